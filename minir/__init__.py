@@ -1,0 +1,1 @@
+"""minir: R for learning and teaching statistics."""

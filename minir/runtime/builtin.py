@@ -1,0 +1,309 @@
+"""Functions written in Python: how they are declared and called."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from minir.values import (
+    CURRENT_CALL,
+    MISSING,
+    NO_DOTS,
+    Atomic,
+    Call,
+    Dots,
+    Environment,
+    Function,
+    LazyDots,
+    RError,
+    RObject,
+    Value,
+    current,
+    wrap,
+)
+
+from .closures import infinite_recursion
+from .context import Context
+from .matching import match_arguments
+from .parameters import REQUIRED, Parameter, read_parameters
+from .promises import Promise, expression_of, is_missing
+
+if TYPE_CHECKING:
+    from .dispatch import Dispatch
+
+F = TypeVar("F", bound=Callable[..., Any])
+Dispatching = Literal["generic", "internal", "Ops", "Math", "Summary", "Complex", "matrixOps"]
+
+DECLARED: dict[tuple[str, str], Value] = {}
+"""Every loaded declaration, by module and R name."""
+
+_SCALARS = frozenset({float, bool, str, type(None)})
+
+
+class _Plan:
+    """How calls with one pattern of argument names fill a builtin's parameters."""
+
+    def __init__(
+        self, builtin: Builtin, args: Sequence[Value], names: tuple[str, ...], call: Call
+    ) -> None:
+        parameters = builtin.parameters
+        match = match_arguments(builtin.formal_names, args, names, call)
+        self.defaults = [NO_DOTS if p.name == "..." else p.default for p in parameters]
+        self.absent = next(
+            (
+                p.name
+                for p, default in zip(parameters, self.defaults, strict=True)
+                if default is REQUIRED and p.name not in match.positions
+            ),
+            None,
+        )
+        self.steps = [
+            (slot, match.rest if p.name == "..." else match.positions[p.name], p)
+            for slot, p in enumerate(parameters)
+            if p.name in match.positions or (p.name == "..." and match.rest)
+        ]
+        self.dots_names = tuple(names[at] for at in match.rest)
+
+
+class Builtin(Function):
+    """An R function whose body is a Python function; see `builtin`."""
+
+    env: Environment | None = None
+    """What `environment()` gives, for a function made at run time that has one."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        name: str = "",
+        dispatch: Dispatching | None = None,
+        visible: bool | None = True,
+        primitive: bool = False,
+        snake_case: bool = False,
+    ) -> None:
+        self.function = function
+        self.name = name
+        self.dispatch = dispatch
+        self.visible = visible
+        self.primitive = primitive
+        self.snake_case = snake_case
+        self.plans: dict[tuple[str, ...], _Plan] = {}
+
+    @cached_property
+    def _signature(self) -> tuple[bool, list[Parameter]]:
+        return read_parameters(self.function, self.snake_case)
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        return self._signature[1]
+
+    @cached_property
+    def formal_names(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.parameters)
+
+    @cached_property
+    def lazy(self) -> bool:
+        """Whether the body takes any argument unevaluated."""
+        return any(parameter.lazy for parameter in self.parameters)
+
+    @cached_property
+    def eager(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return not self.lazy and self.dispatch != "generic"
+
+    @cached_property
+    def eager_alone(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return self.eager or (self.dispatch == "generic" and not self.parameters[0].lazy)
+
+    @property
+    def kind(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return "closure" if not self.primitive else "special" if self.lazy else "builtin"
+
+    def formals(self) -> dict[str, Value]:
+        return {parameter.name: parameter.default_expression() for parameter in self.parameters}
+
+    def run(
+        self,
+        args: Sequence[Value],
+        names: tuple[str, ...],
+        call: Call,
+        env: Environment,
+        dispatch: Dispatch | None = None,
+    ) -> Value:
+        """Run the body, without dispatch. `args` are promises, or the values of `call.args`."""
+        plan = self.plans.get(names)
+        if plan is None:
+            plan = self.plans[names] = _Plan(self, with_promises(args, call, env), names, call)
+        interpreter = current()
+        outer_call, outer_env = interpreter.builtin_call, interpreter.calling_env
+        interpreter.builtin_call, interpreter.calling_env = call, env
+        try:
+            if plan.absent:
+                raise _absent(plan.absent)
+            values = plan.defaults.copy()
+            for slot, at, parameter in plan.steps:
+                if type(at) is tuple:
+                    values[slot] = _dots(args, at, plan.dots_names, call, env, parameter.lazy)
+                    continue
+                value = args[at]  # pyright: ignore
+                if isinstance(value, Promise):
+                    if not parameter.lazy:
+                        value = MISSING if _passes_on_nothing(value, parameter) else value.force()
+                elif parameter.lazy and value is not MISSING:
+                    value = with_promises(args, call, env)[at]  # pyright: ignore
+                    value = value if isinstance(value, Promise) else Promise(value, env, value)
+                if value is MISSING:
+                    if parameter.default is REQUIRED:
+                        raise _absent(parameter.name)
+                elif parameter.convert is None:
+                    values[slot] = value
+                else:
+                    values[slot] = parameter.convert(value, parameter.name)
+            interpreter.visible = True
+            if self._signature[0]:
+                result = self.function(Context(self, args, names, call, env, dispatch), *values)
+            else:
+                result = self.function(*values)
+            if type(result) not in _SCALARS:
+                if not isinstance(result, RObject):
+                    result = wrap(result)
+                if isinstance(result, Atomic) and len(result.data) == 1 and not result.attrs:
+                    result = result.item(0)
+        except RError as error:
+            if error.call is CURRENT_CALL:
+                error.call = call
+            raise
+        except BrokenPipeError:
+            raise
+        except Exception as fault:
+            raise as_r_error(fault, call) from fault
+        finally:
+            interpreter.builtin_call, interpreter.calling_env = outer_call, outer_env
+        if self.visible is not None:
+            interpreter.visible = self.visible
+        return result
+
+
+def _absent(name: str) -> RError:
+    return RError(f'argument "{name}" is missing, with no default', classes=("missingArgError",))
+
+
+def _passes_on_nothing(promise: Promise, parameter: Parameter) -> bool:
+    """Whether an optional parameter was given a missing argument of the caller's."""
+    name = getattr(promise.expr, "name", None)
+    return (
+        parameter.default is MISSING
+        and type(promise.expr) is not Call
+        and name is not None
+        and is_missing(promise.env, name, False)
+    )
+
+
+def with_promises(args: Sequence[Value], call: Call, env: Environment) -> Sequence[Value]:
+    """Arguments as promises. A tuple holds the values of `call.args`, evaluated ahead."""
+    if type(args) is not tuple:
+        return args
+    return [
+        value if value is MISSING or value is expr else Promise(expr, env, value)
+        for expr, value in zip(call.args, args, strict=True)
+    ]
+
+
+def _dots(
+    args: Sequence[Value],
+    positions: tuple[int, ...],
+    names: tuple[str, ...],
+    call: Call,
+    env: Environment,
+    lazy: bool,
+) -> Dots:
+    if type(args) is tuple and not lazy:
+        if len(positions) == len(args):
+            return Dots(args, names, call.args)
+        return Dots([args[at] for at in positions], names, [call.args[at] for at in positions])
+    args = with_promises(args, call, env)
+    given = [args[at] for at in positions]
+    exprs = [expression_of(arg) for arg in given]
+    if lazy:
+        promises = [
+            arg if isinstance(arg, Promise) or arg is MISSING else Promise(arg, env, arg)
+            for arg in given
+        ]
+        return LazyDots(promises, names, exprs)
+    return Dots([arg.force() if isinstance(arg, Promise) else arg for arg in given], names, exprs)
+
+
+def as_r_error(fault: Exception, call: Value) -> RError:
+    """A Python exception as the R error that the user sees."""
+    if isinstance(fault, RecursionError):
+        return infinite_recursion()
+    if isinstance(fault, MemoryError):
+        return RError("cannot allocate vector: not enough memory", None)
+    if os.environ.get("MINIR_DEBUG"):
+        sys.excepthook(type(fault), fault, fault.__traceback__)
+    text = f"internal error in minir ({type(fault).__name__}: {fault}); please report it"
+    return RError(text, call, ("internalError",))
+
+
+def _declare(name: str, value: Value) -> None:
+    # The caller's caller is the module that holds the declaration.
+    DECLARED[sys._getframe(2).f_globals["__name__"], name] = value
+
+
+def builtin(
+    *names: str,
+    dispatch: Dispatching | None = None,
+    visible: bool | None = True,
+    primitive: bool = False,
+    snake_case: bool = False,
+) -> Callable[[F], F]:
+    """Declare a Python function as the R function of these names, which must be literals.
+
+    dispatch: "generic" makes an S3 generic whose body is also `name.default`; "internal" tries
+        methods only for an object with a class; a group's name tries the group's methods too.
+    visible: False for an invisible result; None to leave it to the body (see `invisible`).
+    primitive: R shows the function as `.Primitive`.
+    snake_case: underscores in parameter names stay underscores.
+    """
+
+    def declare(function: F) -> F:
+        for name in names:
+            _declare(name, Builtin(function, name, dispatch, visible, primitive, snake_case))
+            if dispatch == "generic":
+                default = f"{name}.default"
+                _declare(default, Builtin(function, default, None, visible, False, snake_case))
+        return function
+
+    return declare
+
+
+def generic(*names: str, snake_case: bool = False) -> Callable[[F], F]:
+    """Declare an S3 generic whose methods, the default too, are declared apart.
+
+    The function gives only the signature and the help text.
+    """
+
+    def declare(function: F) -> F:
+        for name in names:
+            _declare(name, Builtin(function, name, "generic", snake_case=snake_case))
+        return function
+
+    return declare
+
+
+def constant(name: str, value: Value) -> None:
+    """Declare a variable of a package."""
+    _declare(name, value)
+
+
+def invisible(value: Value) -> Value:
+    """For a builtin declared with `visible=None`: return a value that does not print."""
+    current().visible = False
+    return value
+
+
+def visible(value: Value) -> Value:
+    """For a builtin declared with `visible=None`: return a value that prints."""
+    current().visible = True
+    return value

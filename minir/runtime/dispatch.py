@@ -1,0 +1,229 @@
+"""Applying any function to its arguments, with S3 dispatch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from minir.values import (
+    MISSING,
+    Call,
+    Character,
+    Closure,
+    Environment,
+    Function,
+    RError,
+    Symbol,
+    Value,
+    current,
+    dispatch_classes,
+    get_attr,
+    is_object,
+    warn,
+)
+
+from .builtin import Builtin, with_promises
+from .closures import call_closure
+from .lookup import find_function
+from .promises import force
+
+_BINARY_GROUPS = ("Ops", "matrixOps")
+
+
+class Dispatch(NamedTuple):
+    """How a method was reached, which is what `NextMethod` needs."""
+
+    generic: str
+    method: str
+    remaining: Sequence[str]
+    """The classes not yet tried."""
+    object: Value
+    group: str | None = None
+    sides: tuple[bool, ...] = (True,)
+    """For an operator, which operands chose the method."""
+
+    def method_symbol(self) -> Symbol:
+        return Symbol(self.method)
+
+    def variables(self) -> dict[str, Value]:
+        if self.group is None:
+            return {".Generic": self.generic}
+        methods = Character([self.method if chose else "" for chose in self.sides])
+        return {".Generic": self.generic, ".Method": methods}
+
+
+def method_named(name: str, env: Environment) -> Function | None:
+    """A method that is in scope, registered, or in any built-in package."""
+    return find_function(env, name) or current().registered_method(name)
+
+
+def find_method(
+    generic: str, classes: Sequence[str], env: Environment, group: str | None = None
+) -> tuple[Function, str, Sequence[str]] | None:
+    """The method for the first class that has one, its name, and the classes after that."""
+    for at, class_name in enumerate(classes):
+        for prefix in (generic,) if group is None else (generic, group):
+            name = f"{prefix}.{class_name}"
+            method = method_named(name, env)
+            if method is not None:
+                return method, name, classes[at + 1 :]
+    return None
+
+
+def classes_to_try(value: Value) -> list[str]:
+    """S3 classes, and for an instance of a formal class the classes that it extends."""
+    classes = dispatch_classes(value)
+    if get_attr(get_attr(value, "class"), "package") is not None and current().formal_classes:
+        return current().formal_classes.lineage(classes[0])
+    return classes
+
+
+def apply(
+    function: Function,
+    args: Sequence[Value],
+    names: tuple[str, ...],
+    call: Call,
+    env: Environment,
+    dispatch: Dispatch | None = None,
+) -> Value:
+    """Call a function. `args` is a list of promises and values, or a tuple with the value of
+    each of `call.args`."""
+    if type(function) is Closure:
+        return call_closure(function, with_promises(args, call, env), names, call, env, dispatch)
+    builtin: Any = function
+    style = builtin.dispatch
+    if style is None or dispatch is not None:
+        return builtin.run(args, names, call, env, dispatch)
+    if style == "generic":
+        receiver = force(dispatch_argument(builtin.formal_names[0], args, names))
+        return use_method(builtin.name, receiver, args, names, call, env)
+    operands = args[:2] if style in _BINARY_GROUPS else args[:1]
+    if type(args) is not tuple:
+        operands = [force(operand) for operand in operands]
+    for operand in operands:
+        if is_object(operand):
+            return _dispatch_internally(builtin, operands, args, names, call, env)
+    return builtin.run(args, names, call, env)
+
+
+def dispatch_argument(formal: str, args: Sequence[Value], names: tuple[str, ...]) -> Value:
+    """The argument that a generic with this first parameter dispatches on."""
+    if not args:
+        if formal == "...":
+            return None
+        raise RError(f'argument "{formal}" is missing, with no default', None, ("missingArgError",))
+    if formal == "..." or not any(names):
+        return args[0]
+    if formal in names:
+        return args[names.index(formal)]
+    abbreviated = (at for at, name in enumerate(names) if name and formal.startswith(name))
+    return args[next(abbreviated, names.index("") if "" in names else 0)]
+
+
+def use_method(
+    generic: str,
+    receiver: Value,
+    args: Sequence[Value],
+    names: tuple[str, ...],
+    call: Call,
+    env: Environment,
+    home: Environment | None = None,
+) -> Value:
+    """R's `UseMethod`. Methods are looked for from `env`, then from the generic's `home`."""
+    classes = classes_to_try(None if receiver is MISSING else receiver)
+    candidates = (*classes, "default")
+    found = find_method(generic, candidates, env)
+    if home is not None and (found is None or found[1].endswith(".default")):
+        found = find_method(generic, candidates, home) or found
+    if found is None:
+        shown = classes[0] if len(classes) == 1 else "c('" + "', '".join(classes) + "')"
+        raise RError(
+            f"no applicable method for '{generic}' applied to an object of class \"{shown}\"",
+            Call(Symbol("UseMethod"), [generic]),
+        )
+    method, name, remaining = found
+    dispatch = Dispatch(generic, name, remaining[:-1], receiver)
+    return apply(method, args, names, call, env, dispatch)
+
+
+def _dispatch_internally(
+    builtin: Builtin,
+    operands: Sequence[Value],
+    args: Sequence[Value],
+    names: tuple[str, ...],
+    call: Call,
+    env: Environment,
+) -> Value:
+    generic = builtin.name
+    group = None if builtin.dispatch == "internal" else builtin.dispatch
+    formal_classes = current().formal_classes
+    if formal_classes and (formal := formal_classes.primitive_method(generic, group, args)):
+        return apply(formal, args, names, call, env, Dispatch(generic, generic, (), operands[0]))
+    choices = [
+        find_method(generic, classes_to_try(operand), env, group) if is_object(operand) else None
+        for operand in operands
+    ]
+    if len(choices) == 2 and choices[0] and choices[1]:
+        choices = _settle_operands(generic, choices[0], choices[1])
+    for operand, choice in zip(operands, choices, strict=True):
+        if choice is not None:
+            method, name, remaining = choice
+            sides = tuple(other is not None for other in choices)
+            dispatch = Dispatch(generic, name, remaining, operand, group, sides)
+            return apply(method, args, names, call, env, dispatch)
+    return builtin.run(args, names, call, env)
+
+
+def _settle_operands(generic: str, left: Any, right: Any) -> list[Any]:
+    """Which methods stand when both operands of an operator have one."""
+    bodies = [
+        getattr(m, "function", None) or getattr(m, "definition", m) for m in (left[0], right[0])
+    ]
+    if bodies[0] is bodies[1]:
+        return [left, right]
+    if right[1] == "Ops.difftime" and left[1].endswith((".POSIXt", ".Date")):
+        return [left, None]
+    if left[1] == "Ops.difftime" and right[1].endswith((".POSIXt", ".Date")):
+        return [None, right]
+    warn(f'Incompatible methods ("{left[1]}", "{right[1]}") for "{generic}"', None)
+    return [None, None]
+
+
+def guess_dispatch(method: str, args: Sequence[Value], generic: str | None = None) -> Dispatch:
+    """The dispatch that would have reached a method which was called by its own name."""
+    receiver = force(args[0]) if args else None
+    classes = classes_to_try(receiver)
+    for at, class_name in enumerate(classes):
+        if method.endswith(f".{class_name}"):
+            generic = generic or method.removesuffix(f".{class_name}")
+            return Dispatch(generic, method, classes[at + 1 :], receiver)
+    return Dispatch(generic or method.partition(".")[0], method, classes, receiver)
+
+
+def call_next_method(
+    dispatch: Dispatch,
+    args: list[Value],
+    names: tuple[str, ...],
+    changes: dict[str, Value],
+    call: Call,
+    env: Environment,
+) -> Value:
+    """R's `NextMethod`; `changes` are named arguments to replace or add."""
+    for name, value in changes.items():
+        if name in names:
+            args[names.index(name)] = value
+        else:
+            args.append(value)
+            names = (*names, name)
+    generic = dispatch.generic
+    found = find_method(generic, dispatch.remaining, env, dispatch.group)
+    if found is None:
+        name = f"{generic}.default"
+        method = method_named(name, env) or current().registered_method(generic)
+        if method is None or getattr(method, "dispatch", None) == "generic":
+            raise RError("no more methods for NextMethod")
+        found = method, name, ()
+    method, name, remaining = found
+    return apply(
+        method, args, names, call, env, dispatch._replace(method=name, remaining=remaining)
+    )

@@ -1,0 +1,177 @@
+"""Reading a builtin's R signature, and the coercion of each argument, from its annotations."""
+
+from __future__ import annotations
+
+import inspect
+import types
+import typing
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+from minir.values import (
+    BOXES,
+    MISSING,
+    Atomic,
+    Character,
+    Dots,
+    Environment,
+    Function,
+    LazyDots,
+    List,
+    Logical,
+    Missing,
+    RError,
+    Value,
+    Vector,
+    as_bool,
+    as_float,
+    as_int,
+    as_str,
+    as_strings,
+    box,
+    coerce,
+    current,
+    factor_labels,
+    is_character,
+    is_factor,
+    make_call,
+    type_of,
+    wrap,
+)
+
+from .lookup import match_function
+from .matching import match_choice
+from .promises import Promise
+
+REQUIRED: Any = inspect.Parameter.empty
+"""The default of a parameter that has none, where Python's syntax asks for one."""
+
+Converter = Callable[[Value, str], Any]
+
+
+class Parameter(NamedTuple):
+    name: str
+    default: Any
+    convert: Converter | None
+    lazy: bool
+    choices: tuple[str, ...] = ()
+
+    def default_expression(self) -> Value:
+        """The default as `formals` and `args` show it."""
+        if self.name == "..." or self.default is REQUIRED:
+            return MISSING
+        if self.choices and self.default == self.choices[0]:
+            return make_call("c", *self.choices)
+        return wrap(self.default)
+
+
+def r_name(python_name: str, snake_case: bool = False) -> str:
+    """`na_rm` is `na.rm`, `lambda_` is `lambda` and `_data` is `.data`."""
+    name = python_name.removesuffix("_")
+    if name.startswith("_"):
+        name = "." + name[1:]
+    return name if snake_case else name.replace("_", ".")
+
+
+def choose(value: Value, choices: tuple[str, ...]) -> str:
+    """R's `match.arg`."""
+    if value is None:
+        return choices[0]
+    if not is_character(value):
+        raise RError("'arg' must be NULL or a character vector")
+    texts = as_strings(value)
+    if len(texts) != 1:
+        if len(texts) > 1 and set(texts) == set(choices):
+            return texts[0]
+        raise RError("'arg' must be of length 1")
+    choice = match_choice(texts[0] or "", choices)
+    if choice is None:
+        listing = ", ".join(f"‘{choice}’" for choice in choices)
+        raise RError(f"'arg' should be {'one of ' if len(choices) > 1 else ''}{listing}")
+    return choice
+
+
+def _as_vector(value: Value, name: str) -> Vector:
+    if type(value) in BOXES:
+        return box(value)
+    if value is None:
+        return Logical(())
+    if not isinstance(value, Vector):
+        raise RError(f"invalid 'type' ({type_of(value)}) of argument")
+    return value
+
+
+def _as_atomic(value: Value, name: str) -> Vector:
+    vector = _as_vector(value, name)
+    if not isinstance(vector, Atomic):
+        raise RError(f"invalid 'type' ({type_of(value)}) of argument")
+    return vector
+
+
+def _as_character(value: Value, name: str) -> Character:
+    return factor_labels(value) if is_factor(value) else coerce(value, Character)
+
+
+def _as_environment(value: Value, name: str) -> Environment:
+    if isinstance(value, Environment):
+        return value
+    if type(value) in (int, float):
+        return current().call("as.environment", value)
+    raise RError(f"invalid '{name}' argument")
+
+
+_CONVERTERS: dict[Any, Converter | None] = {
+    Any: None,
+    Promise: None,
+    float: as_float,
+    int: as_int,
+    bool: as_bool,
+    str: as_str,
+    Vector: _as_vector,
+    Atomic: _as_atomic,
+    Character: _as_character,
+    List: lambda value, name: value if isinstance(value, List) else coerce(value, List),
+    Environment: _as_environment,
+    Function: lambda value, name: match_function(value, current().calling_env),
+}
+
+
+def _converter(kind: Any, choices: tuple[str, ...], nullable: bool) -> Converter | None:
+    if choices:
+        convert = lambda value, name: choose(value, choices)  # noqa: E731
+    elif kind in _CONVERTERS:
+        convert = _CONVERTERS[kind]
+    elif isinstance(kind, type) and issubclass(kind, Vector):
+        convert = lambda value, name: coerce(value, kind)  # noqa: E731
+    else:
+        raise TypeError(f"no conversion from R to {kind}")
+    if convert is None or not nullable:
+        return convert
+    return lambda value, name: None if value is None else convert(value, name)
+
+
+def _parameter(name: str, annotation: Any, default: Any) -> Parameter:
+    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    members = typing.get_args(annotation) if is_union else (annotation,)
+    kinds = [kind for kind in members if kind not in (type(None), Missing)]
+    kind = kinds[0] if len(kinds) == 1 else Any
+    if kind in (Dots, LazyDots):
+        return Parameter("...", default, None, kind is LazyDots)
+    choices = typing.get_args(kind) if typing.get_origin(kind) is Literal else ()
+    convert = _converter(kind, choices, type(None) in members)
+    return Parameter(name, default, convert, kind is Promise, choices)
+
+
+def read_parameters(function: Callable[..., Any], snake_case: bool) -> tuple[bool, list[Parameter]]:
+    """Whether a function takes a `ctx` first, and its R parameters."""
+    code = function.__code__
+    names = code.co_varnames[: code.co_argcount]
+    given = function.__defaults__ or ()
+    defaults = (REQUIRED,) * (len(names) - len(given)) + given
+    annotations = inspect.get_annotations(function, eval_str=True)
+    parameters = [
+        _parameter(r_name(name, snake_case), annotations.get(name, Any), default)
+        for name, default in zip(names, defaults, strict=True)
+        if name != "ctx"
+    ]
+    return names[:1] == ("ctx",), parameters
