@@ -1,0 +1,1 @@
+"""R source text to calls, and back."""
