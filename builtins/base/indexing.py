@@ -1,0 +1,82 @@
+"""The indexing operators as functions."""
+
+from __future__ import annotations
+
+from minir.runtime import Promise, builtin
+from minir.runtime.extraction import extract, extract_field, extract_one
+from minir.runtime.replacement import replace, replace_field, replace_one
+from minir.values import MISSING, NO_DOTS, Dots, RError, Symbol, Value, as_logicals, type_of
+
+
+def _is_on(option: Value) -> bool:
+    return option is True or as_logicals(option)[:1].tolist() != [0]
+
+
+def _subscripts_and_value(dots: Dots, value: Value) -> tuple[list[Value], Value]:
+    """The new value is the last argument, whether or not it is named."""
+    if value is not MISSING or not dots.values:
+        return dots.values, value
+    return dots.values[:-1], dots.values[-1]
+
+
+def _field_name(name: Promise) -> str:
+    if type(name.expr) is Symbol:
+        return name.expr.name
+    if type(name.expr) is str:
+        return name.expr
+    raise RError(f"invalid subscript type '{type_of(name.expr)}'")
+
+
+@builtin(".subset", primitive=True)
+@builtin("[", dispatch="internal", primitive=True)
+def subset(x: Value, dots: Dots = NO_DOTS, drop: Value = True) -> Value:
+    """Pick elements by position, name or condition.
+
+    x: a vector, list, matrix or data frame.
+    ...: one subscript, or one for each dimension. Negative positions leave elements out.
+    drop: whether dimensions of extent one disappear.
+
+    Example:
+        x <- c(a = 10, b = 20, c = 30)
+        x[x > 10]
+    """
+    return extract(x, dots.values, _is_on(drop))
+
+
+@builtin(".subset2", primitive=True)
+@builtin("[[", dispatch="internal", primitive=True)
+def element(x: Value, dots: Dots = NO_DOTS, exact: Value = True, drop: Value = True) -> Value:
+    """Take out a single element.
+
+    x: a list, vector or environment.
+    ...: its position or name.
+    exact: FALSE lets the start of a name match.
+
+    Example:
+        list(a = 1:3, b = "z")[["a"]]
+    """
+    return extract_one(x, dots.values, exact is True or as_logicals(exact)[:1].tolist() == [1])
+
+
+@builtin("$", dispatch="internal", primitive=True)
+def dollar(x: Value, name: Promise) -> Value:
+    """Take out an element of a list, a column of a data frame or a variable, by name."""
+    return extract_field(x, _field_name(name))
+
+
+@builtin("[<-", dispatch="internal", primitive=True)
+def assign_subset(x: Value, dots: Dots = NO_DOTS, value: Value = MISSING) -> Value:
+    """Replace the elements that subscripts pick."""
+    return replace(x, *_subscripts_and_value(dots, value))
+
+
+@builtin("[[<-", dispatch="internal", primitive=True)
+def assign_element(x: Value, dots: Dots = NO_DOTS, value: Value = MISSING) -> Value:
+    """Replace a single element; in a list, NULL removes it."""
+    return replace_one(x, *_subscripts_and_value(dots, value))
+
+
+@builtin("$<-", dispatch="internal", primitive=True)
+def assign_dollar(x: Value, name: Promise, value: Value) -> Value:
+    """Replace or add an element by name; in a list, NULL removes it."""
+    return replace_field(x, _field_name(name), value)
