@@ -1,0 +1,129 @@
+"""Joining strings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import cycle, islice, repeat
+from typing import Any
+
+from minir.formatting.strings import display_width
+from minir.runtime.builtin import builtin
+from minir.runtime.calls import call
+from minir.values import (
+    NA_INTEGER,
+    NO_DOTS,
+    Character,
+    Dots,
+    Integer,
+    RError,
+    Value,
+    as_int,
+    as_strings,
+    is_character,
+    is_object,
+)
+
+
+def texts_of(value: Value) -> list[Any]:
+    """R's `as.character`, with dispatch; `None` is NA."""
+    if type(value) is str:
+        return [value]
+    if type(value) is int:
+        return [str(value)]
+    if is_object(value):
+        value = call("as.character", value)
+    elif type(value) is Integer and NA_INTEGER not in value.data:
+        return list(map(str, value.data.tolist()))
+    return as_strings(value)
+
+
+def spelt_out(texts: list[Any]) -> list[str]:
+    """Strings with "NA" for the missing ones."""
+    return ["NA" if text is None else text for text in texts] if None in texts else texts
+
+
+def recycled(items: list[Any], count: int) -> Iterable[Any]:
+    if len(items) == count:
+        return items
+    return repeat(items[0], count) if len(items) == 1 else islice(cycle(items), count)
+
+
+def _single(value: Value, error: str) -> str:
+    if type(value) is str:
+        return value
+    texts = as_strings(value) if is_character(value) else []
+    if not texts or texts[0] is None:
+        raise RError(error)
+    return texts[0]
+
+
+@builtin("paste")
+def paste(dots: Dots, sep: Value = " ", collapse: Value = None, recycle0: bool = False) -> Value:
+    """Join values into strings, element by element.
+
+    ...: the values; shorter ones are recycled.
+    sep: what goes between the pieces of each string.
+    collapse: if given, what joins the strings into one.
+    recycle0: whether an empty argument makes the result empty.
+
+    Example:
+        paste("Group", 1:3)
+        paste(c("a", "b"), collapse = " and ")
+    """
+    sep = _single(sep, "invalid separator")
+    columns = [[x] if type(x) is str else spelt_out(texts_of(x)) for x in dots.values]
+    count = 0 if recycle0 and not all(columns) else max(map(len, columns), default=0)
+    if count == 1 and collapse is None:
+        return sep.join([column[0] if column else "" for column in columns])
+    if len(columns) == 1:
+        texts = columns[0]
+    else:
+        rows = zip(*(recycled(column or [""], count) for column in columns), strict=True)
+        texts = list(map(sep.join, rows))
+    if collapse is None:
+        return Character(texts)
+    return _single(collapse, "invalid 'collapse' argument").join(texts)
+
+
+@builtin("paste0")
+def paste0(dots: Dots, collapse: Value = None, recycle0: bool = False) -> Value:
+    """Join values into strings with nothing between the pieces.
+
+    ...: the values; shorter ones are recycled.
+    collapse: if given, what joins the strings into one.
+    recycle0: whether an empty argument makes the result empty.
+
+    Example:
+        paste0("x", 1:3)
+    """
+    return paste(dots, "", collapse, recycle0)
+
+
+def cut_to_width(text: str, width: int) -> str:
+    """The longest start of a string that fits a width."""
+    if text.isascii():
+        return text[:width]
+    for at, character in enumerate(text):
+        width -= display_width(character)
+        if width < 0:
+            return text[:at]
+    return text
+
+
+@builtin("toString", dispatch="generic")
+def to_string(x: Value, width: Value = None, collapse: str = ", ", dots: Dots = NO_DOTS) -> str:
+    """The elements as one string, with commas between them.
+
+    x: the values.
+    width: the most characters in the result.
+
+    Example:
+        toString(1:5)
+    """
+    text = collapse.join(spelt_out(texts_of(x)))
+    limit = 0 if width is None else as_int(width, "width")
+    if limit < 0:
+        raise RError("'width' must be positive")
+    if limit and display_width(text) > limit:
+        return cut_to_width(text, max(limit, 6) - 4) + "...."
+    return text

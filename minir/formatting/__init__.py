@@ -1,0 +1,1 @@
+"""Numbers, strings, vectors and matrices as R lays them out."""
