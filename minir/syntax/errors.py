@@ -8,6 +8,11 @@ from minir.values import RError
 class Malformed(Exception):
     """A fault in a token or construct, before the parser has said where it is."""
 
+    def __init__(self, problem: str, part: int = 0) -> None:
+        super().__init__(problem)
+        self.part = part
+        """Which part of the grammar's rule is at fault."""
+
 
 def _column(line_before: str) -> int:
     return len(line_before.expandtabs()) + 1
@@ -39,7 +44,9 @@ class RSyntaxError(RError):
             self.console_message = f"{problem} ({filename or '<input>'}:{self.line}:{self.column})"
             super().__init__(self.console_message, classes=("parseError",))
             return
-        lines = text[:end].removesuffix("\n").split("\n")
+        if problem.endswith("INCOMPLETE_STRING"):
+            text = text.removesuffix("\n")
+        lines = text[:end].split("\n")
         shown = [line.expandtabs() for line in lines[-2:]]
         numbered = enumerate(shown, len(lines) - len(shown) + 1)
         context = "\n".join(f"{number}: {line}" for number, line in numbered)
@@ -50,5 +57,5 @@ class RSyntaxError(RError):
             self.console_message += f' in "{shown[0]}"'
         else:
             self.console_message += f' in:\n"{shown[0]}\n{shown[1]}"'
-        pointer = "^".rjust(len(f"{len(lines)}: ") + caret + (caret == 0))
+        pointer = "^".rjust(len(f"{len(lines)}: ") + caret)
         super().__init__(f"{place}: {problem}\n{context}\n{pointer}")

@@ -69,7 +69,7 @@ def parse_each(
     states = [state]
     values: list[Value] = []
     places: list[tuple[int, int]] = []
-    last_end = braces = 0
+    last_end = braces = size = 0
     for kind, value, start, end, line in tokens(text, filename):
         lookahead = kind
         if kind == "NEWLINE" and kind not in actions[state]:
@@ -96,7 +96,8 @@ def parse_each(
                 state = actions[states[-1]][name]
                 states.append(state)
         except Malformed as fault:
-            raise RSyntaxError(str(fault), text, places[-1][0], end, filename) from None
+            at = places[fault.part - size][0]
+            raise RSyntaxError(str(fault), text, at, end, filename) from None
         if action is not None:
             state = action
             states.append(state)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from minir.values import MISSING, Call, Character, Pairlist, Symbol, Value, is_call
+from minir.values.environments import SYNTAX_NAMES
 
 from .errors import Malformed
 from .lexer import PLACEHOLDER
@@ -12,50 +13,7 @@ Argument = tuple[str, Value]
 FUNCTION = Symbol("function")
 _TWO_UNNAMED = ("", "")
 _EXTRACTIONS = ("$", "@", "[", "[[")
-_NOT_PIPEABLE = frozenset(
-    [
-        "function",
-        "if",
-        "while",
-        "for",
-        "repeat",
-        "break",
-        "next",
-        "return",
-        "(",
-        "{",
-        "+",
-        "-",
-        "*",
-        "/",
-        "^",
-        "%%",
-        "%/%",
-        "%*%",
-        "<",
-        ">",
-        "<=",
-        ">=",
-        "==",
-        "!=",
-        "&",
-        "|",
-        "&&",
-        "||",
-        "!",
-        "?",
-        "|>",
-        "~",
-        ":",
-        "<-",
-        "<<-",
-        "=",
-        "$",
-        "@",
-        "[",
-        "[[",
-    ]
-)
+_NOT_PIPEABLE = (SYNTAX_NAMES - {"switch", "[<-", "[[<-", "$<-"}) | {"%*%", "?", "|>", "~", "@"}
 
 
 def binary(parts: list[Value]) -> Call:
@@ -125,7 +83,7 @@ def next_item(parts: list[Value]) -> list[Value]:
 
 def next_parameter(parts: list[Value]) -> list[Value]:
     if any(name == parts[2][0] for name, _ in parts[0]):
-        raise Malformed(f"repeated formal argument '{parts[2][0]}'")
+        raise Malformed(f"repeated formal argument '{parts[2][0]}'", 2)
     return next_item(parts)
 
 
@@ -157,19 +115,19 @@ def _extraction_from(source: Value, target: Value) -> Value:
 def pipe(parts: list[Value]) -> Call:
     source, _, target = parts
     if type(target) is not Call:
-        raise Malformed("The pipe operator requires a function call as RHS")
+        raise Malformed("The pipe operator requires a function call as RHS", 2)
     if (extraction := _extraction_from(source, target)) is not None:
         return extraction
     places = [at for at, arg in enumerate(target.args) if arg is PLACEHOLDER]
     if places:
         if not target.names[places[0]]:
-            raise Malformed("pipe placeholder can only be used as a named argument")
+            raise Malformed("pipe placeholder can only be used as a named argument", 2)
         if len(places) > 1:
-            raise Malformed("pipe placeholder may only appear once")
+            raise Malformed("pipe placeholder may only appear once", 2)
         args = [source if arg is PLACEHOLDER else arg for arg in target.args]
         return Call(target.function, args, target.names)
     if target.name in _NOT_PIPEABLE:
-        raise Malformed(f"function '{target.name}' not supported in RHS call of a pipe")
+        raise Malformed(f"function '{target.name}' not supported in RHS call of a pipe", 2)
     return Call(target.function, (source, *target.args), ("", *target.names))
 
 
