@@ -1,0 +1,1 @@
+"""R's serialization format, as "R Internals" describes it: `.rds` and `.RData` files."""

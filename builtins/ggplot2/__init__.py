@@ -1,0 +1,1 @@
+"""The ggplot2 package."""
