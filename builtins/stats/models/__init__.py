@@ -1,0 +1,1 @@
+"""Formulas, model frames, and linear and generalised linear models."""
