@@ -76,7 +76,7 @@ def _filled(texts: list[str | None], separators: list[str], width: int, labels: 
         size = len(text.encode(errors="replace")) + display_width(before or separators[0])
         if at and used + size > width:
             lead = next(leads)
-            before, used = before.rstrip(" ") + "\n" + lead, display_width(lead)
+            before, used = before + "\n" + lead, display_width(lead)
         pieces += (before, text)
         used += size
     return "".join(pieces)

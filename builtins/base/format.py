@@ -36,7 +36,6 @@ from minir.values import (
     as_strings,
     attrs_of,
     box,
-    coerce,
     factor_labels,
     is_factor,
     is_object,
@@ -163,7 +162,7 @@ def format_default(
     if type(x) is Symbol or x is MISSING:
         return call("deparse", x, backtick=False)
     if x is None:
-        return Character(())
+        return "NULL"
     attrs = set_attr(x, "class", None).attrs if is_object(x) else x.attrs
     if isinstance(x, List):
         settings = {"trim": trim is not False, "digits": digits, "nsmall": nsmall}
@@ -182,8 +181,7 @@ def format_default(
     if not 0 <= nsmall <= 20:
         raise RError("invalid 'nsmall' argument")
     digits = checked_digits(None if is_scalar_na(digits) else digits)
-    if scientific is True and type(x) is Integer:
-        x = coerce(x, Double)
+
     style = Style(digits, nsmall=nsmall, scipen=_penalty(scientific), point=".")
     texts, common = element_texts(type(x), x.data, style)
     common = max(width or 0, 0 if trim is True else common)

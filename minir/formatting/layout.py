@@ -118,8 +118,7 @@ def dimension_titles(array: Atomic) -> Labels:
 
 
 def _omitted(rows: int, columns: int) -> list[str]:
-    parts = [counted(count, unit) for count, unit in ((rows, "row"), (columns, "column")) if count]
-    return [" and ".join(parts)] if parts else []
+    return [counted(count, unit) for count, unit in ((rows, "row"), (columns, "column")) if count]
 
 
 def matrix_lines(matrix: Atomic, style: Style, verbatim: bool = False) -> list[str]:
@@ -135,7 +134,7 @@ def matrix_lines(matrix: Atomic, style: Style, verbatim: bool = False) -> list[s
     shown = shown_rows, shown_columns
     lines = _grid_lines(type(matrix), grid, labels, titles, style, shown, verbatim)
     omitted = _omitted(rows - shown_rows, columns - shown_columns)
-    return [*lines, omission(*omitted)] if omitted else lines
+    return [*lines, omission(" and ".join(omitted))] if omitted else lines
 
 
 def _slice_heading(place: Sequence[Any], labels: Sequence[Labels], titles: Labels) -> str:
@@ -155,7 +154,7 @@ def array_lines(array: Atomic, style: Style, verbatim: bool = False) -> list[str
     dim = dim_of(array) or ()
     rows, columns, slices = dim[0], dim[1], prod(dim[2:])
     kind, labels, titles = type(array), dimnames_of(array), dimension_titles(array)
-    if not len(array):
+    if not slices:
         grid = np.full((rows, columns), "", object)
         heading = f"<{' x '.join(map(str, dim))} array of {array.kind}>"
         body = _grid_lines(
@@ -164,19 +163,20 @@ def array_lines(array: Atomic, style: Style, verbatim: bool = False) -> list[str
         return [heading, *body, ""]
     cube = array.data.reshape((rows, columns, slices), order="F")
     size = rows * columns
-    shown_slices = min(slices, -(-style.max // size))
-    shown_columns = min(columns, style.max)
-    last_rows = min(rows, (style.max - size * (shown_slices - 1)) // shown_columns)
-    if not last_rows:
-        shown_slices, last_rows = shown_slices - 1, rows
+    shown_slices, last = slices, (rows, columns)
+    if len(array) > style.max:
+        shown_slices = -(-style.max // size)
+        room = style.max - size * (shown_slices - 1)
+        last = room // min(room, columns), min(room, columns)
     lines: list[str] = []
     for at in range(shown_slices):
         place = np.unravel_index(at, dim[2:], order="F")
-        shown = last_rows if at == shown_slices - 1 else rows, shown_columns
+        shown = last if at == shown_slices - 1 else (rows, columns)
         body = _grid_lines(kind, cube[:, :, at], labels, titles, style, shown, verbatim)
         lines += [_slice_heading(place, labels, titles), "", *body, ""]
-    omitted = [counted(slices - shown_slices, "slice")] if shown_slices < slices else []
-    omitted += _omitted(rows - last_rows, columns - shown_columns)
+    omitted = _omitted(rows - last[0], columns - last[1])
+    if shown_slices < slices:
+        omitted = [counted(slices - shown_slices, "slice")]
     return [*lines, omission(*omitted) + " "] if omitted else lines
 
 
