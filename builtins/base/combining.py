@@ -1,0 +1,207 @@
+"""Joining values into vectors and lists."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from minir.runtime import builtin, call
+from minir.values import (
+    BOXES,
+    MISSING,
+    NO_DOTS,
+    Character,
+    Dots,
+    Double,
+    Expression,
+    Integer,
+    List,
+    Pairlist,
+    RError,
+    Value,
+    Vector,
+    as_float,
+    box,
+    coerce,
+    dots_list,
+    is_factor,
+    length_of,
+    levels_of,
+    make_factor,
+    names_of,
+    set_attrs,
+)
+
+from .hashing import match_positions
+
+_NUMBERS = {float, int, bool}
+
+
+def _leaves(values: Sequence[Value]) -> list[Value]:
+    leaves: list[Value] = []
+    for value in values:
+        if isinstance(value, List):
+            leaves += _leaves(value.data)
+        else:
+            leaves.append(value)
+    return leaves
+
+
+def concatenate(values: Sequence[Value]) -> Vector | None:
+    """The elements of all the values in their common type, without attributes."""
+    kinds = set(map(type, values))
+    if len(kinds) == 1 and type(values[0]) in BOXES:
+        return BOXES[type(values[0])](values)
+    if float in kinds and kinds <= _NUMBERS:
+        return Double(values)
+    if kinds == {Double, float}:
+        return Double(np.concatenate([(v,) if type(v) is float else v.data for v in values]))
+    boxed = [box(value) for value in values if value is not None]
+    parts = [part if isinstance(part, Vector) else List([part]) for part in boxed]
+    if not parts:
+        return None
+    target = max(map(type, parts), key=lambda kind: kind.rank)
+    if issubclass(target, List):
+        elements = [element for part in parts for element in part.items()]
+        return Expression(elements) if target is Expression else List(elements)
+    return target(np.concatenate([coerce(part, target).data for part in parts]))
+
+
+def _labels(value: Value, recursive: bool) -> list[Any]:
+    """The name of each element that a value gives to a combination; "" where it has none."""
+    if not isinstance(value, Vector):
+        return [] if value is None else [""]
+    names = names_of(value)
+    if recursive and isinstance(value, List):
+        return _combined_names(value.data, names or [""] * len(value), True)
+    return names or [""] * len(value.data)
+
+
+def _combined_names(values: Sequence[Value], tags: Sequence[Any], recursive: bool) -> list[Any]:
+    names: list[Any] = []
+    for tag, value in zip(tags, values, strict=True):
+        labels = _labels(value, recursive)
+        if tag == "":
+            names += labels
+        elif labels == [""]:
+            names.append(tag)
+        else:
+            stem = tag or "NA"
+            names += [
+                f"{stem}{number}" if label == "" else f"{stem}.{label or 'NA'}"
+                for number, label in enumerate(labels, 1)
+            ]
+    return names
+
+
+def _has_names(values: Sequence[Value], recursive: bool) -> bool:
+    for value in values:
+        if isinstance(value, Vector) and (
+            (value.attrs and names_of(value) is not None)
+            or (recursive and isinstance(value, List) and _has_names(value.data, True))
+        ):
+            return True
+    return False
+
+
+def combine(
+    values: Sequence[Value],
+    tags: Sequence[Any] | None = None,
+    recursive: bool = False,
+    use_names: bool = True,
+) -> Value:
+    """R's `c`, without dispatch; `tags` are the names of the arguments."""
+    result = concatenate(_leaves(values) if recursive else values)
+    if result and use_names and (tags is not None or _has_names(values, recursive)):
+        names = _combined_names(values, tags or [""] * len(values), recursive)
+        result.attrs = {"names": Character(names)}
+    return result
+
+
+def _check_not_empty(dots: Dots) -> None:
+    if MISSING in dots.values:
+        raise RError(f"argument {dots.values.index(MISSING) + 1} is empty")
+
+
+@builtin("c", dispatch="internal", primitive=True)
+def c(dots: Dots = NO_DOTS, recursive: bool = False, use_names: bool = True) -> Value:
+    """Join values into one vector, of the most general of their types.
+
+    ...: the values; a name given to one becomes its element's name.
+    recursive: whether to flatten lists too.
+    use.names: whether to keep names.
+
+    Example:
+        c(low = 1, high = 5, 10)
+    """
+    _check_not_empty(dots)
+    return combine(dots.values, dots.names if any(dots.names) else None, recursive, use_names)
+
+
+@builtin("list", primitive=True)
+def list_(dots: Dots = NO_DOTS) -> List:
+    """Collect values of any kind in a list.
+
+    ...: the elements, with or without names.
+
+    Example:
+        list(name = "Ada", scores = c(90, 85))
+    """
+    _check_not_empty(dots)
+    return dots_list(dots)
+
+
+@builtin("pairlist")
+def pairlist(dots: Dots = NO_DOTS) -> Value:
+    """Collect values in the kind of list that holds a function's parameters."""
+    return coerce(dots_list(dots), Pairlist) if dots else None
+
+
+def _joined_factors(factors: Sequence[Value]) -> Integer:
+    levels = Character(list(dict.fromkeys(level for f in factors for level in levels_of(f))))
+    codes = np.concatenate([match_positions(factor, levels) for factor in factors])
+    return make_factor(Integer(np.arange(1, len(levels) + 1)).take(codes).data, levels)
+
+
+@builtin("unlist", dispatch="internal")
+def unlist(x: Value, recursive: bool = True, use_names: bool = True) -> Value:
+    """Flatten a list into a vector.
+
+    x: a list; anything else is returned as it is.
+    recursive: whether to flatten lists within the list.
+    use.names: whether to name the elements after where they were.
+
+    Example:
+        unlist(list(a = 1, b = c(2, 3)))
+    """
+    if not isinstance(x, List):
+        return x
+    result = combine(x.data, names_of(x), recursive, use_names)
+    if type(result) is Integer:
+        leaves = _leaves(x.data) if recursive else x.data
+        if all(map(is_factor, leaves)):
+            return set_attrs(_joined_factors(leaves), result.attrs or {})
+    return result
+
+
+@builtin("append")
+def append(x: Value, values: Value, after: Value = MISSING) -> Value:
+    """Add elements to a vector.
+
+    x: a vector or list.
+    values: what to add.
+    after: the position after which to add it; by default the end.
+
+    Example:
+        append(1:5, 99, after = 2)
+    """
+    length = length_of(x)
+    position = length if after is MISSING else int(as_float(after, "after"))
+    if position == 0 and length:
+        return call("c", values, x)
+    if position >= length:
+        return call("c", x, values)
+    before, rest = Integer(range(1, position + 1)), Integer(range(position + 1, length + 1))
+    return call("c", call("[", x, before), values, call("[", x, rest))

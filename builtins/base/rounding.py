@@ -1,0 +1,126 @@
+"""Rounding to decimal places and to significant digits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from minir.runtime import builtin, call, int_option
+from minir.values import (
+    MISSING,
+    NO_DOTS,
+    Array,
+    Complex,
+    Dots,
+    Double,
+    Integer,
+    Logical,
+    RError,
+    Value,
+    as_doubles,
+    as_float,
+    box,
+    coerce,
+    is_numeric,
+)
+
+from .elementwise import elementwise
+
+_RELIABLE_DIGITS = 15
+_MAX_EXPONENT = 308
+
+
+def round_numbers(x: Array, digits: Any) -> Array:
+    """Of the two decimals around each number, the nearer as a double; at a tie, the even one."""
+    digits = np.floor(np.asarray(digits, np.float64) + 0.5)
+    if not digits.any():
+        return np.rint(x)
+    size = np.abs(x)
+    scale = 10.0 ** np.clip(digits, -_MAX_EXPONENT, _MAX_EXPONENT)
+    extra = 10.0 ** np.maximum(digits - _MAX_EXPONENT, 0)
+    scaled = size * scale * extra
+    steps = np.floor(scaled)
+    below, above = steps / scale / extra, np.ceil(scaled) / scale / extra
+    to_below, to_above = size - below, above - size
+    goes_down = (to_below < to_above) | ((to_below == to_above) & (np.fmod(steps, 2) == 0))
+    rounded = np.where(digits == 0, np.rint(x), np.copysign(np.where(goes_down, below, above), x))
+    is_beyond = digits + (np.frexp(size)[1] - 0.5) * math.log10(2) > _RELIABLE_DIGITS
+    return np.where((is_beyond & (digits != 0)) | ~np.isfinite(x), x, rounded)
+
+
+def signif_numbers(x: Array, digits: Any) -> Array:
+    """Numbers rounded to so many significant digits."""
+    digits = np.maximum(np.rint(digits), 1)
+    places = digits - 1 - np.floor(np.log10(np.abs(x)))
+    scale = 10.0 ** np.minimum(np.abs(places), _MAX_EXPONENT)
+    extra = 10.0 ** np.maximum(places - _MAX_EXPONENT, 0)
+    rounded = np.where(
+        places > 0, np.rint(x * scale * extra) / scale / extra, np.rint(x / scale) * scale
+    )
+    return np.where(np.isfinite(rounded) & (digits <= 22), rounded, x)
+
+
+def _round_parts(x: Complex, digits: Any) -> Complex:
+    parts = round_numbers(x.data.real, digits).astype(np.complex128)
+    parts.imag = round_numbers(x.data.imag, digits)
+    return Complex(parts, x.attrs)
+
+
+def _rounded(kernel: Callable[[Array, Array], Array], x: Value, digits: Value) -> Value:
+    result = elementwise(kernel, x, digits)
+    return coerce(result, Integer) if type(box(x)) in (Integer, Logical) else result
+
+
+@builtin("round", dispatch="Math", primitive=True)
+def round_(x: Value, digits: Value = 0.0, dots: Dots = NO_DOTS) -> Value:
+    """Round to a number of decimal places; an exact half goes to the even digit.
+
+    x: numbers.
+    digits: the decimal places; -1 rounds to tens, -2 to hundreds.
+
+    Example:
+        round(c(3.14159, 2.71828), 2)
+    """
+    if digits == 0:
+        if type(x) is float and abs(x) < 2**52:
+            return math.copysign(round(x), x)
+        if type(x) is Double:
+            return Double(np.rint(x.data), x.attrs)
+    if type(x) is Complex:
+        return _round_parts(x, as_float(digits))
+    return _rounded(round_numbers, x, digits)
+
+
+@builtin("signif", dispatch="Math", primitive=True)
+def signif(x: Value, digits: Value = 6.0) -> Value:
+    """Round to a number of significant digits.
+
+    x: numbers.
+    digits: how many digits to keep.
+
+    Example:
+        signif(123456, 2)
+    """
+    if type(x) is Complex:
+        size = np.maximum(np.abs(x.data.real), np.abs(x.data.imag))
+        magnitude = np.floor(np.log10(np.where(size > 0, size, 1)))
+        return _round_parts(x, max(as_float(digits), 1) - 1 - magnitude)
+    return _rounded(signif_numbers, x, digits)
+
+
+@builtin("zapsmall")
+def zapsmall(x: Value, digits: Value = MISSING, mFUN: Value = MISSING, min_d: float = 0) -> Value:
+    """Round so that numbers which are tiny beside the largest become zero."""
+    if digits is MISSING:
+        digits = int_option("digits")
+    if not is_numeric(digits):
+        raise RError("invalid 'digits'")
+    sizes = as_doubles(call("abs", x))
+    if np.isnan(sizes).all():
+        return x
+    top = np.nanmax(sizes) if mFUN is MISSING else as_float(call(mFUN, x, call("is.na", x)))
+    places = max(min_d, as_float(digits) - math.log10(top)) if top > 0 else digits
+    return call("round", x, places)
