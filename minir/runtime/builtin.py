@@ -29,7 +29,7 @@ from .closures import infinite_recursion
 from .context import Context
 from .matching import match_arguments
 from .parameters import REQUIRED, Parameter, read_parameters
-from .promises import Promise, expression_of, is_missing
+from .promises import Promise, expression_of, passes_on_nothing
 
 if TYPE_CHECKING:
     from .dispatch import Dispatch
@@ -144,12 +144,15 @@ class Builtin(Function):
             values = plan.defaults.copy()
             for slot, at, parameter in plan.steps:
                 if type(at) is tuple:
+                    if self.name.startswith("[") and type(args) is list:
+                        args = [MISSING if passes_on_nothing(arg) else arg for arg in args]
                     values[slot] = _dots(args, at, plan.dots_names, call, env, parameter.lazy)
                     continue
                 value = args[at]  # pyright: ignore
                 if isinstance(value, Promise):
                     if not parameter.lazy:
-                        value = MISSING if _passes_on_nothing(value, parameter) else value.force()
+                        is_absent = parameter.default is MISSING and passes_on_nothing(value)
+                        value = MISSING if is_absent else value.force()
                 elif parameter.lazy and value is not MISSING:
                     value = with_promises(args, call, env)[at]  # pyright: ignore
                     value = value if isinstance(value, Promise) else Promise(value, env, value)
@@ -187,17 +190,6 @@ class Builtin(Function):
 
 def _absent(name: str) -> RError:
     return RError(f'argument "{name}" is missing, with no default', classes=("missingArgError",))
-
-
-def _passes_on_nothing(promise: Promise, parameter: Parameter) -> bool:
-    """Whether an optional parameter was given a missing argument of the caller's."""
-    name = getattr(promise.expr, "name", None)
-    return (
-        parameter.default is MISSING
-        and type(promise.expr) is not Call
-        and name is not None
-        and is_missing(promise.env, name, False)
-    )
 
 
 def with_promises(args: Sequence[Value], call: Call, env: Environment) -> Sequence[Value]:

@@ -33,7 +33,7 @@ def evaluate(expr: Value, env: Environment) -> Value:
             return expr.compiled(env)  # pyright: ignore[reportOptionalCall]
         expr.evaluations += 1
         if expr.evaluations > interpreter.compile_after:
-            return interpreter.compile(expr)(env)
+            return interpreter.compile(expr, env)(env)
         return apply_call(callee(expr, env), expr, env)
     if type(expr) is Symbol:
         expr = variable(env, expr.name)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from minir.values import (
     MISSING,
     NO_DOTS,
+    UNBOUND,
     Call,
     Closure,
     Definition,
@@ -20,10 +21,11 @@ from minir.values import (
 
 from .conditions import Return, signal_error
 from .matching import match_arguments
-from .promises import Default
+from .promises import Default, Promise
 
 if TYPE_CHECKING:
     from .dispatch import Dispatch
+    from .interpreter import Interpreter
 
 MAX_NESTED_CALLS = 5000
 
@@ -97,18 +99,24 @@ def call_closure(
         frame.dispatch = dispatch
         variables.update(dispatch.variables())
 
-    interpreter = current()
+    return run_frame(frame, definition, current())
+
+
+def run_frame(frame: Frame, definition: Definition, interpreter: Interpreter) -> Value:
+    """Run a closure's body in the frame that holds its arguments."""
     stack = interpreter.stack
     if len(stack) >= MAX_NESTED_CALLS:
         raise infinite_recursion()
     stack.append(frame)
     try:
         try:
-            body = definition.body
-            if type(body) is Call and body.compiled_for is interpreter.generation:
-                value = body.compiled(frame)  # pyright: ignore[reportOptionalCall]
+            if definition.compiled_for is interpreter.generation:
+                value = definition.compiled(frame)
+            elif definition.evaluations < interpreter.compile_after:
+                definition.evaluations += 1
+                value = interpreter.evaluate(definition.body, frame)
             else:
-                value = interpreter.evaluate(body, frame)
+                value = interpreter.compile(definition, frame)(frame)
         except Return as jump:
             if jump.target is not frame:
                 raise
@@ -143,6 +151,21 @@ def _run_exit_code(frame: Frame) -> Return | None:
             visible, returned = interpreter.visible, jump
     interpreter.visible = visible
     return returned
+
+
+def argument_binding(env: Environment, name: str) -> Value:
+    """What a name is bound to in `env`, with an argument as its promise even where compiled code
+    has put the value in its place. `UNBOUND` if there is no binding."""
+    binding = env.vars.get(name, UNBOUND)
+    if type(env) is not Frame or env.function.definition.keeps_promises:
+        return binding
+    at = dict(env.function.definition.plans[env.names].given).get(name)
+    if at is None:
+        return binding
+    argument = env.args[at]
+    if type(env.args) is tuple:
+        argument = Promise(env.call.args[at], env.caller, argument)
+    return argument if type(argument) is Promise and argument.value is binding else binding
 
 
 def infinite_recursion() -> RError:

@@ -154,11 +154,14 @@ def message(text: str) -> None:
 
 
 @contextmanager
-def handling(*handlers: Handler) -> Iterator[None]:
-    """A scope with more handlers; the last one is tried first."""
+def handling(*handlers: Handler, origin: Value = None) -> Iterator[None]:
+    """A scope with more handlers; the last one is tried first. `origin` is the call that
+    conditions name when they arise directly in the scope."""
     interpreter = current()
-    outer = interpreter.handlers
+    outer, outer_origin = interpreter.handlers, interpreter.scope_origin
     interpreter.handlers = (*outer, *handlers)
+    if origin is not None:
+        interpreter.scope_origin = (len(interpreter.stack), origin)
     try:
         yield
     except RError as error:
@@ -167,7 +170,7 @@ def handling(*handlers: Handler) -> Iterator[None]:
         signal_error(error)
         raise
     finally:
-        interpreter.handlers = outer
+        interpreter.handlers, interpreter.scope_origin = outer, outer_origin
 
 
 def catching_errors() -> AbstractContextManager[None]:

@@ -6,7 +6,7 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from minir.values import RError, Value, current
+from minir.values import CURRENT_CALL, RError, Value, current
 
 Writer = Callable[[str], object]
 _ONE_LINE = 75
@@ -58,7 +58,7 @@ class Console:
 
 
 def _with_call(lead: str, call: Value, message: str, bare_lead: str = "", end: str = "") -> str:
-    if call is None:
+    if call is None or call is CURRENT_CALL:
         return bare_lead + message + end
     head = f"{lead}{current().deparse_briefly(call)} :"
     is_long = len(head) + len(message.partition("\n")[0]) + 3 > _ONE_LINE

@@ -62,11 +62,10 @@ class Context:
 
     def match_call(self) -> Call:
         """R's `match.call()`; a method's call carries the method's name, as in R."""
-        function = self.dispatch.method_symbol() if self.dispatch else self.call.function
         exprs, names = written_arguments(self.call, self.env)
         if names != self.names:
             exprs = self._exprs()
-        return matched_call(function, self.function.formal_names, exprs, self.names)
+        return matched_call(self.call.function, self.function.formal_names, exprs, self.names)
 
     def next_method(self, *args: Value, **named: Value) -> Value:
         """R's `NextMethod`. Positional values replace the leading arguments; named ones replace

@@ -25,7 +25,7 @@ from minir.values import (
 from .builtin import Builtin, with_promises
 from .closures import call_closure
 from .lookup import find_function
-from .promises import force
+from .promises import expression_of, force
 
 _BINARY_GROUPS = ("Ops", "matrixOps")
 
@@ -41,9 +41,6 @@ class Dispatch(NamedTuple):
     group: str | None = None
     sides: tuple[bool, ...] = (True,)
     """For an operator, which operands chose the method."""
-
-    def method_symbol(self) -> Symbol:
-        return Symbol(self.method)
 
     def variables(self) -> dict[str, Value]:
         if self.group is None:
@@ -88,6 +85,8 @@ def apply(
 ) -> Value:
     """Call a function. `args` is a list of promises and values, or a tuple with the value of
     each of `call.args`."""
+    if dispatch is not None:
+        call = _as_call_of(dispatch.method, call)
     if type(function) is Closure:
         return call_closure(function, with_promises(args, call, env), names, call, env, dispatch)
     builtin: Any = function
@@ -104,6 +103,14 @@ def apply(
         if is_object(operand):
             return _dispatch_internally(builtin, operands, args, names, call, env)
     return builtin.run(args, names, call, env)
+
+
+def _as_call_of(method: str, call: Call) -> Call:
+    """A method sees, and its errors show, the call under the method's own name."""
+    renamed = call.__dict__.get("renamed")
+    if renamed is None or renamed.function.name != method:
+        renamed = call.__dict__["renamed"] = Call(Symbol(method), call.args, call.names)
+    return renamed
 
 
 def dispatch_argument(formal: str, args: Sequence[Value], names: tuple[str, ...]) -> Value:
@@ -168,6 +175,8 @@ def _dispatch_internally(
     for operand, choice in zip(operands, choices, strict=True):
         if choice is not None:
             method, name, remaining = choice
+            if generic in ("$", "$<-") and type(expression_of(args[1])) is Symbol:
+                args = [args[0], expression_of(args[1]).name, *args[2:]]
             sides = tuple(other is not None for other in choices)
             dispatch = Dispatch(generic, name, remaining, operand, group, sides)
             return apply(method, args, names, call, env, dispatch)

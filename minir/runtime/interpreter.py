@@ -11,7 +11,17 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from minir.values import UNBOUND, Call, Environment, Function, RError, Value, as_int
+from minir.values import (
+    UNBOUND,
+    Call,
+    Character,
+    Definition,
+    Environment,
+    Function,
+    RError,
+    Value,
+    as_int,
+)
 from minir.values.errors import ACTIVE_INTERPRETER, CURRENT_CALL
 
 from . import calls
@@ -64,6 +74,22 @@ class Interpreter:
             "useFancyQuotes": True,
             "show.signif.stars": True,
             "na.action": "na.omit",
+            "contrasts": Character(
+                ["contr.treatment", "contr.poly"], {"names": Character(["unordered", "ordered"])}
+            ),
+            "show.coef.Pvalues": True,
+            "show.error.messages": True,
+            "expressions": MAX_NESTED_CALLS,
+            "prompt": "> ",
+            "continue": "+ ",
+            "encoding": "native.enc",
+            "timeout": 60,
+            "verbose": False,
+            "echo": False,
+            "ts.eps": 1e-5,
+            "ts.S.compat": False,
+            "nwarnings": 50,
+            "warning.length": 1000,
         }
 
         self.attached_functions: dict[str, Function | None] = {}
@@ -75,11 +101,14 @@ class Interpreter:
         self.global_env = Environment(self.empty_env)
         self.global_env.label = "R_GlobalEnv"
         self.base_env = self.attach_package("base")
+        self.base_env.set(".GlobalEnv", self.global_env)
         for package in DEFAULT_PACKAGES[-2::-1]:
             self.attach_package(package)
 
         self.stack: list[Frame] = []
         self.handlers: tuple[Handler, ...] = ()
+        self.scope_origin: tuple[int, Value] = (0, None)
+        """The depth of the stack at the innermost `try` or the like, and the call it shows."""
         self.restarts: tuple[Restart, ...] = ()
         self.warnings: list[tuple[str, Value]] = []
         """Warnings that wait for the end of the top-level expression."""
@@ -90,7 +119,8 @@ class Interpreter:
         self.calling_env: Environment = self.global_env
         """The call of the innermost running builtin, and the environment where it was made."""
 
-        self.compile_after = COMPILE_AFTER[os.environ.get("MINIR_COMPILE", "on")]
+        self.compile_after = COMPILE_AFTER[os.environ.get("MINIR_COMPILE", "off")]
+        self.compiles = self.compile_after != COMPILE_AFTER["off"]
         self.generation = object()
         """Compiled code is valid for the generation that it was made in."""
         self.redefined_syntax: set[str] = set()
@@ -165,9 +195,10 @@ class Interpreter:
         method = self.s3_methods.get(name) or find_builtin(name)
         return method if isinstance(method, Function) else None
 
-    def compile(self, expr: Call) -> Callable[[Environment], Value]:
+    def compile(self, code: Call | Definition, env: Environment) -> Callable[[Any], Value]:
+        """Compile a call or a function's body, for environments like this one."""
         # The compiler is built on the runtime, and a short script never needs it.
-        return importlib.import_module("minir.compiler").compile_call(expr, self)
+        return importlib.import_module("minir.compiler").compile_code(code, env)
 
     def redefine_syntax(self, name: str) -> None:
         """Stop compiled code from taking an operator or keyword for granted."""
@@ -177,7 +208,8 @@ class Interpreter:
 
     def frame_call(self) -> Value:
         """The call of the innermost running closure; NULL at top level."""
-        return self.stack[-1].call if self.stack else None
+        depth, origin = self.scope_origin
+        return origin if depth == len(self.stack) else self.stack[-1].call
 
     def warn(self, message: str, call: Value = CURRENT_CALL) -> None:
         call = self.builtin_call if call is CURRENT_CALL else call

@@ -83,6 +83,16 @@ def is_missing(env: Environment, name: str, default_counts: bool = True) -> bool
         binding = binding.values[position - 1] if position else None
     if type(binding) is Default:
         return default_counts
-    if type(binding) is Promise and type(binding.expr) is Symbol and not binding.forced:
-        return binding.env is not env and is_missing(binding.env, binding.expr.name, False)
-    return binding is MISSING
+    return binding is MISSING or (
+        type(binding) is Promise and binding.env is not env and passes_on_nothing(binding)
+    )
+
+
+def passes_on_nothing(argument: Value) -> bool:
+    """Whether an argument just names a parameter that its own caller left out."""
+    return (
+        type(argument) is Promise
+        and argument.value is UNBOUND
+        and type(argument.expr) is Symbol
+        and is_missing(argument.env, argument.expr.name, False)
+    )

@@ -111,6 +111,10 @@ class Environment(RObject):
             current().redefine_syntax(name)
         self.vars[name] = value
 
+    def listing(self) -> list[str]:
+        """The names of the variables, in the order in which R lists them unsorted."""
+        return list(self.vars)
+
     def chain(self) -> Iterator[Environment]:
         """This environment and its enclosures, innermost first."""
         env = self

@@ -36,7 +36,14 @@ class Definition:
         self.formals = formals
         self.body = body
         self.source = source
+        # The evaluator's cache.
         self.plans: dict[tuple[str, ...], Any] = {}
+        self.evaluations = 0
+        self.compiled: Any = None
+        self.compiled_for: object = None
+        self.keeps_promises = True
+        """False once the compiler has found that the body never looks at how its arguments were
+        written, so that a value may stand in for a promise."""
 
 
 class Closure(Function):

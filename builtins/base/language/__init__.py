@@ -1,0 +1,1 @@
+"""The language itself: control flow, evaluation, environments and conditions."""

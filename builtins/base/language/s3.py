@@ -1,0 +1,65 @@
+"""S3 dispatch from R code."""
+
+from __future__ import annotations
+
+from minir.runtime import Context, Frame, builtin, force
+from minir.runtime.builtin import with_promises
+from minir.runtime.conditions import Return
+from minir.runtime.dispatch import (
+    call_next_method,
+    dispatch_argument,
+    guess_dispatch,
+    use_method,
+)
+from minir.values import MISSING, NO_DOTS, Environment, Function, LazyDots, RError, Value, current
+
+from .frames import frame_numbered
+
+
+@builtin("UseMethod", primitive=True, visible=None)
+def use_method_(ctx: Context, generic: Value, object: Value = MISSING) -> Value:
+    """Hand the current call to the method for the class of its first argument."""
+    frame = ctx.env
+    if not isinstance(frame, Frame):
+        raise RError("UseMethod called from outside a function")
+    if type(generic) is not str:
+        raise RError("'generic' argument must be a character string")
+    args = with_promises(frame.args, frame.call, frame.caller)
+    if object is MISSING:
+        first = next(iter(frame.function.definition.formals), "...")
+        if args:
+            object = force(dispatch_argument(first, args, frame.names))
+        else:
+            object = None if first == "..." else frame.get(first)
+    home = frame.function.env
+    raise Return(
+        frame, use_method(generic, object, args, frame.names, frame.call, frame.caller, home)
+    )
+
+
+@builtin("NextMethod", visible=None)
+def next_method(
+    ctx: Context, generic: str | None = None, object: Value = None, dots: LazyDots = NO_DOTS
+) -> Value:
+    """From inside a method, call the method for the next class."""
+    frame = frame_numbered(0, ctx.env)
+    if not isinstance(frame, Frame):
+        raise RError("NextMethod called from outside a method dispatch")
+    args = list(with_promises(frame.args, frame.call, frame.caller))
+    dispatch = frame.dispatch or guess_dispatch(frame.call.name or "", args, generic)
+    return call_next_method(dispatch, args, frame.names, dots.named(), frame.call, frame)
+
+
+@builtin("registerS3method", visible=False)
+def register_method(
+    genname: str, class_: str, method: Function, envir: Environment | None = None
+) -> None:
+    """Make a function the method of a generic for a class, whatever its name."""
+    current().s3_methods[f"{genname}.{class_}"] = method
+
+
+@builtin(".S3method", visible=False)
+def s3_method(generic: str, class_: str, method: Function) -> Value:
+    """Make a function the method of a generic for a class, in a script."""
+    register_method(generic, class_, method)
+    return method

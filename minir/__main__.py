@@ -1,0 +1,5 @@
+"""`python -m minir`."""
+
+from minir.cli import main
+
+main()

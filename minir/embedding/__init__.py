@@ -1,0 +1,1 @@
+"""minir inside Python programs."""

@@ -1,0 +1,92 @@
+"""Running top-level code: automatic printing, deferred warnings and reports of errors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from minir.syntax.parser import parse_each
+from minir.values import Environment, RError, Symbol, Value, as_bool, current, is_object
+
+from .builtin import as_r_error
+from .calls import call_with, evaluate
+from .conditions import Jump, Quit, Unwind, signal_error, stray_jump
+from .console import describe_error
+from .promises import Promise
+
+
+def print_value(value: Value, env: Environment) -> None:
+    """Print a result as the prompt does."""
+
+    if is_object(value):
+        call_with("print", [Promise(Symbol("x"), env, value)], env=env)
+    else:
+        call_with("print.default", [value], env=env)
+
+
+def run_expression(expr: Value) -> Value:
+    """Evaluate one top-level expression and print it if visible; any failure is an `RError`."""
+    interpreter = current()
+    env = interpreter.global_env
+    try:
+        try:
+            value = evaluate(expr, env)
+            is_visible = interpreter.visible
+            interpreter.base_env.vars.update({".Last.value": value})
+            if is_visible:
+                print_value(value, env)
+            interpreter.visible = is_visible
+            return value
+        except (Quit, RError, BrokenPipeError):
+            raise
+        except Unwind:
+            return None
+        except Jump as jump:
+            raise stray_jump(jump) from None
+        except Exception as fault:
+            raise as_r_error(fault, None) from fault
+    except RError as error:
+        signal_error(error)
+        interpreter.last_error = error
+        raise
+
+
+def flush_warnings(lead: str = "") -> None:
+    """Show the warnings that have been waiting."""
+    interpreter = current()
+    if interpreter.warnings:
+        interpreter.last_warnings, interpreter.warnings = interpreter.warnings, []
+        interpreter.console.show_warnings(interpreter.last_warnings, lead)
+
+
+def run_source(
+    text: str,
+    filename: str | None = None,
+    echo: bool = False,
+    after_each: Callable[[], object] = flush_warnings,
+) -> Value:
+    """Run code up to its end or its first error, and give the last value."""
+    interpreter = current()
+    value = None
+    for statement in parse_each(text, as_bool(interpreter.options["keep.source"]), filename):
+        if echo:
+            interpreter.console.write("> " + statement.text.replace("\n", "\n+ ") + "\n")
+        try:
+            value = run_expression(statement.expr)
+        except RError as error:
+            if filename and not error.location:
+                error.location = f"{filename}:{statement.line}"
+            raise
+        after_each()
+    return value
+
+
+def report_error(error: RError) -> None:
+    """Show an error as R does, then where it happened and any hint."""
+    console = current().console
+    del console.errors[1:]
+    console.write_error(describe_error(error))
+    if error.location:
+        console.write_error(f"  at {error.location}\n")
+    if error.hint:
+        console.write_error(f"{error.hint}\n")
+    flush_warnings("In addition: ")
