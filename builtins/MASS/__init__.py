@@ -1,1 +1,3 @@
 """The MASS package."""
+
+VERSION = "7.3-66"

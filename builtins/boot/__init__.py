@@ -1,1 +1,3 @@
 """The boot package."""
+
+VERSION = "1.3-32"

@@ -1,1 +1,3 @@
 """The carData package."""
+
+VERSION = "3.0-6"

@@ -1,1 +1,3 @@
 """The ggplot2 package."""
+
+VERSION = "4.0.3"

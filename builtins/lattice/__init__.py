@@ -1,1 +1,3 @@
 """The lattice package."""
+
+VERSION = "0.23-1"
