@@ -8,7 +8,6 @@ from minir.formatting.elements import Style, element_texts
 from minir.formatting.numbers import format_number
 from minir.formatting.strings import display_width
 from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
 from minir.runtime.console import write
 from minir.runtime.interpreter import int_option
 from minir.values import (
@@ -24,7 +23,6 @@ from minir.values import (
     Symbol,
     Value,
     as_int,
-    as_str,
     as_strings,
     box,
     is_atomic,
@@ -82,20 +80,6 @@ def _filled(texts: list[str | None], separators: list[str], width: int, labels: 
     return "".join(pieces)
 
 
-def write_to(text: str, file: Value, append: bool = False) -> None:
-    """Write text to the console (""), a path or a connection."""
-    if not is_character(file):
-        call("writeLines", text, file, sep="")
-    elif not (path := as_str(file, "file")):
-        write(text)
-    else:
-        connection = call("file", path, "a" if append else "w")
-        try:
-            call("writeLines", text, connection, sep="")
-        finally:
-            call("close", connection)
-
-
 @builtin("cat", visible=False)
 def cat(
     dots: Dots,
@@ -147,6 +131,11 @@ def cat(
         text = "".join([piece or "" for pair in pairs for piece in pair][:-1])
     if failure is None and (width > 0 or "\n" in "".join(separators)):
         text += "\n"
-    write_to(text, file, append)
+    if file == "":
+        write(text)
+    else:
+        from .connections import write_text
+
+        write_text(file, text, append)
     if failure:
         raise failure

@@ -83,8 +83,10 @@ def code_lines(value: Value, use_source: bool = True) -> list[str]:
         return [""]
     if type(value) is Symbol:
         return [backtick(value.name)]
+    from minir.syntax.deparse import DEFAULT_CONTROL, deparse
+
     bare = value.with_attrs(keep_attrs(value, ["names"])) if value.attrs else value
-    return as_strings(call("deparse", bare))
+    return deparse(bare, 60, DEFAULT_CONTROL | {"useSource"} if use_source else DEFAULT_CONTROL)
 
 
 def _function_lines(function: Function, use_source: bool) -> list[str]:

@@ -1,0 +1,166 @@
+"""Text read into calendar fields, by the `%` codes of `strptime`."""
+
+from __future__ import annotations
+
+import re
+import time
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from minir.values import NA_INTEGER, NA_REAL, Array, RError, warn
+
+from .clock import Clock, day_number, read_clock
+from .writing import MONTHS, WEEKDAYS, spelt_in_full
+from .zones import DAY, is_universal, zone_name
+
+_NUMBERS = {
+    "Y": (4, 0, 9999),
+    "y": (2, 0, 99),
+    "C": (2, 0, 99),
+    "m": (2, 1, 12),
+    "d": (2, 1, 31),
+    "j": (3, 1, 366),
+    "H": (2, 0, 24),
+    "I": (2, 1, 12),
+    "M": (2, 0, 59),
+    "S": (2, 0, 61),
+    "u": (1, 1, 7),
+    "w": (1, 0, 6),
+    "U": (2, 0, 53),
+    "W": (2, 0, 53),
+    "V": (2, 0, 53),
+    "g": (2, 0, 99),
+    "G": (4, 0, 9999),
+}
+"""For each numeric code: its most digits, its least value and its greatest."""
+_SAME = {"e": "d", "k": "H", "l": "I", "B": "b", "A": "a"}
+_NAMES = {"b": MONTHS, "a": WEEKDAYS, "p": ("AM", "PM")}
+_OTHERS = {"OS": r"\s*+(\d++(?:\.\d*+)?+)", "z": r" *+(Z|[-+]\d\d(?::?\d\d)?+)", "s": r"(\d++)"}
+_FOR_READING = {"%c": "%a %b %e %H:%M:%S %Y", "%x": "%y/%m/%d", "%X": "%H:%M:%S"}
+
+
+@lru_cache(maxsize=64)
+def _reader(template: str) -> tuple[re.Pattern[str], list[str]]:
+    source, codes = "", []
+    template = spelt_in_full(re.sub("%.", lambda m: _FOR_READING.get(m[0], m[0]), template))
+    for code, literal in re.findall(r"%(OS\d?|[EO]?.)|(.)", template, re.DOTALL):
+        if literal or code == "%":
+            source += r"\s*+" if literal.isspace() else re.escape(literal or "%")
+            continue
+        code = "OS" if code.startswith("OS") else _SAME.get(code[-1], code[-1])
+        if code == "Z":
+            raise RError("use of %Z for input is not supported")
+        if code in _NUMBERS:
+            source += rf" *+(\d{{1,{_NUMBERS[code][0]}}}+)"
+        elif code in _NAMES:
+            names = "|".join(f"{name}|{name[:3]}" for name in _NAMES[code])
+            source += f"((?i:(?>{names})))"
+        else:
+            source += _OTHERS.get(code, "((?!))")
+        codes.append(code)
+    return re.compile(source, re.ASCII), codes
+
+
+def _offset(text: str) -> float:
+    digits = text[1:].replace(":", "").ljust(4, "0")
+    if int(digits) > 1400:
+        warn("values for %z outside +/-1400 are an error")
+    if int(digits) > 1400 or int(digits[2:]) > 59:
+        return np.nan
+    return (int(digits[:2]) * 3600 + int(digits[2:]) * 60) * (-1 if text[0] == "-" else 1)
+
+
+def _values(code: str, texts: tuple[Any, ...]) -> Array:
+    """The numbers that one code's texts stand for; NaN where there is none or it is too large."""
+    if code in _NAMES:
+        starts = [name[:3].lower() for name in _NAMES[code]]
+        convert = lambda text: starts.index(text[:3].lower())  # noqa: E731
+    else:
+        convert = _offset if code == "z" else float
+    meanings = {text: np.nan if text is None else convert(text) for text in set(texts)}
+    values = np.array(list(map(meanings.__getitem__, texts)), float)
+    if code in _NUMBERS:
+        values[(values < _NUMBERS[code][1]) | (values > _NUMBERS[code][2])] = np.nan
+    return values
+
+
+def _calendar_days(found: dict[str, Array], known: Array, tz: str) -> tuple[Array, Array]:
+    """The days that the fields name, and which exist. What is left out is taken from today."""
+    count = len(known)
+    if "Y" in found:
+        year = found["Y"]
+    elif "y" in found:
+        century = found["C"] if "C" in found else np.where(found["y"] < 69, 20, 19)
+        year = found["y"] + 100 * century
+    else:
+        year = np.full(count, read_clock(np.array([time.time()]), tz).year[0])
+    month = found["m"] - 1 if "m" in found else found.get("b")
+    first = day_number(year, year * 0, 1)
+    weekday = found["u"] % 7 if "u" in found else found.get("w", found.get("a"))
+    if month is None or "d" not in found:
+        if "j" in found:
+            days = first + found["j"] - 1
+            return days, known & (days < day_number(year + 1, year * 0, 1))
+        if weekday is not None and ("U" in found or "W" in found):
+            shift = int("W" in found)
+            start = first + (shift - first - 4) % 7
+            days = start + (found["W" if shift else "U"] - 1) * 7 + (weekday - shift) % 7
+            return days, known & (days >= first) & (days < day_number(year + 1, year * 0, 1))
+        if month is not None:
+            return first, known & False
+        today = read_clock(np.array([time.time()]), tz)
+        month, found = np.full(count, today.month[0]), {"d": today.day, **found}
+    days = day_number(year, month, found["d"])
+    return days, known & (days < day_number(year, month + 1, 1))
+
+
+def _parsed(texts: list[Any], template: str, tz: str) -> tuple[Array, Array | None]:
+    """Clock readings in seconds (NaN where the text does not fit), and their `%z` offsets."""
+    pattern, codes = _reader(template)
+    blank = (None,) * len(codes)
+    rows = [m.groups() if t is not None and (m := pattern.match(t)) else blank for t in texts]
+    columns = dict(zip(codes, map(_values, codes, zip(*rows, strict=True)), strict=False))
+    if not columns:
+        return np.full(len(texts), np.nan), None
+    known = ~np.isnan(sum(columns.values()))
+    found = {code: np.where(known, values, 1).astype(np.int64) for code, values in columns.items()}
+    if "s" in found:
+        return columns["s"], np.zeros(len(texts))
+    days, known = _calendar_days(found, known, tz)
+    hour = found["I"] % 12 + 12 * found.get("p", 0) if "I" in found else found.get("H", 0)
+    rest = found.get("M", 0) * 60 + columns.get("OS", columns.get("S", 0))
+    known &= (hour * 3600 + rest <= DAY) & (columns.get("OS", 0) <= 61)
+    return np.where(known, days * DAY + hour * 3600 + rest, np.nan), columns.get("z")
+
+
+def read_texts(texts: list[Any], templates: list[Any], tz: str) -> tuple[Array, Array]:
+    """The clock readings in strings, and their offsets from UTC (NaN where none is given)."""
+    readings, offsets = np.full(len(texts), np.nan), np.full(len(texts), np.nan)
+    layout = np.resize(np.array(templates, object), len(texts)) if len(templates) > 1 else None
+    for template in set(templates) - {None}:
+        at = slice(None) if layout is None else np.flatnonzero(layout == template)
+        chosen = texts if layout is None else np.array(texts, object)[at].tolist()
+        distinct = {text: place for place, text in enumerate(dict.fromkeys(chosen))}
+        places = np.array(list(map(distinct.__getitem__, chosen)), int)
+        values, shifts = _parsed(list(distinct), template, tz)
+        for word, value in (("Inf", np.inf), ("-Inf", -np.inf)):
+            if word in distinct:
+                values[distinct[word]] = value
+        readings[at] = values[places]
+        if shifts is not None:
+            offsets[at] = shifts[places]
+    return np.where(np.isnan(readings), NA_REAL, readings), offsets
+
+
+def parse_clock(texts: list[Any], templates: list[Any], tz: str) -> Clock:
+    """R's `strptime`."""
+    readings, offsets = read_texts(texts, templates, tz)
+    plain = read_clock(readings, "UTC")._replace(tz=tz).unsettled()
+    has_offset = ~np.isnan(offsets)
+    settled = read_clock(np.where(has_offset, readings - offsets, plain.instants()), tz)
+    if has_offset.any():
+        return settled._replace(offset=np.where(has_offset, offsets, NA_INTEGER).astype(int))
+    offset = np.full(len(texts), 0 if is_universal(zone_name(tz)) else NA_INTEGER)
+    return plain._replace(is_summer=settled.is_summer, zone=settled.zone, offset=offset)
