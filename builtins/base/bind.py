@@ -1,0 +1,154 @@
+"""Joining vectors and matrices by columns or rows."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from minir.runtime.builtin import builtin
+from minir.runtime.context import Context
+from minir.runtime.dispatch import apply, classes_to_try, find_method
+from minir.runtime.promises import Promise
+from minir.syntax.deparse import deparse_line
+from minir.values import (
+    DOTS,
+    MISSING,
+    NO_DOTS,
+    Array,
+    Call,
+    Character,
+    Dots,
+    Environment,
+    Expression,
+    Function,
+    LazyDots,
+    List,
+    Logical,
+    RError,
+    Symbol,
+    Value,
+    Vector,
+    as_strings,
+    box,
+    coerce,
+    dim_of,
+    is_matrix,
+    is_object,
+    length_of,
+    recycle,
+    type_of,
+    warn,
+)
+
+from .iteration import names_attribute
+from .shapes import cells, labels_of, shaped
+
+
+def _method(generic: str, dots: Dots, env: Environment) -> Function | None:
+    for value in dots.values:
+        if is_object(value) and (found := find_method(generic, classes_to_try(value), env)):
+            return found[0]
+    return None
+
+
+def _call_method(
+    method: Function, generic: str, dots: Dots, level: int, caller: Environment
+) -> Value:
+    args = [
+        Promise(expr, caller, value) for expr, value in zip(dots.exprs, dots.values, strict=True)
+    ]
+    names = dots.names
+    env = Environment(caller, {"...": LazyDots(args, names), "deparse.level": level})
+    if level != 1 and "deparse.level" in method.formals():
+        args, names = [*args, level], (*names, "deparse.level")
+    return apply(method, args, names, Call(Symbol(generic), (Symbol("deparse.level"), DOTS)), env)
+
+
+def _title(name: str, expr: Value, level: int) -> str:
+    if name or level < 1:
+        return name
+    if type(expr) is Symbol:
+        return expr.name
+    text = deparse_line(expr) if level == 2 else ""
+    return text if len(text) <= 100 else text[:100] + "..."
+
+
+def _shared_extent(parts: list[Value], axis: int, what: str) -> int:
+    """The number of rows that bound columns share, or the reverse."""
+    extents = [(at, dim_of(part)) for at, part in enumerate(parts, 1) if is_matrix(part)]
+    extents = [(at, dim[axis]) for at, dim in extents if dim]
+    for at, extent in extents:
+        if extent != extents[0][1]:
+            raise RError(f"number of {what} of matrices must match (see arg {at})")
+    return extents[0][1] if extents else max(map(length_of, parts))
+
+
+def bind(dots: Dots, by_rows: bool, level: int = 1) -> Value:
+    """`cbind` or `rbind` without dispatch."""
+    parts = [box(value) for value in dots.values]
+    if all(part is None for part in parts):
+        return None
+    for at, part in enumerate(parts):
+        if part is MISSING:
+            raise RError("argument is missing, with no default")
+        if type(part) in (Symbol, Call):
+            parts[at] = List([part])
+        elif part is not None and not isinstance(part, Vector):
+            raise RError(f"cannot create a matrix from type '{type_of(part)}'")
+    kind = max((type(part) for part in parts if part is not None), key=lambda kind: kind.rank)
+    kind = List if issubclass(kind, List) and kind is not Expression else kind
+    shared, what = int(by_rows), "columns" if by_rows else "rows"
+    size = _shared_extent(parts, shared, what)
+    blocks: list[Array] = []
+    titles: list[str | None] = []
+    matrix_labels = vector_labels = None
+    has_titles = warned = False
+    for at, part in enumerate(parts):
+        if is_matrix(part):
+            data, labels = cells(coerce(part, kind)), labels_of(part)
+            blocks.append(data if by_rows else data.T)
+            titles += as_strings(labels[1 - shared]) or [""] * len(blocks[-1])
+            has_titles |= labels[1 - shared] is not None
+            matrix_labels = matrix_labels or labels[shared]
+        elif (length := length_of(part)) or not size:
+            if length and (length > size or size % length) and not warned:
+                warned = True
+                warn(
+                    f"number of {what} of result is not a multiple of vector length (arg {at + 1})"
+                )
+            data = cells(coerce(Logical(()) if part is None else part, kind), [-1])
+            blocks.append(recycle(data, size)[None])
+            titles.append(_title(dots.names[at], dots.exprs[at], level))
+            has_titles |= titles[-1] != ""
+            if vector_labels is None and length == size:
+                vector_labels = names_attribute(part)
+    labels = [Character(titles) if has_titles else None, matrix_labels or vector_labels]
+    joined = np.empty((len(titles), size), blocks[0].dtype, order="F" if by_rows else "C")
+    np.concatenate(blocks, out=joined)
+    return shaped(kind, joined, labels) if by_rows else shaped(kind, joined.T, labels[::-1])
+
+
+def _bind_or_dispatch(ctx: Context, generic: str, dots: Dots, level: int) -> Value:
+    method = _method(generic, dots, ctx.env)
+    if method is None:
+        return bind(dots, generic == "rbind", level)
+    return _call_method(method, generic, dots, level, ctx.env)
+
+
+@builtin("cbind")
+def cbind(ctx: Context, dots: Dots = NO_DOTS, deparse_level: int = 1) -> Value:
+    """Join vectors, matrices or data frames side by side, as columns.
+
+    Example:
+        cbind(id = 1:3, score = c(70, 85, 90))
+    """
+    return _bind_or_dispatch(ctx, "cbind", dots, deparse_level)
+
+
+@builtin("rbind")
+def rbind(ctx: Context, dots: Dots = NO_DOTS, deparse_level: int = 1) -> Value:
+    """Join vectors, matrices or data frames one below another, as rows.
+
+    Example:
+        rbind(before = c(1, 2), after = c(3, 4))
+    """
+    return _bind_or_dispatch(ctx, "rbind", dots, deparse_level)

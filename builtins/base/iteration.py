@@ -1,0 +1,126 @@
+"""Calling a function on each of many values, and simplifying the results."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from minir.runtime.calls import call
+from minir.runtime.closures import call_closure
+from minir.runtime.dispatch import apply
+from minir.runtime.promises import Promise
+from minir.values import (
+    BOXES,
+    DOTS,
+    Atomic,
+    Call,
+    Character,
+    Closure,
+    Dots,
+    Environment,
+    Expression,
+    Function,
+    Integer,
+    List,
+    Symbol,
+    Value,
+    Vector,
+    box,
+    dim_of,
+    get_attr,
+    is_object,
+    length_of,
+    make_call,
+    names_of,
+)
+
+FUN, X, INDEX = Symbol("FUN"), Symbol("X"), Symbol("i")
+EACH_ELEMENT = Call(FUN, (make_call("[[", X, INDEX), DOTS))
+
+
+def as_sequence(x: Value) -> Vector:
+    """The vector whose elements `lapply` visits."""
+    x = box(x)
+    return x if isinstance(x, Vector) and not is_object(x) else call("as.list", x)
+
+
+def names_attribute(x: Value) -> Value:
+    names = names_of(x)
+    return None if names is None else get_attr(x, "names") or Character(names)
+
+
+def results_over(
+    values: Iterable[Value],
+    function: Function,
+    dots: Dots,
+    caller: Environment,
+    source: Value = None,
+    shown: Call = EACH_ELEMENT,
+) -> Iterator[Value]:
+    """`function(value, ...)` for each value. Errors and `substitute` see the call `shown`."""
+    variables = {"X": source, "FUN": function, "...": dots}
+    env = Environment(caller, variables)
+    expr, rest, names = shown.args[0], dots.values, ("", *dots.names)
+    run = call_closure if type(function) is Closure else apply
+    target: Value = function
+    for variables["i"], value in enumerate(values, 1):
+        yield run(target, [Promise(expr, env, value), *rest], names, shown, env)
+
+
+def joined(parts: list[Value]) -> Value:
+    """`unlist(parts, recursive = FALSE)` without names."""
+    kinds = set(map(type, parts))
+    if len(kinds) == 1:
+        kind = kinds.pop()
+        if kind in BOXES:
+            return BOXES[kind](parts)
+        if issubclass(kind, Atomic) and not is_object(parts[0]):
+            return kind(np.concatenate([part.data for part in parts]))
+    return box(call("unlist", List(parts), recursive=False, use_names=False))
+
+
+def simplified(results: List, higher: bool = False, keep_single: bool = False) -> Value:
+    """Results of equal length as a vector or matrix or, with `higher`, an array."""
+    parts, names = results.data, get_attr(results, "names")
+    if not parts:
+        return results
+    all_scalars = BOXES.keys() >= set(map(type, parts))
+    lengths = {1} if all_scalars else set(map(_length, parts))
+    size = lengths.pop()
+    if lengths or not size:
+        return results
+    if size == 1 and not keep_single:
+        if all_scalars:
+            return joined(parts).with_attrs(None if names is None else {"names": names})
+        flat = call("unlist", results, recursive=False)
+        return flat if length_of(flat) == len(parts) else results
+    flat = joined(parts)
+    if is_object(flat):
+        flat = box(call("as.vector", flat))
+    shape = dim_of(parts[0]) if higher else None
+    if shape is not None and all(dim_of(part) == shape for part in parts):
+        inner = get_attr(parts[0], "dimnames")
+    else:
+        shape, inner = (size,), List([names_attribute(parts[0])])
+    if len(flat) != math.prod(shape) * len(parts):
+        return results
+    return stacked(flat, shape, inner, len(parts), names)
+
+
+def _length(value: Value) -> int:
+    is_classed_list = isinstance(value, List) and type(value) is not Expression and is_object(value)
+    return call("length", value) if is_classed_list else length_of(value)
+
+
+def stacked(flat: Vector, shape: tuple[int, ...], inner: Value, count: int, names: Value) -> Value:
+    """`count` results of one shape, labelled by the dimnames `inner`, along a last dimension."""
+    attrs: dict[str, Value] = {"dim": Integer((*shape, count))}
+    labels = [*(inner.data if inner else [None] * len(shape)), names]
+    if any(part is not None for part in labels):
+        titles = names_of(inner)
+        attrs["dimnames"] = List(
+            [box(part) for part in labels], titles and {"names": Character([*titles, ""])} or None
+        )
+    return flat.with_attrs(attrs)

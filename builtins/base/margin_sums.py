@@ -1,0 +1,198 @@
+"""Sums and means of rows and columns, and centring by them."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from minir.runtime.builtin import builtin
+from minir.runtime.calls import call
+from minir.runtime.parameters import REQUIRED
+from minir.values import (
+    INT_MAX,
+    NA_INTEGER,
+    NO_DOTS,
+    Array,
+    Complex,
+    Dots,
+    Double,
+    Integer,
+    Logical,
+    RError,
+    Value,
+    as_array,
+    as_bool,
+    as_doubles,
+    as_integers,
+    as_strings,
+    attrs_of,
+    box,
+    dim_of,
+    is_data_frame,
+    is_numeric,
+    length_of,
+    make_frame,
+    names_of,
+    row_count,
+    type_of,
+    warn,
+)
+
+from .shapes import frame_as_matrix, labels_of, shape_attrs, shaped, titles_of
+
+
+def _totals(data: Array, axis: int, na_rm: bool, mean: bool) -> Array:
+    """Sums or means of a matrix along an axis, accumulated in long double as R does."""
+    counts: Value = data.shape[axis]
+    if na_rm and (absent := np.isnan(data)).any():
+        data, counts = np.where(absent, 0, data), counts - absent.sum(axis)
+    is_complex = data.dtype.kind == "c"
+    wide = np.clongdouble if is_complex else np.longdouble
+    sums = data.sum(axis, np.int64 if data.dtype.kind == "i" else wide)
+    return (sums.astype(wide) / counts if mean else sums).astype(complex if is_complex else float)
+
+
+def _margin_totals(x: Value, na_rm: bool, dims: int, axis: int, mean: bool) -> Value:
+    x = frame_as_matrix(x)
+    dim = dim_of(x) or ()
+    if len(dim) < 2:
+        raise RError("'x' must be an array of at least two dimensions")
+    if not 1 <= dims < len(dim):
+        raise RError("invalid 'dims'")
+    if type(x) not in (Logical, Integer, Double, Complex):
+        raise RError("'x' must be numeric")
+    data = as_doubles(x) if x.data.dtype.kind == "i" and NA_INTEGER in x.data else x.data
+    grid = data.reshape((math.prod(dim[:dims]), math.prod(dim[dims:])), order="F")
+    totals = _totals(grid, axis, na_rm, mean)
+    kept = range(dims) if axis else range(dims, len(dim))
+    labels = [labels_of(x)[at] for at in kept]
+    if len(kept) > 1:
+        attrs = shape_attrs([dim[at] for at in kept], labels, titles_of(x, kept))
+    else:
+        attrs = None if labels[0] is None else {"names": labels[0]}
+    return (Complex if type(x) is Complex else Double)(totals, attrs)
+
+
+@builtin("rowSums")
+def row_sums(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
+    """The sum of each row.
+
+    x: a matrix or a data frame of numbers.
+    na.rm: whether to leave out missing values.
+
+    Example:
+        rowSums(matrix(1:6, nrow = 2))
+    """
+    return _margin_totals(x, na_rm, dims, 1, False)
+
+
+@builtin("colSums")
+def col_sums(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
+    """The sum of each column.
+
+    x: a matrix or a data frame of numbers.
+    na.rm: whether to leave out missing values.
+
+    Example:
+        colSums(is.na(airquality))
+    """
+    return _margin_totals(x, na_rm, dims, 0, False)
+
+
+@builtin("rowMeans")
+def row_means(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
+    """The mean of each row.
+
+    Example:
+        rowMeans(matrix(1:6, nrow = 2))
+    """
+    return _margin_totals(x, na_rm, dims, 1, True)
+
+
+@builtin("colMeans")
+def col_means(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
+    """The mean of each column.
+
+    Example:
+        colMeans(airquality, na.rm = TRUE)
+    """
+    return _margin_totals(x, na_rm, dims, 0, True)
+
+
+def _group_sums(column: Value, groups: Array, count: int, na_rm: bool) -> Value:
+    numbers = as_doubles(column)
+    sums = np.bincount(groups, np.where(np.isnan(numbers), 0, numbers) if na_rm else numbers, count)
+    if type_of(column) == "double":
+        return Double(sums)
+    return Integer(np.where(np.abs(sums) <= INT_MAX, sums, NA_INTEGER))
+
+
+@builtin("rowsum", dispatch="generic")
+def rowsum(
+    x: Value,
+    group: Value = REQUIRED,
+    reorder: bool = True,
+    na_rm: bool = False,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """The column sums within each group of rows."""
+    if length_of(group) != row_count(x):
+        raise RError("incorrect length for 'group'")
+    if call("anyNA", group):
+        warn("missing values for 'group'")
+    levels = call("unique", group)
+    if reorder:
+        levels = call("sort", levels, na_last=True)
+    groups, labels = as_integers(call("match", group, levels)) - 1, call("as.character", levels)
+    if is_data_frame(x):
+        if not all(map(is_numeric, x.data)):
+            raise RError("non-numeric data frame in rowsum")
+        sums = [_group_sums(column, groups, length_of(levels), na_rm) for column in x.data]
+        return make_frame(zip(names_of(x) or (), sums, strict=True), as_strings(labels))
+    if not is_numeric(x):
+        raise RError("'x' must be numeric")
+    x = call("as.matrix", x)
+    columns = as_array(x, type(x)).T
+    sums = [_group_sums(type(x)(column), groups, length_of(levels), na_rm) for column in columns]
+    data = np.array([column.data for column in sums]).reshape(len(sums), length_of(levels)).T
+    return shaped(type(x), data, [labels, labels_of(x)[1]])
+
+
+def _given(values: Value, name: str, count: int) -> Array:
+    if length_of(values) != count:
+        raise RError(f"length of '{name}' must equal the number of columns of 'x'")
+    return as_doubles(values)
+
+
+@builtin("scale", dispatch="generic")
+def scale(x: Value, center: Value = True, scale: Value = True) -> Value:
+    """Standardize columns: subtract their means and divide by their standard deviations.
+
+    center: TRUE, FALSE, or a value to subtract from each column.
+    scale: TRUE, FALSE, or a value to divide each column by.
+
+    Example:
+        scale(c(2, 4, 6))
+    """
+    x = box(call("as.matrix", x))
+    if type_of(center) == "logical":
+        center = call("colMeans", x, na_rm=True) if as_bool(center) else None
+    if type(x) not in (Logical, Integer, Double):
+        raise RError("non-numeric argument to binary operator")
+    data, attrs = as_array(x), dict(attrs_of(x))
+    if center is not None:
+        data = data - _given(center, "center", data.shape[1])
+        attrs["scaled:center"] = center
+    if type_of(scale) == "logical":
+        if as_bool(scale):
+            degrees = np.maximum(1, (~np.isnan(data)).sum(axis=0) - 1)
+            names = labels_of(x)[1]
+            spread = np.sqrt(_totals(data * data, 0, True, False) / degrees)
+            scale = Double(spread, None if names is None else {"names": names})
+        else:
+            scale = None
+    if scale is not None:
+        data = data / _given(scale, "scale", data.shape[1])
+        attrs["scaled:scale"] = scale
+    return x if center is None and scale is None else Double(data.ravel(order="F"), attrs)
