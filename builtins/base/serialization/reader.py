@@ -37,12 +37,14 @@ from minir.values import (
     box,
     coerce,
     current,
+    inherits,
     names_of,
     unbox,
 )
 
 from ..compression import MAX_UNPACKED_BYTES, decompress, too_large
 from . import layout as tag
+from .stand_ins import restored_family, restored_function
 from .streams import BinaryInput, TextInput, damaged
 
 _SOURCE_ATTRIBUTES = ("srcref", "srcfile", "wholeSrcref")
@@ -220,7 +222,10 @@ class Reader:
             _check_shape(value, attrs)
         if "data.frame" in as_strings(attrs.get("class")) and type(value) is List:
             value = List([box(column) for column in value.data])
-        return value.with_attrs(attrs)
+        value = value.with_attrs(attrs)
+        return (
+            restored_family(value) if type(value) is List and inherits(value, "family") else value
+        )
 
     def attributes(self) -> Attributes | None:
         flags = self.input.integer()
@@ -274,7 +279,7 @@ class Reader:
         if not isinstance(env, Environment):
             raise damaged("a function has no environment")
         defaults = dict(zip(names_of(formals), formals.data, strict=True)) if formals else {}
-        return Closure(Definition(defaults, body), env).with_attrs(attrs)
+        return restored_function(Closure(Definition(defaults, body), env).with_attrs(attrs))
 
     def stored_promise(self, expr: Value, env: Environment, owner: Environment | None) -> Promise:
         promise = StoredPromise(expr, env)

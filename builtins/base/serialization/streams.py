@@ -7,9 +7,10 @@ import struct
 
 import numpy as np
 
+from minir.formatting.numbers import special_text
 from minir.values import NA_INTEGER, NA_REAL, Array, RError
 
-from .layout import LATIN1
+from .layout import ASCII, LATIN1, TEXT, UTF8
 
 
 def damaged(why: str) -> RError:
@@ -102,3 +103,49 @@ class TextInput(BinaryInput):
 
     def texts(self, count: int) -> list[str | None]:
         return [self.text(self.integer()) for _ in range(self.claim(count))]
+
+
+class BinaryOutput:
+    def __init__(self, byte_order: str = ">") -> None:
+        self.byte_order = byte_order
+        self.parts: list[bytes] = [b"X\n" if byte_order == ">" else b"B\n"]
+        self._integer = struct.Struct(byte_order + "i").pack
+
+    def integers(self, *numbers: int) -> None:
+        self.parts.extend(map(self._integer, numbers))
+
+    def numbers(self, code: str, numbers: Array) -> None:
+        self.parts.append(numbers.astype(self.byte_order + code).tobytes())
+
+    def counted(self, data: bytes) -> bytes:
+        return self._integer(len(data)) + data
+
+    def _text(self, text: str | None) -> bytes:
+        if text is None:
+            return self._integer(TEXT) + self._integer(-1)
+        flags = TEXT | (ASCII if text.isascii() else UTF8)
+        return self._integer(flags) + self.counted(text.encode(errors="replace"))
+
+    def texts(self, texts: list[str | None]) -> None:
+        records = {text: self._text(text) for text in set(texts)}
+        self.parts.append(b"".join([records[text] for text in texts]))
+
+
+class TextOutput(BinaryOutput):
+    def __init__(self) -> None:
+        self.parts = [b"A\n"]
+        self._integer = lambda number: b"NA\n" if number == NA_INTEGER else b"%d\n" % number
+
+    def numbers(self, code: str, numbers: Array) -> None:
+        if code == "i4":
+            self.integers(*numbers.tolist())
+        elif code == "u1":
+            self.parts += [b"%02x\n" % byte for byte in numbers.tolist()]
+        else:
+            for number in np.ascontiguousarray(numbers).view("f8").tolist():
+                text = f"{number:.17g}" if np.isfinite(number) else special_text(number)
+                self.parts.append(text.encode() + b"\n")
+
+    def counted(self, data: bytes) -> bytes:
+        escaped = re.sub(rb"[^!#-&(->@-\[\]-~]", lambda found: b"\\%03o" % found[0][0], data)
+        return self._integer(len(data)) + escaped + b"\n"

@@ -1,0 +1,1 @@
+"""Tools for file names and text."""
