@@ -159,7 +159,7 @@ def all_equal_numeric(
     gaps = np.abs(left.data[differs] - right.data[differs]) / count
     limit = as_doubles(tolerance)[0]
     if scale is None:
-        size = np.abs(left.data[differs]).sum() / count
+        size = np.abs(left.data[~left.missing() if countEQ else differs]).sum() / count
         is_relative = np.isfinite(size) and size > limit
         what, error = ("relative", gaps.sum() / size) if is_relative else ("absolute", gaps.sum())
     else:
@@ -286,6 +286,8 @@ def all_equal_formula(target: Value, current: Value, dots: Dots = NO_DOTS) -> Va
 @builtin("all.equal.default")
 def all_equal_default(target: Value, current: Value, dots: Dots = NO_DOTS) -> Value:
     """Compare two objects in the way that suits the type of the first."""
+    if target is None:
+        return _verdict(_class_difference(target, current, True))
     if isinstance(target, Environment):
         if not isinstance(current, Environment):
             return "'current' is not an environment"

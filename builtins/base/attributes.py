@@ -87,6 +87,8 @@ def _set_names(x: Value, value: Value) -> Value:
 def _set_dim(x: Value, value: Value) -> Value:
     if value is None:
         return set_attrs(x, {"dim": None, "dimnames": None})
+    if x is None:
+        raise RError("attempt to set an attribute on NULL")
     if not isinstance(x, Vector):
         raise RError("invalid first argument, must be vector (list or atomic)")
     if not isinstance(box(value), Atomic):
@@ -132,7 +134,7 @@ def _set_dimnames(x: Value, value: Value) -> Value:
     labels = [_dimension_labels(parts[axis], axis, extent) for axis, extent in enumerate(dim)]
     titles = names_of(value)
     if titles is None:
-        return set_attr(x, "dimnames", List(labels) if any(labels) else None)
+        return set_attr(x, "dimnames", List(labels) if value.data else None)
     return set_attr(x, "dimnames", List(labels, {"names": Character(titles + [""] * padding)}))
 
 
@@ -168,7 +170,7 @@ def _set_tsp(x: Value, value: Value) -> Value:
     if not count:
         raise RError("cannot assign 'tsp' to zero-length vector")
     if not frequency > 0 or abs(end - start - (count - 1) / frequency) > 1e-5:
-        raise RError("invalid time series parameters specified")
+        raise RError("invalid time series parameters specified (1)")
     return set_attr(x, "tsp", Double([start, end, frequency]))
 
 
@@ -207,7 +209,7 @@ def read_attribute(x: Value, name: str) -> Value:
 
 def _attribute_names(x: Value) -> list[str]:
     stored = attrs_of(call_as_list(x)) | attrs_of(x) if type(x) is Call else attrs_of(x)
-    return sorted(stored, key=lambda name: name != "names")
+    return list(stored)
 
 
 @builtin("attr", primitive=True)

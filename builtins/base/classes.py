@@ -63,12 +63,8 @@ def set_class(x: Value, value: Value) -> Value:
         )
     if name == "array" and not rank:
         raise RError('cannot set class to "array" unless the dimension attribute has length > 0')
-    if name == "function" and not isinstance(x, Function):
-        raise RError(
-            f'can only set the class to "function" if object has mode function; '
-            f"found '{type_of(x)}'"
-        )
-    if name in ("matrix", "array", "function") or not classes:
+    is_implicit = name in ("matrix", "array") or (name == "function" and isinstance(x, Function))
+    if is_implicit or not classes:
         return set_attr(x, "class", None)
     return assign_attribute(x, "class", value if is_character(value) else Character(classes))
 

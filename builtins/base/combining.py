@@ -79,14 +79,22 @@ def _labels(value: Value, recursive: bool) -> list[Any]:
     return names or [""] * len(value.data)
 
 
+def _untagged_count(value: Value, recursive: bool) -> int:
+    """How many elements would be numbered after a value's name."""
+    if not (recursive and isinstance(value, List)):
+        return len(value) if isinstance(value, Vector) else int(value is not None)
+    pairs = zip(names_of(value) or [""] * len(value), value.data, strict=True)
+    return sum(_untagged_count(element, True) for name, element in pairs if name == "")
+
+
 def _combined_names(values: Sequence[Value], tags: Sequence[Any], recursive: bool) -> list[Any]:
     names: list[Any] = []
     for tag, value in zip(tags, values, strict=True):
         labels = _labels(value, recursive)
         if tag == "":
             names += labels
-        elif labels == [""]:
-            names.append(tag)
+        elif "" in labels and _untagged_count(value, recursive) == 1:
+            names += [tag if label == "" else f"{tag}.{label or 'NA'}" for label in labels]
         else:
             stem = tag or "NA"
             names += [
@@ -120,7 +128,7 @@ def combine(
     return result
 
 
-def _check_not_empty(dots: Dots) -> None:
+def check_not_empty(dots: Dots) -> None:
     if MISSING in dots.values:
         raise RError(f"argument {dots.values.index(MISSING) + 1} is empty")
 
@@ -136,7 +144,7 @@ def c(dots: Dots = NO_DOTS, recursive: bool = False, use_names: bool = True) -> 
     Example:
         c(low = 1, high = 5, 10)
     """
-    _check_not_empty(dots)
+    check_not_empty(dots)
     return combine(dots.values, dots.names if any(dots.names) else None, recursive, use_names)
 
 
@@ -149,7 +157,7 @@ def list_(dots: Dots = NO_DOTS) -> List:
     Example:
         list(name = "Ada", scores = c(90, 85))
     """
-    _check_not_empty(dots)
+    check_not_empty(dots)
     return dots_list(dots)
 
 

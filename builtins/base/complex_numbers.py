@@ -79,4 +79,7 @@ def polyroot(z: Value) -> Complex:
     if not np.isfinite(coefficients).all():
         raise RError("invalid polynomial coefficient")
     roots = np.roots(coefficients[::-1])
+    roots = roots.astype(np.complex128)
+    for part in (roots.real, roots.imag):
+        part[np.abs(part) < 1e-14 * np.abs(roots)] = 0
     return Complex(roots[np.lexsort((-roots.imag, np.abs(roots).round(10)))])

@@ -44,6 +44,7 @@ from minir.values import (
     names_of,
     set_names,
     type_of,
+    warn,
 )
 from minir.values.storage import checked_length
 
@@ -197,7 +198,7 @@ def as_symbol(x: Value) -> Value:
     if type(x) is Symbol:
         return x
     if not isinstance(box(x), Atomic) or not length_of(x):
-        raise RError(f"invalid type/length (symbol/{length_of(x)}) in vector allocation")
+        raise RError(f"invalid data of mode '{type_of(x)}' (too short)")
     text = coerce(x, Character).data[0]
     if text == "":
         raise RError("attempt to use zero-length variable name")
@@ -227,16 +228,18 @@ def as_vector(x: Value, mode: str = "any") -> Value:
     target = _MODES[mode]
     if issubclass(target, Atomic):
         return _plain(x, target)
-    if target is Expression and not isinstance(x, Vector):
+    if target is Expression and not isinstance(box(x), Vector):
         return Expression([x])
     converted = coerce(x, target)
+    if isinstance(x, Atomic):
+        converted = set_names(target(converted.data), names_of(x))
     return None if target is Pairlist and not converted else converted
 
 
 @builtin("as.expression", dispatch="generic")
 def as_expression(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Convert to a vector of unevaluated expressions."""
-    return coerce(x, Expression) if isinstance(x, List) else Expression([x])
+    return as_vector(x, "expression")
 
 
 @builtin("as.pairlist")
@@ -294,9 +297,13 @@ def set_length(x: Value, value: Value) -> Value:
     if not as_doubles(value)[0] >= 0:
         raise RError("invalid value")
     count = checked_length(as_float(value))
-    if x is None and not count:
+    if x is None:
+        if count:
+            warn("length of NULL cannot be changed")
         return None
-    vector = List([]) if x is None else box(x)
+    vector = box(x)
+    if isinstance(vector, Vector) and len(vector) == count:
+        return vector
     if not isinstance(vector, Vector):
         raise RError("cannot set length of non-(vector or list)")
     result, names = pick(vector, np.arange(count)), names_of(vector)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,14 +15,10 @@ from minir.values import (
     Complex,
     Dots,
     Double,
-    Integer,
-    Logical,
     RError,
     Value,
     as_doubles,
     as_float,
-    box,
-    coerce,
     is_numeric,
 )
 
@@ -69,11 +64,6 @@ def _round_parts(x: Complex, digits: Any) -> Complex:
     return Complex(parts, x.attrs)
 
 
-def _rounded(kernel: Callable[[Array, Array], Array], x: Value, digits: Value) -> Value:
-    result = elementwise(kernel, x, digits)
-    return coerce(result, Integer) if type(box(x)) in (Integer, Logical) else result
-
-
 @builtin("round", dispatch="Math", primitive=True)
 def round_(x: Value, digits: Value = 0.0, dots: Dots = NO_DOTS) -> Value:
     """Round to a number of decimal places; an exact half goes to the even digit.
@@ -91,7 +81,7 @@ def round_(x: Value, digits: Value = 0.0, dots: Dots = NO_DOTS) -> Value:
             return Double(np.rint(x.data), x.attrs)
     if type(x) is Complex:
         return _round_parts(x, as_float(digits))
-    return _rounded(round_numbers, x, digits)
+    return elementwise(round_numbers, x, digits)
 
 
 @builtin("signif", dispatch="Math", primitive=True)
@@ -108,7 +98,7 @@ def signif(x: Value, digits: Value = 6.0) -> Value:
         size = np.maximum(np.abs(x.data.real), np.abs(x.data.imag))
         magnitude = np.floor(np.log10(np.where(size > 0, size, 1)))
         return _round_parts(x, max(as_float(digits), 1) - 1 - magnitude)
-    return _rounded(signif_numbers, x, digits)
+    return elementwise(signif_numbers, x, digits)
 
 
 @builtin("zapsmall")

@@ -15,17 +15,21 @@ from minir.values import (
     NO_DOTS,
     Array,
     Atomic,
+    Call,
     Dots,
     Double,
     Integer,
     Logical,
     RError,
+    Symbol,
     Value,
     Vector,
     as_doubles,
     as_float,
     as_integers,
     box,
+    current,
+    is_character,
     is_factor,
     is_numeric,
     is_object,
@@ -139,48 +143,53 @@ def _stepped(start: float, end: float, by: float) -> Value:
         return start
     steps = span / by if by else math.nan
     if not math.isfinite(steps):
-        raise RError("invalid '(to - from)/by' in seq(.)")
+        raise RError("invalid '(to - from)/by'")
     if steps < 0:
         raise RError("wrong sign in 'by' argument")
     if steps > INT_MAX:
         raise RError("'by' argument is much too small")
     if abs(span) / max(abs(end), abs(start)) < 100 * sys.float_info.epsilon:
         return start
-    numbers = _progression(start, by, int(steps + 1e-10) + 1)
+    numbers = _progression(start if type(end) is int else float(start), by, int(steps + 1e-10) + 1)
     # Rounding must not carry the last number past the limit.
     if (numbers.data[-1] - end) * by > 0:
         numbers.data[-1] = end
     return numbers
 
 
-def _as_whole(number: float) -> float:
-    return int(number) if abs(number) <= INT_MAX and number == int(number) else number
-
-
-def _counted(start: float | None, end: float | None, by: float | None, count: int) -> Value:
-    if not count:
+def _counted(start: float | None, end: float | None, by: float | None, count: float) -> Value:
+    """A sequence of a given length, which is an `int` if it was given as an R integer."""
+    length, is_whole = math.ceil(count), type(count) is int
+    if not length:
         return Integer(())
     if start is None or end is None:
         if by is None:
-            by = 1
-            start, end = start and _as_whole(start), end and _as_whole(end)
+            by = 1 if is_whole else 1.0
         if end is None:
-            return _progression(1.0 if start is None else start, by, count)
-        return _reversed(_progression(end, -by, count))
+            return _progression(1.0 if start is None else start, by, length)
+        return _reversed(_progression(end, -by, length))
     if by is not None:
         raise RError("too many arguments")
-    if count == 1:
+    if length == 1:
         return start
-    numbers = _progression(_as_whole(start), _as_whole((end - start) / (count - 1)), count)
+    by = (end - start) / (length - 1)
+    is_whole = is_whole and type(end) is int and by.is_integer()
+    numbers = _progression(start, int(by) if is_whole else by, length)
     numbers.data[-1] = end
     return numbers
+
+
+def _disregard(dots: Dots) -> None:
+    written = current().builtin_call
+    shown = call("deparse1", Call(Symbol("seq.default"), written.args, written.names))
+    names = ", ".join(f"‘{name}’" for name in dots.names)
+    warn(f"In {shown} :\n extra argument{'s' * (len(dots) > 1)} {names} will be disregarded", None)
 
 
 def _reversed(vector: Vector) -> Vector:
     return type(vector)(vector.data[::-1].copy())
 
 
-@builtin("seq.int", dispatch="internal", primitive=True)
 @builtin("seq", dispatch="generic")
 def seq(
     from_: Value = MISSING,
@@ -203,13 +212,14 @@ def seq(
     """
     if along_with is not MISSING:
         length_out = dispatched_length(along_with)
-    if to is MISSING and by is MISSING:
-        if length_out is None and from_ is not MISSING:
-            if length_of(from_) != 1 or not is_numeric(from_):
-                return seq_along(from_)
-            return colon(1, _number(from_, "from"))
-        if from_ is MISSING:
-            from_ = 1
+    if dots and any(dots.names):
+        _disregard(dots)
+    if to is MISSING and by is MISSING and length_out is None and from_ is not MISSING:
+        if length_of(from_) != 1 or not is_numeric(from_):
+            return seq_along(from_)
+        return colon(1, _number(from_, "from"))
+    if is_character(by):
+        raise RError("non-numeric argument to binary operator")
     start, end, step = _number(from_, "from"), _number(to, "to"), _number(by, "by")
     if length_out is None:
         start, end = 1.0 if start is None else start, 1.0 if end is None else end
@@ -221,7 +231,26 @@ def seq(
     count = as_float(length_out)
     if not 0 <= count < math.inf:
         raise RError("'length.out' must be a non-negative number")
-    return _counted(start, end, step, math.ceil(count))
+    if start is None and end is None and step is None:
+        return counting(math.ceil(count))
+    return _counted(start, end, step, int(count) if type(box(length_out)) is Integer else count)
+
+
+@builtin("seq.int", dispatch="internal", primitive=True)
+def seq_int(
+    from_: Value = MISSING,
+    to: Value = MISSING,
+    by: Value = MISSING,
+    length_out: Value = None,
+    along_with: Value = MISSING,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Evenly spaced numbers, as from `seq`; given a length, integers wherever they can be."""
+    numbers = seq(from_, to, by, length_out, along_with, dots)
+    if length_out is None or type(numbers) is not Double:
+        return numbers
+    whole = Integer(numbers.data.astype(np.int32))
+    return whole if (whole.data == numbers.data).all() else numbers
 
 
 @builtin("sequence", dispatch="generic")

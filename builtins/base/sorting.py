@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import builtin, call, call_with
+from minir.runtime import Context, builtin, call, call_with
 from minir.runtime.extraction import pick
 from minir.values import (
     MISSING,
@@ -22,6 +22,7 @@ from minir.values import (
     Logical,
     RError,
     Value,
+    Vector,
     as_bool,
     as_doubles,
     as_logicals,
@@ -67,7 +68,7 @@ def order(
     na_last: Value = True,
     decreasing: Value = False,
     method: Literal["auto", "shell", "radix"] = "auto",
-) -> Integer:
+) -> Value:
     """The positions that put a vector in order; `d[order(d$x), ]` sorts a data frame.
 
     ...: the vector to sort by, then others that break its ties.
@@ -78,9 +79,12 @@ def order(
     Example:
         order(c(30, 10, 20))
     """
-    keys = [Logical(()) if value is None else value for value in dots.values]
+    keys = dots.values
     if not keys:
-        return Integer(())
+        return None
+    for number, key in enumerate(keys, 1):
+        if not isinstance(box(key), Vector):
+            raise RError(f"argument {number} is not a vector")
     if type(decreasing) is not bool:
         directions = as_logicals(decreasing).tolist()
         if not directions or NA_INTEGER in directions:
@@ -94,6 +98,7 @@ def order(
 
 @builtin("sort.list")
 def sort_list(
+    ctx: Context,
     x: Value,
     decreasing: bool = False,
     na_last: Value = True,
@@ -101,6 +106,9 @@ def sort_list(
     method: Method = "auto",
 ) -> Integer:
     """The positions that put one vector in order."""
+    if ctx.dispatch:
+        # The name makes this look like the method of `sort` for a list.
+        raise RError("'x' must be atomic")
     if not is_atomic(x) and not is_object(x):
         raise RError(
             "'x' must be atomic for 'sort.list', method \"shell\" and \"quick\"\n"
@@ -128,10 +136,7 @@ def sort_int(
     if not vector.attrs and placement is None and not index_return:
         return sorted_values(vector, decreasing, method != "radix")
     positions = order_positions([vector], decreasing, placement, method != "radix")
-    if is_object(x):
-        result = call("[", x, positions + 1)
-    else:
-        result = pick(vector, positions)
+    result = call("[", x, positions + 1) if is_object(x) else pick(vector, positions)
     if partial is not None:
         result = set_names(result, None)
     if not index_return:

@@ -18,7 +18,6 @@ from minir.values import (
     NO_DOTS,
     Array,
     Atomic,
-    Character,
     Complex,
     Dots,
     Double,
@@ -40,6 +39,8 @@ from minir.values import (
     warn,
 )
 from minir.values.storage import any_missing, largest, smallest
+
+from .combining import check_not_empty
 
 _ONES = np.ones(4096, np.longdouble)
 _WHOLE = (Integer, Logical)
@@ -75,6 +76,7 @@ def known(vector: Atomic) -> Atomic:
 
 
 def _numbers(dots: Dots, na_rm: bool) -> list[Atomic]:
+    check_not_empty(dots)
     vectors = [box(value) for value in dots.values if value is not None]
     for vector in vectors:
         if type(vector) not in _NUMBERS:
@@ -185,7 +187,7 @@ def _search(dots: Dots, na_rm: bool, decisive: int) -> Value:
             continue
         vector = box(value)
         if type(vector) not in _WHOLE:
-            if type(vector) is Character or not isinstance(vector, (Atomic, List)):
+            if not isinstance(vector, (Atomic, List)):
                 raise invalid_type(vector)
             warn(f"coercing argument of type '{vector.kind}' to logical")
         truth = as_logicals(vector)

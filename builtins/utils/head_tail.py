@@ -26,6 +26,7 @@ from minir.values import (
     keep_attrs,
     make_matrix,
     set_attr,
+    type_of,
 )
 
 from ..base.conversion import dispatched_length
@@ -33,7 +34,7 @@ from ..base.conversion import dispatched_length
 
 def _kept(n: Value, extents: list[int], from_end: bool) -> list[Array | None]:
     """The positions kept along each dimension; `None` where all are."""
-    counts = as_doubles(n) if is_numeric(n) or type(n) is bool else None
+    counts = as_doubles(n) if is_numeric(n) or type_of(n) == "logical" else None
     if counts is None and n is not None:
         raise RError("invalid 'n' - must be numeric, possibly NA.")
     if counts is None or np.isnan(counts).all():

@@ -35,6 +35,7 @@ Operator = Callable[[Value, Value], Value]
 
 _NUMBERS = (Double, Integer, Logical, Complex)
 _WHOLE = (Integer, Logical)
+_EXACT_QUOTIENT = 2.0**63
 
 
 def _power(base: Any, exponent: Any) -> Array:
@@ -60,6 +61,20 @@ def _complex_power(base: Array, exponent: Array) -> Array:
     return np.where(exponent == 0, 1, np.power(base, exponent))
 
 
+def _remainder(x: Any, y: Any) -> Array:
+    quotient = np.abs(x / y)
+    if len(quotient) and not largest(quotient) <= _EXACT_QUOTIENT:
+        for _ in range(np.count_nonzero(np.isfinite(quotient) & (quotient > _EXACT_QUOTIENT))):
+            warn("probable complete loss of accuracy in modulus")
+    return x % y
+
+
+def _scalar_remainder(x: float, y: float) -> float:
+    if abs(x / y) > _EXACT_QUOTIENT:
+        raise OverflowError
+    return x % y
+
+
 def _floor_divide(x: Any, y: Any) -> Array:
     quotient = x / y
     return np.where(np.isfinite(quotient), np.floor_divide(x, y), quotient)
@@ -70,7 +85,7 @@ def _scalar_floor_divide(x: float, y: float) -> float:
 
 
 def _no_complex(x: Array, y: Array) -> Array:
-    raise RError("invalid operation on complex numbers")
+    raise RError("unimplemented complex operation")
 
 
 def _whole_result(kernel: Kernel, x: Value, y: Value) -> Array:
@@ -172,7 +187,7 @@ subtract = _arithmetic(operator.sub, operator.sub, operator.sub, operator.sub)
 multiply = _arithmetic(operator.mul, operator.mul, operator.mul, operator.mul)
 divide = _arithmetic(operator.truediv, operator.truediv, None, operator.truediv)
 power = _arithmetic(_scalar_power, _power, None, _complex_power)
-modulo = _arithmetic(operator.mod, operator.mod, operator.mod, _no_complex)
+modulo = _arithmetic(_scalar_remainder, _remainder, operator.mod, _no_complex)
 floor_divide = _arithmetic(_scalar_floor_divide, _floor_divide, operator.floordiv, _no_complex)
 
 BINARY: dict[str, Operator] = {

@@ -19,7 +19,6 @@ from minir.values import (
     Complex,
     Double,
     Integer,
-    List,
     Logical,
     Raw,
     RError,
@@ -31,7 +30,6 @@ from minir.values import (
     coerce,
     current,
     keep_attrs,
-    length_of,
     unbox,
 )
 from minir.values.collation import collation_key
@@ -57,23 +55,12 @@ def _comparable(value: Value, name: str) -> Vector:
     return vector
 
 
-def _from_list(vector: Vector, target: type[Atomic]) -> Atomic:
-    """A list's elements as atoms, NA where one is empty."""
-    if target is Character or not isinstance(vector, List):
-        return coerce(vector, target)
-    if any(length_of(element) > 1 for element in vector.data):
-        raise RError(f"'list' object cannot be coerced to type '{target.kind}'")
-    return coerce(List([element if length_of(element) else NA for element in vector.data]), target)
-
-
 def _common_type(x: Vector, y: Vector) -> tuple[Atomic, Atomic]:
-    ranked = [type(vector) for vector in (x, y) if isinstance(vector, Atomic)]
-    if not ranked:
-        ranked = [type(box(element)) for element in (*x.data, *y.data)]
-        if not all(issubclass(kind, Atomic) for kind in ranked):
-            raise RError("comparison of these types is not implemented")
-    target = max(ranked, key=lambda kind: kind.rank, default=Logical)
-    return _from_list(x, target), _from_list(y, target)
+    kinds = [type(vector) for vector in (x, y) if isinstance(vector, Atomic)]
+    if not kinds:
+        raise RError("comparison of these types is not implemented")
+    target = max(kinds, key=lambda kind: kind.rank)
+    return coerce(x, target), coerce(y, target)
 
 
 def _collation_keys(vector: Atomic) -> Array:

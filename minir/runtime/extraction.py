@@ -195,7 +195,7 @@ def cell_position(x: Value, indices: Sequence[Value], dim: tuple[int, ...]) -> i
 
 def check_single(index: Value, routine: str = "get1index") -> None:
     if index is MISSING:
-        raise RError("invalid subscript type 'symbol'")
+        raise RError("missing subscript", classes=("MissingSubscriptError",))
     count = length_of(index)
     if count != 1 and (index is None or isinstance(index, Vector)):
         amount = "more" if count else "less"
@@ -209,10 +209,10 @@ def _extract_nested(x: Value, path: Vector, exact: bool) -> Value:
         if not isinstance(x, List):
             if level == 1:
                 raise RError("attempt to select more than one element in vectorIndex")
-            raise RError(f"recursive indexing failed at level {level - 1}\n")
+            raise RError(f"recursive indexing failed at level {level}\n")
         at = single_position(step, len(x), names_of(x), exact)
         if not 0 <= at < len(x):
-            raise RError(f"no such index at level {level}")
+            raise RError(f"no such index at level {level}\n")
         x = x.data[at]
     return extract_one(x, (steps[-1],), exact)
 
@@ -244,8 +244,6 @@ def extract_one(x: Value, indices: Sequence[Value], exact: bool = True) -> Value
     index = indices[0]
     if (type(index) is int or type(index) is float) and 1 <= index <= len(x.data):
         return x.item(int(index) - 1)
-    if index is MISSING:
-        raise RError("missing subscript", classes=("MissingSubscriptError",))
     if isinstance(index, Vector) and len(index) > 1:
         return _extract_nested(x, index, exact)
     check_single(index)
@@ -255,8 +253,6 @@ def extract_one(x: Value, indices: Sequence[Value], exact: bool = True) -> Value
         return x.item(at)
     if at < 0 and isinstance(x, List):
         return None
-    if at < 0 and not by_name:
-        return x.take(np.array([-1])).item(0)
     raise out_of_bounds()
 
 

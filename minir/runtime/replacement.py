@@ -16,6 +16,7 @@ from minir.values import (
     Character,
     Environment,
     Expression,
+    Integer,
     List,
     Logical,
     Pairlist,
@@ -31,13 +32,14 @@ from minir.values import (
     coerce,
     dim_of,
     is_character,
+    keep_attrs,
     length_of,
     names_of,
     recycle,
     type_of,
     warn,
 )
-from minir.values.storage import all_missing, any_missing, largest, smallest
+from minir.values.storage import all_missing, largest, smallest
 
 from .extraction import (
     cell_position,
@@ -68,14 +70,15 @@ def _same_type(x: Vector, value: Value) -> tuple[Vector, Vector]:
     if type(x) is type(value):
         return x, value
     if not isinstance(value, Vector) and isinstance(x, List):
-        is_code = type(value) is Call and type(x) is List
-        return x, call_as_list(value) if is_code else List([value])
+        return x, coerce(value, List)
     if not isinstance(value, Vector) or (
         Raw in (type(x), type(value)) and isinstance(x, Atomic) and isinstance(value, Atomic)
     ):
         raise RError(
-            f"incompatible types (from {type_of(value)} to {x.kind}) in subassignment type fix"
+            f"incompatible types (from {x.kind} to {type_of(value)}) in subassignment type fix"
         )
+    if isinstance(x, Atomic) and isinstance(value, List):
+        x = x.with_attrs(keep_attrs(x, ("names",)))
     target = type(x) if x.rank >= value.rank else type(value)
     return coerce(x, target), coerce(value, target)
 
@@ -191,8 +194,7 @@ def _emptied(result: Vector) -> Value:
 def replace(x: Value, indices: Sequence[Value], value: Value) -> Value:
     """`x[indices] <- value`; an empty subscript is `MISSING`."""
     if type(x) is Call:
-        elements = List([value]) if type(value) is Call else value
-        return list_as_call(replace(call_as_list(x), indices, elements), x.attrs)
+        return list_as_call(replace(call_as_list(x), indices, value), x.attrs)
     if x is None:
         if not length_of(value):
             return None
@@ -228,7 +230,7 @@ def _replace_nested(x: Vector, path: Vector, value: Value) -> Value:
         raise RError("attempt to select more than one element in vectorIndex")
     at = single_position(path.item(0), len(x), names_of(x))
     if not 0 <= at < len(x):
-        raise RError("no such index at level 1")
+        raise RError("no such index at level 1\n")
     inner = replace_one(extract_one(x, (at + 1,)), (type(path)(path.data[1:]),), value)
     return _set_element(x, at, inner)
 
@@ -271,8 +273,9 @@ def replace_one(x: Value, indices: Sequence[Value], value: Value) -> Value:
     at = single_position(index, len(x), names_of(x) if by_name else None, routine="OneIndex")
     if at >= 0:
         return _set_element(x, at, value)
-    if not by_name and any_missing(box(index)):
-        raise RError("attempt to select more than one element in integerOneIndex")
+    if type(index) in (Logical, Integer):
+        amount = "less" if len(x) < 2 else "more"
+        raise RError(f"attempt to select {amount} than one element in integerOneIndex")
     if not by_name:
         raise out_of_bounds("[[ ]] subscript out of bounds")
     return _set_element(x, len(x), value, [box(index).data[0]])
@@ -298,6 +301,5 @@ def replace_field(x: Value, name: str, value: Value) -> Value:
         raise RError("no method for assigning subsets of this S4 class")
     if not isinstance(box(x), Atomic):
         raise not_subsettable(x)
-    if length_of(x):
-        warn("Coercing LHS to a list")
+    warn("Coercing LHS to a list")
     return replace_field(coerce(x, List), name, value)

@@ -58,13 +58,10 @@ def _numeric_positions(index: Value, length: int) -> Array:
     if not ((numbers < 0) & ~missing).any():
         return np.maximum(numbers[numbers != 0] - 1, -1)
     if missing.any() or largest(numbers) > 0:
-        raise RError("can't mix NAs with negative subscripts" if missing.any() else _MIXED)
+        raise RError("only 0's may be mixed with negative subscripts")
     kept = np.ones(length + 1, bool)
     kept[-numbers[numbers >= -length]] = False
     return kept[1:].nonzero()[0]
-
-
-_MIXED = "can't mix positive and negative subscripts"
 
 
 def _logical_positions(mask: Array, length: int) -> Array:
@@ -217,16 +214,13 @@ def single_position(
         raise _invalid_type(index)
     if not math.isfinite(index):
         return -1
-    if index > 0 and (index >= 1 or routine == "get1index"):
-        return max(int(index) - 1, 0)
-    kind = "real" if type(index) is float else "integer"
-    if index < 0 and length == 2 and index > -3:
-        return 2 + int(index) if index <= -1 else 0
-    if index < 0 and kind == "real" and routine == "get1index":
-        raise RError("invalid negative subscript in get1index <real>")
+    if index >= 1:
+        return int(index) - 1
+    if length == 2 and -3 < index <= -1:
+        return 2 + int(index)
     amount = "less" if index > -1 or length < 2 else "more"
-    if kind == "integer" and routine != "get1index":
+    if type(index) is not float:
         raise RError(f"attempt to select {amount} than one element in integerOneIndex")
-    if index < 0 and kind == "integer":
-        raise RError("invalid negative subscript in get1index <integer>")
-    raise RError(f"attempt to select {amount} than one element in {routine} <{kind}>")
+    if index < 0 and routine == "get1index":
+        raise RError("invalid negative subscript in get1index <real>")
+    raise RError(f"attempt to select {amount} than one element in {routine} <real>")
