@@ -1,0 +1,173 @@
+"""Dividing rows into groups: the core of factors, `split`, `tapply` and `aggregate`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from math import prod
+
+import numpy as np
+
+from minir.runtime import call, call_with
+from minir.values import (
+    Array,
+    Atomic,
+    Call,
+    Dots,
+    Double,
+    Function,
+    Integer,
+    List,
+    Symbol,
+    Value,
+    as_doubles,
+    current,
+    inherits,
+    is_data_frame,
+    is_object,
+    make_call,
+    unbox,
+)
+
+from .columns import is_bare_factor, take_elements, take_frame
+from .hashing import group_codes, number_codes
+from .ordering import order_positions, stable_order
+
+_MANY_GROUPS = 100
+_ELEMENT = make_call("[[", Symbol("X"), Symbol("i"))
+
+
+def distinct_values(vector: Value, sort: bool = True) -> tuple[Array, Value]:
+    """Each element's number among the distinct values, from zero, and those values.
+
+    Sorted values end with NA; otherwise they come in order of appearance.
+    """
+    if inherits(vector, "POSIXlt"):
+        vector = call("as.POSIXct", vector)
+    codes, firsts = group_codes(vector)
+    values = take_elements(vector, firsts) if is_object(vector) else vector.take(firsts)
+    if not sort or len(firsts) < 2:
+        return codes, values
+    order = order_positions([values])
+    ranks = np.empty(len(order), np.intp)
+    ranks[order] = np.arange(len(order))
+    return ranks.take(codes), take_elements(values, order)
+
+
+def _dense(codes: Array) -> tuple[Array, Array]:
+    """Codes renumbered in order and without gaps, -1 kept; and a row that has each."""
+    found, firsts = number_codes(codes)
+    order = stable_order(codes[firsts])
+    absent = int(len(codes) > 0 and codes[firsts[order[0]]] < 0)
+    ranks = np.empty(len(order), np.intp)
+    ranks[order] = np.arange(len(order)) - absent
+    return ranks.take(found), firsts[order[absent:]]
+
+
+def combine_codes(
+    keys: Sequence[Array], sizes: Sequence[int], drop: bool = True
+) -> tuple[Array, list[Array]]:
+    """Number the combinations of several keys in sorted order, the first key varying slowest.
+
+    Keys count from zero, and a row with a -1 gets -1. With `drop` only combinations that occur are
+    numbered, and the second result has each key's code for each of them.
+    """
+    codes, span = keys[0].astype(np.int64), sizes[0]
+    for key, size in zip(keys[1:], sizes[1:], strict=True):
+        if drop and span * size >= 2**62:
+            codes, rows = _dense(codes)
+            span = len(rows)
+        absent = (codes < 0) | (key < 0)
+        codes *= size
+        codes += key
+        codes[absent] = -1
+        span *= size
+    if not drop:
+        return codes, []
+    codes, rows = _dense(codes)
+    return codes, [key[rows] for key in keys]
+
+
+def all_combinations(sizes: Sequence[int]) -> list[Array]:
+    """Each key's code for every combination, in the order of `combine_codes`."""
+    return list(np.indices(sizes).reshape(len(sizes), prod(sizes)))
+
+
+class Groups:
+    """Rows divided among `count` groups. `codes` count from zero; a negative one is no group."""
+
+    def __init__(self, codes: Array, count: int) -> None:
+        self.count = count
+        self._slots = np.maximum(codes, -1) + 1
+
+    @cached_property
+    def _tally(self) -> Array:
+        return np.bincount(self._slots, minlength=self.count + 1)
+
+    @property
+    def sizes(self) -> Array:
+        return self._tally[1:]
+
+    @cached_property
+    def order(self) -> Array:
+        """The rows, group after group, each group in its own order."""
+        if self.count < 2**16:
+            # numpy sorts such narrow numbers by radix.
+            narrow = self._slots.astype(np.uint8 if self.count < 2**8 else np.uint16)
+            return narrow.argsort(kind="stable")[self._tally[0] :]
+        return stable_order(self._slots)[self._tally[0] :]
+
+    def _pieces(self, gathered: Array) -> list[Array]:
+        return [gathered[start:end] for start, end in pairwise([0, *self.sizes.cumsum().tolist()])]
+
+    def positions(self) -> list[Array]:
+        """The rows of each group."""
+        return self._pieces(self.order)
+
+    def split(self, value: Value) -> list[Value]:
+        """Each group's part of a vector, or its rows of a data frame."""
+        if isinstance(value, Atomic) and (not value.attrs or is_bare_factor(value)):
+            kind, attrs = type(value), value.attrs
+            return [kind(piece, attrs) for piece in self._pieces(value.data.take(self.order))]
+        if is_data_frame(value):
+            return [take_frame(value, rows, False) for rows in self.positions()]
+        return [take_elements(value, rows) for rows in self.positions()]
+
+    def sums(self, numbers: Array) -> Array:
+        """The total of each group in long double, as R accumulates it."""
+        totals = np.zeros(self.count, np.longdouble)
+        filled = self.sizes > 0
+        if filled.any():
+            starts = (self.sizes.cumsum() - self.sizes)[filled]
+            totals[filled] = np.add.reduceat(numbers.take(self.order), starts, dtype=np.longdouble)
+        return totals
+
+    def reduce(self, value: Value, function: Function, dots: Dots) -> Atomic | None:
+        """All groups' `length`, `sum` or `mean` at once; `None` where that does not apply."""
+        if self.count < _MANY_GROUPS or len(dots) or not isinstance(value, Atomic) or value.attrs:
+            return None
+        known = current().builtin
+        if function is known("length"):
+            return Integer(self.sizes)
+        if type(value) is Double and function is known("sum"):
+            return Double(self.sums(value.data))
+        if type(value) in (Double, Integer) and function is known("mean"):
+            return Double(self.sums(as_doubles(value)) / self.sizes)
+        return None
+
+    def apply(self, value: Value, function: Function, dots: Dots) -> Atomic | List:
+        """A function's result for each group that has rows: a list, or a vector of scalars."""
+        whole = self.reduce(value, function, dots)
+        if whole is not None:
+            return type(whole)(whole.data[self.sizes > 0])
+        names = ("", *dots.names)
+        shown = Call(Symbol("FUN"), (_ELEMENT, Symbol("...")))
+        parts = zip(self.split(value), self.sizes.tolist(), strict=True)
+        return List(
+            [
+                call_with(function, [unbox(part), *dots.values], names, shown=shown)
+                for part, size in parts
+                if size
+            ]
+        )

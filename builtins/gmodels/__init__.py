@@ -1,0 +1,1 @@
+"""Cross tables in the styles of SAS and SPSS."""
