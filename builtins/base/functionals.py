@@ -56,7 +56,7 @@ def reduce(
     elements = as_sequence(x).items()[::step]
     if init is MISSING:
         if not elements:
-            return List([]) if accumulate else None
+            return None
         init, *elements = elements
     so_far = Symbol("init")
     shown = Call(_F, (so_far, _ELEMENT)[::step])

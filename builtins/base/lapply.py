@@ -156,6 +156,7 @@ def vapply(
     for model in (template, *results[:1]) if USE_NAMES else ():
         if inner is None and shape:
             inner = get_attr(model, "dimnames")
+            inner = inner and inner.with_attrs(None)
         elif inner is None and names_of(model) is not None:
             inner = List([names_attribute(model)])
     return stacked(flat, shape or (size,), inner, len(results), names if results else None)

@@ -61,7 +61,7 @@ def _margin_totals(x: Value, na_rm: bool, dims: int, axis: int, mean: bool) -> V
     if not 1 <= dims < len(dim):
         raise RError("invalid 'dims'")
     if type(x) not in (Logical, Integer, Double, Complex):
-        raise RError("'x' must be numeric")
+        raise RError("'x' must be numeric or complex")
     data = as_doubles(x) if x.data.dtype.kind == "i" and NA_INTEGER in x.data else x.data
     grid = data.reshape((math.prod(dim[:dims]), math.prod(dim[dims:])), order="F")
     totals = _totals(grid, axis, na_rm, mean)

@@ -151,7 +151,7 @@ def array(data: Value = NA, dim: Value = MISSING, dimnames: Value = None) -> Val
     values = _contents(data)
     extents = Integer([len(values)]) if dim is MISSING else coerce(dim, Integer)
     if not len(extents):
-        raise RError("'dim' cannot be of length 0")
+        raise RError("'dims' cannot be of length 0")
     if NA_INTEGER in extents.data:
         raise RError("'dim' cannot be NA")
     if extents.data.min() < 0:
@@ -295,8 +295,7 @@ def diag(
         raise RError("'x' must have positive length")
     data = np.zeros((rows, columns), values.dtype, order="F")
     np.fill_diagonal(data, recycle(values.data, count))
-    labels = names_attribute(x) if names and rows == columns == len(values) else None
-    return shaped(type(values), data, [labels, labels])
+    return shaped(type(values), data)
 
 
 @builtin("diag<-")

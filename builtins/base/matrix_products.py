@@ -53,14 +53,13 @@ def _product(x: Value, y: Value, flip_x: bool, flip_y: bool) -> Value:
     kind, left, right = _operands(x, y)
     left, right = left.T if flip_x else left, right.T if flip_y else right
     if left.ndim == right.ndim == 1:
-        is_inner = not flip_y and (flip_x or len(left) == len(right)) and len(left) != 1
-        left, right = (left[None], right[:, None]) if is_inner else (left[:, None], right[None])
-        if not flip_x and not flip_y and 1 not in (left.size, right.size) and not is_inner:
-            raise RError("non-conformable arguments")
+        is_outer = flip_y or len(left) == 1
+        left, right = (left[:, None], right[None]) if is_outer else (left[None], right[:, None])
     elif left.ndim == 1:
-        left = left[None] if len(left) == len(right) else left[:, None]
+        left = left[None] if flip_x or len(left) == len(right) else left[:, None]
     elif right.ndim == 1:
-        right = right[:, None] if len(right) == left.shape[1] else right[None]
+        is_column = len(right) == left.shape[1] and (not flip_y or len(left) == 1)
+        right = right[:, None] if is_column else right[None]
     if left.shape[1] != len(right):
         raise RError("non-conformable arguments")
     # The transposed product comes out by columns, as R stores it.
@@ -69,7 +68,7 @@ def _product(x: Value, y: Value, flip_x: bool, flip_y: bool) -> Value:
         product = np.einsum("ij,jk->ik", left, right)
     rows, row_title = _side(x, int(flip_x), len(product))
     columns, column_title = _side(y, int(not flip_y), product.shape[1])
-    titled = row_title is not None or column_title is not None
+    titled = (rows or columns) and (row_title is not None or column_title is not None)
     titles = [row_title or "", column_title or ""] if titled else None
     return shaped(kind, product, [rows, columns], titles)
 

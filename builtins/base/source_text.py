@@ -63,7 +63,7 @@ def _write(file: Value, lines: list[str], append: bool = False) -> None:
 def deparse_(
     expr: Value,
     width_cutoff: int = 60,
-    backtick: bool = False,
+    backtick: bool | None = None,
     control: Value = MISSING,
     nlines: int = -1,
 ) -> Value:
@@ -83,7 +83,7 @@ def deparse1(
     expr: Value,
     collapse: str = " ",
     width_cutoff: int = 500,
-    backtick: bool = False,
+    backtick: bool | None = None,
     control: Value = MISSING,
     nlines: int = -1,
 ) -> Value:
@@ -101,7 +101,7 @@ def dput(x: Value, file: Value = "", control: Value = MISSING) -> Value:
     Example:
         dput(factor(c("a", "b", "a")))
     """
-    _write(file, deparse(x, 70, _control(control), backtick=True))
+    _write(file, deparse(x, 60, _control(control), backtick=True))
     return x
 
 
@@ -135,7 +135,10 @@ def dump(
             warn(f"object '{name}' not found")
             continue
         found.append(name)
-        lines += [f"{quoted_name(name)} <-", *deparse(env.find(name), 70, _control(control))]
+        lines += [
+            f"{quoted_name(name)} <-",
+            *deparse(env.find(name), 60, _control(control), -1, True),
+        ]
     if found:
         _write(file, lines, append)
     return Character(found)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 
-from minir.formatting import strings
 from minir.formatting.strings import escape
 from minir.values import (
     MISSING,
@@ -16,6 +15,7 @@ from minir.values import (
     Closure,
     Dots,
     Environment,
+    Expression,
     Function,
     List,
     Pairlist,
@@ -46,12 +46,12 @@ def _are_nice(names: Sequence[str | None], is_atomic: bool) -> bool:
 
 
 class _ValueWriter(CodeWriter):
-    def value(self, value: Value, followed: bool = False) -> None:
+    def value(self, value: Value, following: int = 0) -> None:
         kind = type(value)
         if kind is Symbol and "quoteExpressions" not in self.control:
-            self.put(strings.backtick(value.name))
+            self.put(self.symbol(value.name))
         elif kind is Call or kind is Symbol:
-            self._language(value, followed)
+            self._language(value, following)
         elif kind is float and value == value:
             self.put(double_text(value, self.control))
         elif kind is str:
@@ -67,10 +67,10 @@ class _ValueWriter(CodeWriter):
         else:
             self._with_attributes(box(value))
 
-    def _language(self, expr: Value, followed: bool) -> None:
+    def _language(self, expr: Value, following: int) -> None:
         control = self.control
         if "quoteExpressions" not in control:
-            return self.call(expr, followed)
+            return self.call(expr, following)
         self.control = frozenset(control) - {"quoteExpressions"}
         quoted = not is_call(expr, "~") or not expr.attrs
         self.put("quote(" * quoted)
@@ -89,8 +89,7 @@ class _ValueWriter(CodeWriter):
             else:
                 names = None
         if "showAttributes" not in self.control:
-            keeps_names = "niceNames" in self.control and "names" in attrs
-            attrs = {"names": attrs["names"]} if keeps_names else {}
+            attrs = {}
         if attrs:
             self.put("structure(")
         if isinstance(value, Atomic):
@@ -104,7 +103,7 @@ class _ValueWriter(CodeWriter):
 
     def _attributes(self, attrs: Attributes) -> None:
         for name, attr in attrs.items():
-            self.put(f", {strings.backtick(name)} = ")
+            self.put(f", {self.tag(name)} = ")
             self.value(attr)
         self.put(")")
 
@@ -118,7 +117,7 @@ class _ValueWriter(CodeWriter):
         texts = element_texts(vector, self.control, limit)
         if names:
             texts = [
-                f"{strings.backtick(name)} = {text}" if name else text
+                f"{self.tag(name)} = {text}" if name else text
                 for name, text in zip(names, texts, strict=False)
             ]
         openers = "as.raw(" * (type(vector) is Raw) + "c(" * bool(count > 1 or names)
@@ -145,7 +144,7 @@ class _ValueWriter(CodeWriter):
             if type(vector) is not Pairlist:
                 indented = self.break_if_full(indented)
             if names and names[at]:
-                self.put(f"{strings.backtick(names[at])} = ")
+                self.put(f"{self.tag(names[at])} = ")
             self.value(element)
         self.indent -= indented
         self.put(")" * opener.count("("))
@@ -182,7 +181,7 @@ class _ValueWriter(CodeWriter):
         for slot, value in slots.items():
             self.put(", ")
             indented = self.break_if_full(indented)
-            self.put(f"{strings.backtick(slot)} = ")
+            self.put(f"{self.tag(slot)} = ")
             self.value(None if value is Symbol("\x01NULL\x01") else value)
         self.indent -= indented
         self.put(")")
@@ -193,21 +192,23 @@ def deparse(
     cutoff: int = 60,
     control: Control = DEFAULT_CONTROL,
     max_lines: int = -1,
-    backtick: bool = False,
+    backtick: bool | None = None,
 ) -> list[str]:
     """The lines of code for a value. A line breaks at the first chance after `cutoff` columns.
 
-    `backtick` is for a lone name; a name inside an expression always gets those that it needs.
+    `backtick` quotes odd names; by default, only in calls, expressions and functions.
     """
-    if type(value) is Symbol and not backtick and "quoteExpressions" not in control:
-        return [value.name]
-    writer = _ValueWriter(cutoff, control, max_lines)
+    if backtick is None:
+        backtick = isinstance(value, (Call, Expression, Function))
+    writer = _ValueWriter(cutoff, control, max_lines, backtick)
     with contextlib.suppress(Enough):
         writer.value(value)
         writer.end_line()
     return writer.lines
 
 
-def deparse_line(value: Value, control: Control = DEFAULT_CONTROL, backtick: bool = False) -> str:
+def deparse_line(
+    value: Value, control: Control = DEFAULT_CONTROL, backtick: bool | None = None
+) -> str:
     """R's `deparse1`."""
     return " ".join(deparse(value, 500, control, -1, backtick))

@@ -57,5 +57,5 @@ class RSyntaxError(RError):
             self.console_message += f' in "{shown[0]}"'
         else:
             self.console_message += f' in:\n"{shown[0]}\n{shown[1]}"'
-        pointer = "^".rjust(len(f"{len(lines)}: ") + caret)
+        pointer = "^".rjust(len(f"{len(lines)}: ") + caret + (len(shown) == 1))
         super().__init__(f"{place}: {problem}\n{context}\n{pointer}")

@@ -70,7 +70,7 @@ def _escaped(match: re.Match[str]) -> str:
     letter = escape[0]
     if letter in _SIMPLE_ESCAPES:
         return _SIMPLE_ESCAPES[letter]
-    offset = match.end() + (match[0] in ("\\x", "\\u", "\\U"))
+    offset = match.end()
     if letter not in "01234567xuU":
         raise BadEscape(f"'\\{letter}' is an unrecognized escape in character string", offset)
     if escape in ("x", "u", "U"):

@@ -51,16 +51,17 @@ def binary_operator(call: Value) -> Operator | None:
     return SPECIAL if is_special else None
 
 
-def needs_parentheses(outer: Operator, operand: Value, is_left: bool, followed: bool) -> bool:
-    """`followed` says that more of the enclosing expression comes after the operand."""
+def needs_parentheses(outer: Operator, operand: Value, is_left: bool, following: int = 0) -> bool:
+    """`following` is the precedence of the operator after a right operand, if there is one."""
+    following = outer.precedence if is_left else following
     if type(operand) is Complex and len(operand) == 1:
         inner = BINARY["+"]
     elif type(operand) is not Call:
         return False
     elif operand.name in _OPEN_ENDED:
-        return followed
+        return following > 0
     elif len(operand.args) == 1 and operand.name in UNARY:
-        return followed and outer.precedence > UNARY[operand.name].precedence
+        return following > UNARY[operand.name].precedence
     elif (inner := binary_operator(operand)) is None:
         return False
     if outer.precedence == inner.precedence:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from minir.formatting.strings import backtick, display_width, escape, is_syntactic
+from minir.formatting.strings import backtick, escape, is_syntactic
 from minir.values import MISSING, Call, Closure, Pairlist, Symbol, Value, is_call, names_of
 
 from .constants import Control
@@ -27,7 +27,8 @@ class Enough(Exception):
 class CodeWriter:
     """Writes language; a subclass says how to write the other values."""
 
-    def __init__(self, cutoff: int, control: Control, max_lines: int) -> None:
+    def __init__(self, cutoff: int, control: Control, max_lines: int, backticks: bool) -> None:
+        self.backticks = backticks
         self.cutoff = cutoff
         self.control = control
         self.max_lines = max_lines
@@ -37,8 +38,15 @@ class CodeWriter:
         self.in_braces = 0
         self.inlined = 0
 
-    def value(self, value: Value, followed: bool = False) -> None:
+    def value(self, value: Value, following: int = 0) -> None:
         raise NotImplementedError
+
+    def symbol(self, name: str) -> str:
+        return backtick(name) if self.backticks else name
+
+    def tag(self, name: str) -> str:
+        """The name of an argument or element."""
+        return name if is_syntactic(name) else escape(name, "`" if self.backticks else '"')
 
     def put(self, text: str) -> None:
         if not self.line and self.indent:
@@ -53,7 +61,7 @@ class CodeWriter:
 
     def is_full(self) -> bool:
         line = self.line
-        return (len(line) if line.isascii() else display_width(line)) > self.cutoff
+        return (len(line) if line.isascii() else len(line.encode(errors="replace"))) > self.cutoff
 
     def break_if_full(self, indented: bool = False) -> bool:
         """Returns whether this construct has now indented its continuation lines."""
@@ -70,7 +78,7 @@ class CodeWriter:
                 self.put(", ")
                 indented = self.break_if_full(indented)
             if name:
-                self.put(backtick(name) + ("" if formal and arg is MISSING else " = "))
+                self.put(self.tag(name) + ("" if formal and arg is MISSING else " = "))
             self.value(arg)
         self.indent -= indented
 
@@ -86,25 +94,23 @@ class CodeWriter:
         self.value(value)
         self.put(")")
 
-    def operand(self, outer: Operator, operand: Value, is_left: bool, followed: bool) -> None:
-        if needs_parentheses(outer, operand, is_left, followed):
+    def operand(self, outer: Operator, operand: Value, is_left: bool, following: int = 0) -> None:
+        if needs_parentheses(outer, operand, is_left, following):
             self.parenthesized(operand)
         else:
-            self.value(operand, followed)
+            self.value(operand, outer.precedence if is_left else following)
 
-    def call(self, call: Call, followed: bool) -> None:
+    def call(self, call: Call, following: int) -> None:
         name, args = call.name, call.args
         if operator := binary_operator(call):
-            self._binary(call, operator, followed)
+            self._binary(call, operator, following)
         elif len(args) == 1 and name in UNARY:
             self.put(name)
-            self.operand(UNARY[name], args[0], False, followed)
+            self.operand(UNARY[name], args[0], False, following)
         elif name in ("[", "[[") and args:
-            self.operand(POSTFIX, args[0], True, True)
+            self.operand(POSTFIX, args[0], True)
             self.put(name)
-            self.inlined += 1
             self.arguments(call.names[1:], args[1:])
-            self.inlined -= 1
             self.put("]" * len(name))
         elif name == "(" and len(args) == 1:
             self.parenthesized(args[0])
@@ -125,22 +131,25 @@ class CodeWriter:
         else:
             self._prefix_call(call)
 
-    def _binary(self, call: Call, operator: Operator, followed: bool) -> None:
+    def _binary(self, call: Call, operator: Operator, following: int) -> None:
         # A loop, since a long formula nests to the left deeper than Python recurses.
         chain = [(call, operator)]
         while (inner := binary_operator(left := chain[-1][0].args[0])) and not left.attrs:
-            if needs_parentheses(chain[-1][1], left, True, True):
+            if needs_parentheses(chain[-1][1], left, True):
                 break
             chain.append((left, inner))
-        self.operand(chain[-1][1], left, True, True)
-        for link, operator in reversed(chain):
+        self.operand(chain[-1][1], left, True)
+        while chain:
+            link, operator = chain.pop()
             self.put(f"{operator.spacing}{link.name}{operator.spacing}")
             indented = operator.breaks and self.break_if_full()
             right = link.args[1]
             if link.name == "$" and type(right) is str and is_syntactic(right):
                 self.put(right)
             else:
-                self.operand(operator, right, False, followed or link is not call)
+                self.operand(
+                    operator, right, False, chain[-1][1].precedence if chain else following
+                )
             self.indent -= indented
 
     def _pieces(self, leads: tuple[str, ...], args: tuple[Value, ...]) -> None:
@@ -189,13 +198,13 @@ class CodeWriter:
     def _prefix_call(self, call: Call) -> None:
         head = call.function
         if type(head) is Symbol:
-            self.put(backtick(head.name))
+            self.put(self.symbol(head.name))
         elif type(head) is str:
             self.put(escape(head, '"'))
         elif type(head) is Closure:
             self.parenthesized(head)
         else:
-            self.operand(POSTFIX, head, True, True)
+            self.operand(POSTFIX, head, True)
         inlines = call.name in _INLINING
         self.put("(")
         self.inlined += inlines
