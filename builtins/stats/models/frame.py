@@ -148,6 +148,10 @@ def _without_unused_levels(name: str, column: Value) -> Value:
     return call("[", column, MISSING, drop=True)
 
 
+def as_factor(column: Value) -> Value:
+    return column if is_factor(column) else call("factor", column)
+
+
 def _with_levels(name: str, column: Value, levels: Value) -> Value:
     """A variable of new data as a factor with the levels that the model was fitted to."""
     if levels is None:
@@ -205,7 +209,11 @@ def model_frame(
     data = force(data)
     if data is MISSING:
         data = None
-    elif is_object(data) and not isinstance(data, Environment) and not is_data_frame(data):
+    if type(formula) is not Call:
+        formula = data if formula is MISSING else formula
+        if is_data_frame(formula) and data is None:
+            data = formula
+    if is_object(data) and not isinstance(data, Environment) and not is_data_frame(data):
         data = call("as.data.frame", data)
     terms = to_terms(formula, data)
     scope = data_scope(data, formula_env(terms))
@@ -300,7 +308,6 @@ def model_frame_default(
     if is_data_frame(formula):
         if data is None and get_attr(formula, "terms") is not None:
             return formula
-        data = formula if data is None else data
     elif isinstance(formula, List):
         return model_frame_of_fit(formula, Dots([data], ["data"]) if data is not None else NO_DOTS)
     return model_frame(formula, data, subset, na_action, drop_unused_levels, xlev, **dots.named())
@@ -417,7 +424,7 @@ def predictor_levels(Terms: Value, m: Value) -> Value:
         return None
     columns = fields(m)
     return make_list(
-        (name, get_attr(column if is_factor(column) else call("factor", column), "levels"))
+        (name, get_attr(as_factor(column), "levels"))
         for name in names
         if type(column := columns[name]) is Character or is_factor(column)
     )
