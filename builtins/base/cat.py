@@ -25,9 +25,7 @@ from minir.values import (
     as_int,
     as_strings,
     box,
-    is_atomic,
     is_character,
-    length_of,
     type_of,
     warn,
 )
@@ -53,10 +51,8 @@ def _texts(value: Value, position: int) -> list[str]:
         return [element_texts(kind, one, style)[0][0] for one in value.data.reshape(-1, 1)]
     if isinstance(value, Atomic):
         return element_texts(type(value), value.data, Style())[0]
-    if isinstance(value, List) and all(
-        (is_atomic(part) and length_of(part) == 1) or type(part) is Symbol for part in value.data
-    ):
-        return [_texts(part, position)[0] for part in value.data]
+    if isinstance(value, List) and not len(value):
+        return []
     if value is MISSING:
         raise RError("argument is missing, with no default")
     raise RError(f"argument {position} (type '{type_of(value)}') cannot be handled by 'cat'")
@@ -112,6 +108,7 @@ def cat(
                 parts = _texts(value, position)
             except RError as error:
                 failure = error
+                texts += [None] * (position > 1) * (2 - bool(texts))
                 break
             if position > 1 and not texts:
                 texts.append(None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from minir.formatting.elements import Style, element_texts
+from minir.formatting.elements import Style, element_texts, environment_text
 from minir.formatting.marks import Marks, add_marks
 from minir.formatting.numbers import choose_notation, setting
 from minir.formatting.strings import display_width, escape, pad, pad_all
@@ -158,7 +158,7 @@ def format_default(
     if isinstance(x, (Call, Function, Expression)):
         return Character(code_lines(x))
     if isinstance(x, Environment):
-        return "<environment>"
+        return environment_text(x)
     if type(x) is Symbol or x is MISSING:
         return call("deparse", x, backtick=False)
     if x is None:
@@ -180,7 +180,8 @@ def format_default(
         raise RError('Found no format() method for class "' + as_str(call("class", x)) + '"')
     if not 0 <= nsmall <= 20:
         raise RError("invalid 'nsmall' argument")
-    digits = checked_digits(None if is_scalar_na(digits) else digits)
+    digits = None if is_scalar_na(digits) else digits
+    digits = checked_digits(digits, "invalid value {} for 'digits' argument")
 
     style = Style(digits, nsmall=nsmall, scipen=_penalty(scientific), point=".")
     texts, common = element_texts(type(x), x.data, style)
@@ -190,7 +191,7 @@ def format_default(
     marks = make_marks(
         big_mark, big_interval, small_mark, small_interval, decimal_mark, zero_print, drop0trailing
     )
-    return Character(add_marks(texts, marks, "individual"), attrs)
+    return Character(add_marks(texts, marks, "none" if trim is True else "common"), attrs)
 
 
 @builtin("format.factor")
@@ -207,7 +208,7 @@ def format_as_is(x: Value, width: int | None = 12, dots: Dots = NO_DOTS) -> Valu
     texts = []
     for element in x.data:
         flat = call("unlist", element) if isinstance(element, List) else element
-        parts = call("format", flat, dots.without("trim"), trim=True)
+        parts = flat if flat is None else call("format", flat, dots.without("trim"), trim=True)
         texts.append(as_str(call("toString", parts, width=width)))
     return Character(pad_all(texts, 0, "right"), keep_attrs(x))
 
@@ -241,7 +242,8 @@ def encode_string(
     na = ("NA" if quote else "<NA>") if na_encode else None
     texts = [na if text is None else escape(text, quote[:1]) for text in as_strings(x)]
     if width is None or is_scalar_na(width):
-        size = max((display_width(text) for text in texts if text is not None), default=0)
+        pairs = zip(texts, as_strings(x), strict=True)
+        size = max((display_width(text or "") for text, old in pairs if old is not None), default=0)
     else:
         size = as_int(width, "width")
     padded = [text if text is None else pad(text, size, justify) for text in texts]

@@ -33,6 +33,7 @@ from minir.values import (
     as_strings,
     attrs_of,
     box,
+    coerce,
     is_character,
     is_object,
     set_class,
@@ -43,7 +44,7 @@ from .format import make_marks
 from .paste import spelt_out
 
 EPSILON = sys.float_info.epsilon
-_FORMATS = ("f", "e", "E", "g", "G", "fg", "s", "d", "o", "x", "X")
+_FORMATS = ("f", "e", "E", "g", "G", "fg", "s", "d")
 
 
 def _significant_fixed(number: float, flag: str, width: int, digits: int) -> str:
@@ -69,9 +70,8 @@ def c_format(
     if width < 0:
         flag, width = flag + "-", -width
     side = "left" if "-" in flag else "right"
-    if kind in "doxX":
-        pattern = f"%{flag}{width or ''}{kind}"
-        write = (lambda x: pattern % x) if kind == "d" else lambda x: pattern % (int(x) % 2**32)
+    if kind == "d":
+        write = f"%{flag}{width or ''}d".__mod__
     elif kind == "fg":
         write = lambda x: _significant_fixed(x, flag, width, digits)  # noqa: E731
     else:
@@ -119,38 +119,31 @@ def format_c(
     if x is None or not len(x):
         return Character(())
     if isinstance(x, List):
-        raise RError("'x' must be an atomic vector" if format != "s" else "unsupported type")
+        raise RError("default method not implemented for type 'list'")
     if format is not None and format not in _FORMATS:
-        listing = '("f", "e", "E", "g", "G", "fg", "s")'
+        listing = '{"f","e","E","g","G", "fg", "s"}'
         raise RError(f"'format' must be one of {listing}")
     if set(flag) - set("0+- #'I"):
-        raise RError("'flag' should contain only characters [0+- #'I].")
+        raise RError("'flag' should contain only characters from [0+- #'I]")
     if type(x) is Character and format not in (None, "s"):
         warn('coercing argument to "character" for format="s"')
     if type(x) is Character or format == "s":
         if type(x) is not Character:
             warn('coercing argument to "character" for format="s"')
         texts = spelt_out(as_strings(x))
-        size = abs(width) if width else max(map(len, texts)) * (width is None and digits is None)
+        size = abs(width) if width else max(map(len, texts)) * (width is None)
         side = "left" if "-" in flag or (width or 0) < 0 else "right"
         return Character([pad(text, size, side) for text in texts], attrs)
-    if type(x) is Logical and format is None:
-        raise RError("unsupported type")
+    if type(x) is Complex or (type(x) is Logical and format is None):
+        raise RError("unsupported type ")
     kind = format or ("d" if type(x) is Integer and mode in (None, "integer") else "g")
     if width is None:
         width = 0 if digits is None else digits + 1
     elif width == 0:
         width = digits or 0
     precision = -1 if digits is None else digits
-    if type(x) is Complex:
-        real, imaginary = (
-            c_format(part.tolist(), kind, precision, width, flag)
-            for part in (x.data.real, abs(x.data.imag))
-        )
-        signs = ["-" if part < 0 else "+" for part in x.data.imag]
-        texts = [f"{a}{sign}{b}i" for a, sign, b in zip(real, signs, imaginary, strict=True)]
-    else:
-        texts = c_format(as_doubles(x).tolist(), kind, precision, width, flag)
+    numbers = as_doubles(coerce(x, Integer) if kind == "d" else x)
+    texts = c_format(numbers.tolist(), kind, precision, width, flag)
     marks = make_marks(
         big_mark,
         big_interval,
@@ -197,6 +190,7 @@ def pretty_num(
     else:
         items = [] if x is None else box(x).items()
         texts = [as_str(call("format", item, dots, decimal_mark=".")) for item in items]
+        preserve_width = "none"
     return Character(add_marks(texts, marks, preserve_width), attrs_of(set_class(x)) or None)
 
 

@@ -239,6 +239,13 @@ def combine_noquote(dots: Dots, recursive: bool = False) -> Value:
     return noquote(call("c", Dots([set_class(part) for part in dots.values], dots.names)))
 
 
+@builtin("print.AsIs", visible=False)
+def print_as_is(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Show a value protected by `I` as it would show without."""
+    call("print", without_class(x, "AsIs"), dots)
+    return x
+
+
 @builtin("print.listof", visible=False)
 def print_listof(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Show each element of a list under its name."""

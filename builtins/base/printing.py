@@ -48,18 +48,20 @@ from minir.values import (
     row_names_of,
     type_of,
 )
+from minir.values.environments import SYNTAX_NAMES
 
 _LONGEST_CELL = 99
 _LONGEST_TAG = 256
+_OPERATORS = ("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", ">", "<=", ">=", "&", "|", "!")
 
 
-def checked_digits(digits: Value) -> int:
+def checked_digits(digits: Value, error: str = "invalid printing digits {}") -> int:
     """The `digits` argument of `print` and `format`; NULL is the option."""
     if digits is None:
         return int_option("digits")
     count = as_int(digits, "digits")
-    if not 0 <= count <= 22:
-        raise RError(f"invalid digits {count}")
+    if not 1 <= count <= 22:
+        raise RError(error.format(count))
     return count
 
 
@@ -91,7 +93,8 @@ def code_lines(value: Value, use_source: bool = True) -> list[str]:
 
 def _function_lines(function: Function, use_source: bool) -> list[str]:
     if isinstance(function, Builtin) and function.primitive:
-        shape = call("args", function)
+        is_keyword = function.name in SYNTAX_NAMES and function.name not in _OPERATORS
+        shape = None if is_keyword else call("args", function)
         head = "" if shape is None else "\n".join(code_lines(shape)[:-1]) + " "
         return [f'{head}.Primitive("{function.name}")']
     env = getattr(function, "env", None)

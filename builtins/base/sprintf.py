@@ -32,6 +32,7 @@ from minir.values import (
     box,
     is_character,
     length_of,
+    na_real_mask,
     type_of,
     warn,
 )
@@ -137,26 +138,33 @@ def _column(field: _Field, value: Value) -> tuple[str, list[Any]]:
     """A Python format, and the items for it, that write one argument."""
     kind = type(value)
     if field.kind == "s":
-        return field.pattern, spelt_out(texts_of(value))
+        texts = spelt_out(texts_of(value))
+        if (field.width or field.precision) and not "".join(texts).isascii():
+            # Widths count bytes, as in C.
+            pattern = field.pattern.encode()
+            return "%s", [(pattern % text.encode()).decode(errors="ignore") for text in texts]
+        return field.pattern, texts
     if field.kind in "dioxX":
-        if kind is int and value >= 0:
-            return field.pattern.replace("#o", "o"), [value]
+        if kind is int and field.kind == "d":
+            return field.pattern, [value]
         value = box(value)
         if type(value) is Double:
-            known = value.data[~np.isnan(value.data)]
+            known = value.data[~na_real_mask(value.data)]
             if ((known != np.rint(known)) | (np.abs(known) > INT_MAX)).any():
                 raise _wrong_format(field, value)
         elif type(value) is not Integer and (type(value) is not Logical or field.kind not in "di"):
             raise _wrong_format(field, value)
         data = as_integers(value)
         numbers = (data if field.kind in "di" else data.view(np.uint32)).tolist()
+        if field.kind == "o" and "#" in field.flags:
+            return "%s", [field.padded(f"0{number:o}") for number in numbers]
         if NA_INTEGER not in data:
             return field.pattern, numbers
         pairs = zip(numbers, data == NA_INTEGER, strict=True)
         return "%s", [field.padded("NA") if gap else field.pattern % x for x, gap in pairs]
     if kind is float and isfinite(value) and field.kind not in "aA":
         return field.pattern, [value]
-    if type(box(value)) not in (Double, Integer, Logical):
+    if type(box(value)) not in (Double, Integer, Logical, List):
         raise _wrong_format(field, box(value))
     data = as_doubles(value)
     if field.kind not in "aA" and np.isfinite(data).all():
@@ -213,7 +221,7 @@ def sprintf(fmt: Value, dots: Dots = NO_DOTS) -> Value:
     """
     if not is_character(fmt):
         raise RError("'fmt' is not a character vector")
-    templates, values = as_strings(fmt), dots.values
+    templates, values = spelt_out(as_strings(fmt)), dots.values
     lengths = [len(templates), *map(length_of, values)]
     if 0 in lengths:
         return Character(())
@@ -221,23 +229,17 @@ def sprintf(fmt: Value, dots: Dots = NO_DOTS) -> Value:
     for at, value in enumerate(values):
         if type_of(value) in ("language", "symbol"):
             raise RError(f"invalid type of argument[{at + 1}]: '{type_of(value)}'")
-        if type(value) is List and len(value) == 1 and not value.attrs:
-            values = [
-                *values[:at],
-                value if length_of(value.data[0]) != 1 else value.data[0],
-                *values[at + 1 :],
-            ]
     if count > 1 and any(count % length for length in lengths):
         raise RError("arguments cannot be recycled to the same length")
-    if len(templates) == 1 and templates[0] is not None:
+    if len(templates) == 1:
         texts = _fill(templates[0], values, count)
         used = _parse(templates[0])[2]
     else:
         texts = [
-            template and _fill(template, [_element(value, at) for value in values], 1)[0]
+            _fill(template, [_element(value, at) for value in values], 1)[0]
             for at, template in enumerate(recycled(templates, count))
         ]
-        used = frozenset().union(*(_parse(template or "")[2] for template in templates))
+        used = frozenset().union(*(_parse(template)[2] for template in templates))
     if unused := len(values) - len(used):
         which = "one argument" if unused == 1 else f"{unused} arguments"
         where = f" '{templates[0]}'" if len(templates) == 1 else ""

@@ -132,7 +132,7 @@ def print_coefmat(
     for at in set(range(count)) - {*estimates, *statistics}:
         cells[:, at] = _formatted(numbers[:, at], digits)
     looks_zero = np.vectorize(lambda text: bool(text) and not text.strip(" -0.,e+"), [bool])
-    vanished = looks_zero(cells) & (numbers != 0) & np.isfinite(numbers)
+    vanished = looks_zero(cells) & (numbers != 0) & np.isfinite(numbers) & has_Pvalue
     cells[vanished] = _formatted(numbers[vanished], max(1, digits - 1))
     cells[np.isnan(numbers)] = "NaN"
     cells[na_real_mask(np.ascontiguousarray(numbers))] = na_print

@@ -78,7 +78,7 @@ def choose_notation(
         size = abs(number)
         mantissa, _, exponent = (pattern % size).partition("e")
         power = int(exponent)
-        significant = max(len(mantissa.rstrip("0")) - 1, 1) if digits else 0
+        significant = max(len(mantissa.rstrip("0")) - 1, 1)
         whole = power + 1 if power > 0 else 1
         if significant <= 1 and 0 < power <= _LARGEST_EXACT_POWER:
             # Rounding may have carried into a digit that fixed notation does not show.
@@ -96,11 +96,11 @@ def choose_notation(
             long_exponent = True
     if not left:
         return Notation(0, 0, False)
-    right = min(right, _MOST_DECIMALS) if digits else 0
+    right = min(right, _MOST_DECIMALS)
     scientific_width = negative + (most > 1) + most + 4 + long_exponent
     penalty = setting("scipen", 0) if scipen is None else scipen
     if left + right + (right > 0) > scientific_width + penalty:
-        return Notation(scientific_width, max(most - 1, 0), True)
+        return Notation(scientific_width, most - 1, True)
     right = max(right, nsmall)
     return Notation(left + right + (right > 0), right, False)
 

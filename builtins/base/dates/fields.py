@@ -101,7 +101,7 @@ def test_times(ctx: Context, x: Value) -> Value:
     return call(ctx.function.name.rpartition(".")[0], set_class(compact(x)))
 
 
-@builtin("anyNA.POSIXlt", "duplicated.POSIXlt", "summary.POSIXlt", "as.data.frame.POSIXlt")
+@builtin("anyNA.POSIXlt", "duplicated.POSIXlt", "summary.POSIXlt")
 def as_compact(ctx: Context, x: Value, dots: Dots = NO_DOTS) -> Value:
     """The same operation on the times as a POSIXct."""
     return call(ctx.function.name.rpartition(".")[0], compact(x), dots)

@@ -145,7 +145,10 @@ def _floor(clock: Clock, unit: str, monday_first: bool = True) -> Clock:
 def trunc_time(x: Value, units: Unit = "secs", dots: Dots = NO_DOTS) -> Value:
     """Times put back to the start of their second, minute, hour, day, month or year."""
     clock = clock_of(x)
-    return make_list_time(read_clock(_floor(clock, units).instants(), clock.tz), names_holder(x))
+    start = _floor(clock, units)
+    if units in _MONTHS_IN:
+        start = read_clock(start.instants(), clock.tz)
+    return make_list_time(start, names_holder(x))
 
 
 @builtin("round.POSIXt")

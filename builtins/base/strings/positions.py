@@ -74,7 +74,7 @@ class _Search:
         self.texts = texts_of(text)
         source = texts_of(pattern)
         is_ascii = "".join(filter(None, [*source, *self.texts])).isascii()
-        self.in_bytes = use_bytes or (is_ascii and (perl or fixed))
+        self.in_bytes = use_bytes or is_ascii or None
         if use_bytes and not is_ascii:
             self.texts, source = (
                 [text and text.encode().decode("latin-1") for text in part]
