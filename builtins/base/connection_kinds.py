@@ -76,6 +76,7 @@ class File(Connection):
                 target.write(compress(file.getvalue(), _COMPRESSIONS.get(self.kind)))
         elif file is not None:
             file.close()
+        return 0 if self.kind == "file" else None
 
 
 def keep_open(connection: Connection, mode: str) -> None:
@@ -257,7 +258,7 @@ def text_connection_value(con: Value) -> Value:
     connection = connection_of(con)
     if not isinstance(connection, TextSink):
         raise RError("'con' is not an output textConnection")
-    return connection.lines()
+    return connection.lines(unfinished=connection.variable is None)
 
 
 @builtin("rawConnection")

@@ -200,9 +200,9 @@ def opened(value: Value, mode: str) -> Iterator[Connection]:
     connection = connection_of(value)
     if connection.is_open:
         if mode[0] == "r" and not connection.can_read:
-            raise RError("cannot read from connection")
+            raise RError("cannot read from this connection")
         if mode[0] != "r" and not connection.can_write:
-            raise RError("cannot write to connection")
+            raise RError("cannot write to this connection")
         yield connection
         return
     former = connection.mode

@@ -111,6 +111,8 @@ class Converter:
         numbers = _plain_numbers(texts)
         if numbers is not None:
             return numbers
+        if "NAN" in texts:
+            return None
         for kind, parse in ((Integer, _integer), (Double, parse_number), (Complex, parse_complex)):
             values = _all(parse, texts)
             if values is not None and (kind is not Complex or "i" not in texts):
@@ -120,7 +122,7 @@ class Converter:
     def guess(self, texts: Sequence[str | None]) -> Atomic:
         """The simplest type that holds every text: R's `type.convert`."""
         present, mask = self._present(texts)
-        words = ("T", "F", "TRUE", "FALSE", "true", "false", "True", "False")
+        words = ("T", "F", "TRUE", "FALSE")
         if not present or (self.try_logical and all(text in words for text in present)):
             return self._spread(Logical([LOGICAL_WORDS[text] for text in present]), mask)
         numbers = self._numbers(self._pointed(present))

@@ -120,8 +120,8 @@ def gather(
     rows: list[list[str]], width: int, fill: bool, flush: bool, multi_line: bool, skip_blank: bool
 ) -> list[list[str]]:
     """Lines of fields as records of one width: a long line runs on into the next record."""
-    if all(len(row) == width for row in rows) and (width > 1 or not skip_blank):
-        return rows
+    if width > 1 and set(map(len, rows)) <= ({0, width} if skip_blank else {width}):
+        return list(filter(None, rows))
     records: list[list[str]] = []
     pending: list[str] = []
     for number, row in enumerate(rows, 1):
@@ -129,7 +129,7 @@ def gather(
         pending = []
         for start in range(0, min(len(row), width) if flush else len(row), width):
             part = row[start : start + width]
-            if skip_blank and part == [""]:
+            if skip_blank and part in ([""], ['""']):
                 continue
             if len(part) == width or fill:
                 records.append(part + [""] * (width - len(part)))

@@ -126,7 +126,7 @@ def list_dirs(path: Character = _HERE, full_names: bool = True, recursive: bool 
 def matching_paths(pattern: str) -> list[str]:
     gateway = current().gateway
     gateway.readable(pattern)
-    found = sorted(glob.glob(os.path.expanduser(pattern), root_dir=gateway.cwd))
+    found = sorted(glob.glob(os.path.expanduser(pattern), root_dir=gateway.cwd), key=str.lower)
     return [with_slashes(path) for path in found if _holds(os.path.lexists, path)]
 
 

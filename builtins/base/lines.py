@@ -16,7 +16,7 @@ from minir.values import (
     warn,
 )
 
-from .connections import reading, write_text
+from .connections import opened, reading, write_text
 from .encodings import decode
 
 
@@ -43,7 +43,7 @@ def read_lines(
     Example:
         f <- tempfile(); writeLines(c("a", "b"), f); readLines(f)
     """
-    with reading(con) as connection:
+    with reading(con) if is_character(con) else opened(con, "rt") as connection:
         text = decode(connection.take_lines(n), "" if connection.encoding else encoding)
     lines = split_lines(text.replace("\0", "") if skipNul else text)
     if "\0" in text and not skipNul:

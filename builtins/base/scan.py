@@ -131,7 +131,7 @@ def scan(
     limit = nmax if nmax > 0 else -(-n // width) if n > 0 else -1
     with table_source(file, text, fileEncoding or encoding) as connection:
         connection.take_lines(max(skip, 0))
-        rows = _rows(connection, dialect, max(nlines, 0), limit * width, flush)
+        rows = _rows(connection, dialect, max(nlines, 0), limit * width, flush or width > 1)
     if width == 1 and not flush:
         rows = [
             row[:-1] if blank_lines_skip and row[-1:] == [""] and len(row) == 1 else row
@@ -140,15 +140,14 @@ def scan(
         columns = [[cell for row in rows for cell in row or ([] if blank_lines_skip else [""])]]
     else:
         records = gather(rows, width, fill, flush, multi_line, blank_lines_skip)
-        if records and len(records[-1]) < width:
-            warn("number of items read is not a multiple of the number of columns")
+        if records:
             records[-1] += [""] * (width - len(records[-1]))
         columns = [[record[at] for record in records] for at in range(width)]
     converter = Converter(as_strings(na_strings), dec)
     strips = recycle(as_logicals(strip_white), width).tolist()
     values: list[Value] = []
     for example, cells, strip in zip(examples, columns, strips, strict=True):
-        cells = dialect.clean(cells[:limit] if limit > 0 else cells, strip)
+        cells = dialect.clean(cells, strip)
         cells = list(map(unescape, cells)) if allowEscapes else cells
         values.append(None if example is None else converter.demand(cells, type(example)))
     if not quiet:

@@ -47,7 +47,7 @@ def sys_getenv(
     values = Character([environ.get(key, unset.data[0]) for key in keys])
     if x is None:
         return set_class(make_named(values, keys), "Dlist")
-    is_named = call("isTRUE", names) or (len(keys) > 1 and not call("isFALSE", names))
+    is_named = names is True or (len(keys) > 1 and names is not False)
     return make_named(values, keys) if is_named else values
 
 
@@ -71,7 +71,7 @@ def sys_setenv(dots: Dots = NO_DOTS) -> Value:
     return Logical([True] * len(dots))
 
 
-@builtin("Sys.unsetenv")
+@builtin("Sys.unsetenv", visible=False)
 def sys_unsetenv(x: Character) -> Value:
     """Remove environment variables."""
     for name in as_strings(x):

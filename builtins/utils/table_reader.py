@@ -175,12 +175,12 @@ class TableReader:
         if records and self.dialect.is_unclosed(records[-1]):
             warn("EOF within quoted string")
             self.doubts.append(
-                f'a quote opens in row {len(records)} and never closes; if it is part of the text, add quote = ""'
+                f"a quote opens in row {len(records)} and never closes; "
+                'if it is part of the text, add quote = ""'
             )
-        kept = list(filter(self._is_kept, records))
-        if self.dialect.sep:
-            self.dropped += len(records) - len(kept) - (records.count("") if self.skip_blank else 0)
-        rows = list(map(self.dialect.split, kept))
+        rows = [self.dialect.split(record) if self._is_kept(record) else [] for record in records]
+        if self.dialect.sep and self.skip_blank:
+            self.dropped += rows.count([]) - records.count("")
         if not self.flush and max(map(len, rows), default=0) > width:
             cause = self._ragged([row[:-1] if row[width:] == [""] else row for row in rows], width)
             self.doubts.append(cause and f"{cause}; the rest became a row of its own")
@@ -242,7 +242,8 @@ class TableReader:
             hint = None
             if given is MISSING:
                 hint = "The header has one field fewer than the rows, so R takes the first column "
-                hint += "for row names. Check for a separator at the ends of lines, or add row.names = NULL."
+                hint += "for row names. Check for a separator at the ends of lines, "
+                hint += "or add row.names = NULL."
             raise RError("duplicate 'row.names' are not allowed", hint=hint)
         if labels.missing().any():
             raise RError("missing values in 'row.names' are not allowed")
@@ -259,7 +260,7 @@ class TableReader:
         if self.dropped:
             done.append(f"left out {self.dropped} empty row{'s' * (self.dropped > 1)}")
         if done:
-            advice = f"need {' with '.join(needs)}" if needs else "keep them, filled with NA"
+            advice = f"need {' with '.join(needs)}" if needs else "keep such rows, as NA"
             message(f"{self.reader_name}: {', '.join(done)} (GNU R would {advice})")
         for doubt in filter(None, self.doubts):
             message(f"{self.reader_name}: {doubt}")

@@ -1,0 +1,3 @@
+"""Reading Excel workbooks."""
+
+VERSION = "1.5.0.1"
