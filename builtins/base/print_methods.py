@@ -257,13 +257,6 @@ def print_listof(x: Value, dots: Dots = NO_DOTS) -> Value:
     return x
 
 
-@builtin("print.simple.list", visible=False)
-def print_simple_list(x: Value, dots: Dots = NO_DOTS) -> Value:
-    """Show a list of single values as one column."""
-    call("print", noquote(call("cbind", Dots([call("unlist", x)], ["_"]))), dots)
-    return x
-
-
 @builtin("prmatrix", visible=False)
 def prmatrix(
     x: Value,

@@ -88,7 +88,8 @@ def code_lines(value: Value, use_source: bool = True) -> list[str]:
     from minir.syntax.deparse import DEFAULT_CONTROL, deparse
 
     bare = value.with_attrs(keep_attrs(value, ["names"])) if value.attrs else value
-    return deparse(bare, 60, DEFAULT_CONTROL | {"useSource"} if use_source else DEFAULT_CONTROL)
+    control = DEFAULT_CONTROL - {"showAttributes"} if type(value) is Call else DEFAULT_CONTROL
+    return deparse(bare, 60, control | {"useSource"} if use_source else control)
 
 
 def _function_lines(function: Function, use_source: bool) -> list[str]:

@@ -25,10 +25,10 @@ def _title(text: str) -> str:
     pieces = re.split(r'([ \-/()\n\t"])', text)
     for at, word in enumerate(pieces):
         before = "".join(pieces[:at])
-        is_quoted = re.fullmatch("'.*'", word) or pieces[at - 1 : at + 2 : 2] == ['"', '"']
+        is_quoted = re.fullmatch("'.*'", word)
         if is_quoted or any(map(str.isupper, word[1:])) or re.fullmatch(_EITHER, word):
             continue
-        opens = not before or re.search(r'[-:] "?$|"$', before) and not before.endswith("-")
+        opens = not before or before.endswith((": ", '"'))
         if re.fullmatch(_SMALL, word, re.IGNORECASE) and not opens:
             pieces[at] = word.lower()
         elif len(word) > 1:

@@ -78,6 +78,12 @@ def roman_part(ctx: Context, x: Value, dots: Dots = NO_DOTS) -> Value:
     return set_class(call(ctx.function.name.rpartition(".")[0], set_class(x), dots), "roman")
 
 
+@builtin("as.data.frame.roman")
+def roman_frame(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Roman numbers as a column."""
+    return call("as.data.frame.vector", x, dots)
+
+
 @builtin("Ops.roman")
 def roman_operator(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
     """Compare Roman numbers, or calculate with them."""

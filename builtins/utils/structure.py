@@ -178,7 +178,7 @@ def _show_atomic(x: Atomic, view: View, fill: bool) -> set[str]:
         if is_object(x):
             head = f"'{explicit_class(x)[0]}' {head}"
         if dim_of(x) is not None or len(x) > 1 or (not len(x) and not view.give_length):
-            head += " " * bool(len(x) or dim_of(x)) + _extent(x, view)
+            head += " " * bool(len(x)) + _extent(x, view)
         elif not len(x):
             head += "(0)"
     room = view.width - 5 - 3 * view.nest_lev - (len(head) if view.give_head else 3)
@@ -226,14 +226,13 @@ def _code_text(x: Value, view: View) -> str:
         names = names_of(x)
         first = Expression(x.data[:count], names and {"names": Character(names[:count])})
         text = " ".join(code_lines(first, False))
-        return "  " + (text[:-1] + ", ...)" if len(x) > count else text)
+        return "  " + text + " ..." * (len(x) > count)
     lines = as_strings(call("deparse", x.with_attrs(None), width_cutoff=min(500, view.width + 10)))
     if x.name == "{":
         steps = "; ".join(line.strip() for line in lines[1:-1])
         return f" language {{  {steps} }}"
-    count = round(view.vec_len * 0.75)
-    text = " ".join(lines[:count]) + " ..." * (len(lines) > count)
-    return (' language, mode "(": ' if x.name == "(" else " language ") + _shortened(text, view)
+    text = _shortened(" ".join(lines[:2]), view) + " ..." * (len(lines) > 2)
+    return (' language, mode "(": ' if x.name == "(" else " language ") + text
 
 
 def _show_formal(x: Value, view: View) -> None:
@@ -259,8 +258,8 @@ def _show(
         return _show_formal(x, view)
     elif isinstance(x, Function):
         shape = call("args", x)
-        head = ".Primitive(...)" if shape is None else "\n".join(code_lines(shape, False)[:-1])
-        write(head.replace("\n", "\n" + view.indent_str) + " \n")
+        head = "\n".join(code_lines(x) if shape is None else code_lines(shape, False)[:-1])
+        write(head + " \n")
         hidden = set()
     elif isinstance(x, Atomic):
         hidden = _show_atomic(x, view, fill)
@@ -289,7 +288,7 @@ def _setting(given: Any, name: str, default: Value) -> Value:
 
 def _fitted(line: str, width: int, wrap: bool) -> list[str]:
     if wrap:
-        return wrap_paragraph(line, width + 1, 0, 3)
+        return wrap_paragraph(line, width, 0, 3)
     if len(line) <= width:
         return [line]
     start = line[: width - 2]
@@ -363,7 +362,7 @@ def str_data_frame(object: Value, dots: Dots = NO_DOTS) -> None:
     count = len(object)
     columns = f"{count} variable{'s' * (count != 1)}{':' * (count > 0)}"
     write(f"'data.frame':\t{row_count(object)} obs. of  {columns}\n")
-    dots = dots.without("give.length", "no.list") if "nest.lev" in dots.names else dots
+
     settings = {} if "give.length" in dots.names else {"give_length": False}
     call("str.default", object, dots, no_list=True, **settings)
 

@@ -47,8 +47,8 @@ def _marked(text: str, marks: Marks) -> str:
     lead, whole, fraction, rest = match.groups()
     if marks.big:
         whole = _grouped(whole[::-1], marks.big[::-1], marks.big_interval)[::-1]
-    if marks.drop_zeros:
-        fraction = (fraction or "").rstrip("0") or None
+    if marks.drop_zeros and fraction is not None:
+        fraction = fraction if rest.startswith("e") else fraction.rstrip("0") or None
         rest = re.sub(r"^e[-+]0+$", "", rest)
     if rest.endswith("i") and rest[0] in "+-":
         rest = _marked(rest, marks._replace(zero=None))

@@ -212,7 +212,7 @@ def as_posixct(
         return make_time(clock.instants(), zone, names)
     if inherits(x, "Date"):
         zone = "UTC" if tz is MISSING else zone
-        return make_time(clock_of(x)._replace(tz=zone).unsettled().instants(), zone, names)
+        return make_time(as_doubles(x) * DAY, zone, names)
     if is_character(x) or is_factor(x):
         clock = _clock_of_text(x, zone, format, tryFormats, optional, "as.POSIXct")
         return make_time(clock.instants(), zone, names)

@@ -25,10 +25,13 @@ from minir.values import (
     explicit_class,
     inherits,
     keep_attrs,
+    names_of,
     set_attrs,
     set_class,
+    set_names,
 )
 
+from ..paste import recycled
 from .clock import Clock, balanced, make_date
 from .conversion import clock_of, names_holder
 from .writing import second_digits, usual_format, write_clock
@@ -49,7 +52,25 @@ def _texts(clock: Clock, templates: list[Any], usetz: bool, digits: int) -> list
     return [written[templates[at % len(templates)]][at % len(clock.known)] for at in range(count)]
 
 
-@builtin("format.POSIXct", "strftime")
+@builtin("strftime")
+def strftime(
+    x: Value, format: Value = "", tz: str = "", usetz: bool = False, dots: Dots = NO_DOTS
+) -> Value:
+    """Dates and times as strings.
+
+    x: the dates or times.
+    format: `%Y` is the year, `%m` the month's number, `%B` its name, `%d` the day, `%A` the
+        weekday, and `%H:%M:%S` the time.
+    tz: the time zone to show them in; "" is the session's.
+    usetz: whether to add the zone's abbreviation.
+
+    Example:
+        strftime(as.Date("2024-03-15"), "%d %B %Y")
+    """
+    return format_time(x, format, tz, usetz, dots.get("digits"))
+
+
+@builtin("format.POSIXct")
 def format_time(
     x: Value,
     format: Value = "",
@@ -58,23 +79,13 @@ def format_time(
     digits: Value = None,
     dots: Dots = NO_DOTS,
 ) -> Value:
-    """Dates and times as strings.
-
-    x: the dates or times.
-    format: `%Y` is the year, `%m` the month's number, `%B` its name, `%d` the day, `%A` the
-        weekday, and `%H:%M:%S` the time.
-    tz: the time zone to show them in.
-    usetz: whether to add the zone's abbreviation.
-
-    Example:
-        strftime(as.Date("2024-03-15"), "%d %B %Y")
-    """
+    """Times as strings, by default in their own zone; see `strftime` for the codes."""
     templates = as_strings(format) or [""]
     clock = clock_of(x, None if tz is MISSING else tz)
     clock = balanced(clock) if inherits(x, "POSIXlt") else clock
     texts = _texts(clock, templates, usetz, second_digits(digits))
-    is_same = len(texts) == len(clock.known)
-    return Character(texts, keep_attrs(names_holder(x), ["names"]) if is_same else None)
+    names = names_of(names_holder(x))
+    return set_names(Character(texts), names and list(recycled(names, len(texts))))
 
 
 @builtin("format.POSIXlt")

@@ -13,8 +13,10 @@ from minir.values import (
     Dots,
     Integer,
     List,
+    RError,
     Value,
     as_integers,
+    as_strings,
     box,
     field,
     get_attr,
@@ -65,8 +67,8 @@ def subset_times(
 ) -> Value:
     """Some of the times or, with `j`, one of their fields."""
     operator = ctx.function.name.rpartition(".")[0]
-    if operator == "[[" and i in (names_of(x) or ()) and time_names(x) is None:
-        return field(x, i)
+    if operator == "[[" and i in (names_of(x) or ()) and i not in as_strings(time_names(x)):
+        raise RError(f'No element named "{i}" found in x, did you mean x[, "{i}"] instead?')
     x = x if i is MISSING else _taken(x, call(operator, _positions(x), i))
     return x if j is MISSING else call("[[", set_class(x), j)
 

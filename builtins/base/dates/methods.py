@@ -117,6 +117,9 @@ def compare_times(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
     if ctx.generic not in COMPARISONS:
         operator = ctx.generic if name == "Date" else f"'{ctx.generic}'"
         raise RError(f'{"unary " * (e2 is MISSING)}{operator} not defined for "{name}" objects')
+    if not inherits(e2, name) and inherits(e2, "Date", "POSIXt"):
+        other = "POSIXt" if name == "Date" else "Date"
+        warn(f'Incompatible methods ("Ops.{name}", "Ops.{other}") for "{ctx.generic}"', None)
     convert = "as.Date" if name == "Date" else "as.POSIXct"
     operands = [call(convert, e) if is_character(e) else compact(e) for e in (e1, e2)]
     if name == "POSIXt":
@@ -143,7 +146,7 @@ def summarise_times(ctx: Context, dots: Dots, na_rm: bool = False) -> Value:
     result = call(ctx.generic, *map(bare, times), na_rm=na_rm, finite=dots.get("finite", MISSING))
     result = like(result, times[0])
     result = result if inherits(result, "Date") else set_attr(result, "tzone", _shared_zone(*times))
-    return result
+    return call("as.POSIXlt", result) if inherits(dots.values[0], "POSIXlt") else result
 
 
 @builtin("c.Date", "c.POSIXct", "c.POSIXlt")

@@ -100,7 +100,7 @@ def seq_times(
             raise RError(f"'{name}' must be of length 1")
         if not np.isfinite(as_float(end)):
             raise RError(f"'{name}' must be a finite number")
-    if by is MISSING and is_date and length is None:
+    if by is MISSING and is_date and len(ends) + (length is not None) == 2:
         by = "day"
     if len(ends) + (by is not MISSING) + (length is not None) != 3:
         raise RError(
@@ -113,14 +113,15 @@ def seq_times(
         if unit not in SECONDS:
             sign = 1 if "from" in ends else -1
             numbers = _calendar_sequence(model, ends.get("to"), count * sign, unit, length)[::sign]
-            return like(Integer(numbers) if is_date else Double(numbers), model)
+            return like(Double(numbers), model)
         by = count * SECONDS[unit] / (DAY if is_date else 1)
     by = in_unit(by, "days" if is_date else "secs")
     if by is not MISSING and not is_numeric(by):
         raise RError("invalid mode for 'by'")
     limits = Dots([as_float(end) for end in ends.values()], list(ends))
     numbers = call("seq.int", limits, by=by, length_out=MISSING if length is None else length)
-    return like(numbers, model)
+    is_whole = is_date and length is None and not (as_doubles(numbers) % 1).any()
+    return like(Integer(as_doubles(numbers)) if is_whole else numbers, model)
 
 
 def _floor(clock: Clock, unit: str, monday_first: bool = True) -> Clock:

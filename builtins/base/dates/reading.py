@@ -160,7 +160,9 @@ def parse_clock(texts: list[Any], templates: list[Any], tz: str) -> Clock:
     plain = read_clock(readings, "UTC")._replace(tz=tz).unsettled()
     has_offset = ~np.isnan(offsets)
     settled = read_clock(np.where(has_offset, readings - offsets, plain.instants()), tz)
+    if is_universal(zone_name(tz)):
+        return settled
     if has_offset.any():
         return settled._replace(offset=np.where(has_offset, offsets, NA_INTEGER).astype(int))
-    offset = np.full(len(texts), 0 if is_universal(zone_name(tz)) else NA_INTEGER)
+    offset = np.full(len(texts), NA_INTEGER)
     return plain._replace(is_summer=settled.is_summer, zone=settled.zone, offset=offset)

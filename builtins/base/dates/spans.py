@@ -141,7 +141,7 @@ def format_span(x: Value, dots: Dots = NO_DOTS, with_units: bool = True) -> Valu
 def print_span(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Value:
     """Show spans of time."""
     if not length_of(x):
-        write("Time difference of  " + unit_of(x) + "\n")
+        write("difftime of length 0\n")
     elif length_of(x) > 1 or dim_of(x):
         write(f"Time differences in {unit_of(x)}\n")
         call("print", bare(x), dots, digits=digits)
@@ -174,12 +174,10 @@ def multiply_span(e1: Value, e2: Value) -> Value:
 
 @builtin("/.difftime")
 def divide_span(e1: Value, e2: Value) -> Value:
-    """A span of time divided by a number, or by another span."""
-    if not inherits(e2, "difftime"):
-        return make_span(call("/", bare(e1), e2), unit_of(e1))
-    if not inherits(e1, "difftime"):
+    """A span of time divided by a number."""
+    if inherits(e2, "difftime"):
         raise RError('second argument of / cannot be a "difftime" object')
-    return call("/", in_unit(e1, "secs"), in_unit(e2, "secs"))
+    return make_span(call("/", bare(e1), e2), unit_of(e1))
 
 
 @builtin("Math.difftime")

@@ -136,6 +136,6 @@ def usual_format(clock: Clock, digits: int) -> str:
     if not (seconds.any() or (clock.minute | clock.hour)[clock.known].any()):
         return "%Y-%m-%d"
     for places in range(digits):
-        if (np.abs(seconds - np.round(seconds, places)) < 1e-6).all():
+        if (seconds - np.floor(seconds * 10**places) / 10**places < 1e-6).all():
             return f"%Y-%m-%d %H:%M:%OS{places}"
     return f"%Y-%m-%d %H:%M:%OS{digits}"

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.values import Array, Character, Value, as_str
+from minir.values import Array, Character, Value, current
 
 DAY = 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -28,7 +27,7 @@ class Offsets(NamedTuple):
 
 def zone_name(tz: str) -> str:
     """The zone that a `tz` argument means; "" stays for the computer's own."""
-    return tz or as_str(call("Sys.getenv", "TZ"))
+    return tz or current().gateway.environ.get("TZ", "")
 
 
 def is_universal(name: str) -> bool:
@@ -100,7 +99,7 @@ def instants_of(readings: Array, is_summer: Array, name: str) -> Array:
         fits_early = offsets_at(early[changing], name).seconds == before.seconds[changing]
         wants_late = is_summer[changing] == after.is_summer[changing]
         fits_late = offsets_at(late[changing], name).seconds == after.seconds[changing]
-        chosen = changing[~fits_early | (fits_late & wants_late)]
+        chosen = changing[fits_late & (wants_late | ~fits_early)]
         early[chosen] = late[chosen]
     if (is_summer >= 0).any():
         # A reading that is said to be summer time in winter is an hour off, as in C.
@@ -116,7 +115,7 @@ def season_names(name: str) -> list[str]:
     seasons = [
         _at(_rules(name), datetime(year, month, 1, tzinfo=UTC).timestamp()) for month in (1, 7)
     ]
-    return [label for _, _, label in sorted(seasons)]
+    return [label for _, _, label in sorted(seasons, key=lambda season: season[1])]
 
 
 @builtin("Sys.timezone")

@@ -74,7 +74,7 @@ def agrepl(
     text = first_text(pattern, "pattern")
     search = None if text is None else _matcher(text, max_distance, costs, ignore_case, fixed)
     return Logical(
-        [NA_INTEGER if not search or t is None else bool(search(t)) for t in texts_of(x)]
+        [bool(t is not None and search(t)) if search else NA_INTEGER for t in texts_of(x)]
     )
 
 

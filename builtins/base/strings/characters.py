@@ -21,7 +21,6 @@ from minir.values import (
     as_bool,
     as_integers,
     as_strings,
-    box,
     is_character,
     is_factor,
     is_scalar_na,
@@ -59,8 +58,8 @@ def nchar(x: Value, type: str = "chars", allowNA: bool = False, keepNA: Value = 
         return measure(x)
     if is_factor(x):
         raise RError("'nchar()' requires a character vector")
-    keep = kind == "chars" if is_scalar_na(keepNA) else as_bool(keepNA)
-    unknown = NA_INTEGER if keep and not isinstance(box(x), Logical) else 2
+    keep = kind != "width" if is_scalar_na(keepNA) else as_bool(keepNA)
+    unknown = NA_INTEGER if keep else 2
     sizes = [unknown if text is None else measure(text) for text in as_strings(x)]
     return Integer(sizes, keep_attrs(x))
 
@@ -71,7 +70,7 @@ def nzchar(x: Value, keepNA: bool = False) -> Value:
     if is_factor(x):
         raise RError("'nzchar()' requires a character vector")
     unknown = NA_INTEGER if keepNA else 1
-    return Logical([unknown if t is None else t != "" for t in as_strings(x)], keep_attrs(x))
+    return Logical([unknown if t is None else t != "" for t in as_strings(x)])
 
 
 def _bounds(value: Value, count: int) -> Any:

@@ -56,9 +56,8 @@ def _one_string(x: Value) -> str | None:
     if not texts:
         raise RError("argument must be a character vector of length 1")
     if len(texts) > 1:
-        warn(
-            "argument should be a character vector of length 1\nall but the first element will be ignored"
-        )
+        ignored = "all but the first element will be ignored"
+        warn(f"argument should be a character vector of length 1\n{ignored}")
     return texts[0]
 
 

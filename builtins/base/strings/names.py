@@ -62,10 +62,10 @@ def valid_names(names: list[Any], unique: bool = False, underscores: bool = True
     return valid
 
 
-@builtin("make.names")
-def make_names(names: Value, unique: bool = False, allow_: bool = True) -> Value:
+@builtin("make.names", snake_case=True)
+def make_names(names: Value, unique: bool = False, allow__: bool = True) -> Value:
     """Strings changed into names that R code can use without backticks."""
-    return Character(valid_names(texts_of(names), unique, allow_))
+    return Character(valid_names(texts_of(names), unique, allow__))
 
 
 @builtin("make.unique")
@@ -80,7 +80,7 @@ def _shortened(name: str, least: int, use_classes: bool) -> str:
     """Drop vowels, then small letters, then anything but initials, always from the right."""
     letters = list(name.strip())
     spaces = sum(letter.isspace() for letter in letters)
-    if len(letters) < least:
+    if len(letters) <= least:
         return "".join(letters)
     is_vowel = lambda letter: letter in "aeiouàáâãäåèéêëìíîïòóôõöøùúûü"  # noqa: E731
     by_class = [(is_vowel, True), (is_vowel, False), (str.islower, True), (str.islower, False)]
@@ -131,7 +131,9 @@ def abbreviate(
     while pending:
         short |= {text: _shortened(text, minlength, use_classes) for text in pending}
         if method == "both.sides":
-            short |= {t: _shortened(t[::-1], minlength, use_classes)[::-1] for t in clashing()}
+            owners = {new: text for text, new in reversed(short.items())}
+            later = [text for text in clashing() if owners[short[text]] != text]
+            short |= {t: _shortened(t[::-1], minlength, use_classes)[::-1] for t in later}
         pending = [] if strict else clashing()
         minlength += 1
     result = [short[text] + "." if dot and short[text] != text else short[text] for text in texts]

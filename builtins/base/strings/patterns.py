@@ -62,8 +62,8 @@ class Pattern(NamedTuple):
     """Whether every match is sure to hold a character."""
     looks_back: bool
 
-    def matches(self, text: str) -> Iterator[Any]:
-        """Each match in turn. R looks for none at the very end of a string it has walked."""
+    def matches(self, text: str, to_end: bool = False) -> Iterator[Any]:
+        """Each match in turn; `to_end` also tries the empty place after the last character."""
         if self.consumes:
             yield from self.compiled.finditer(text)
             return
@@ -71,7 +71,7 @@ class Pattern(NamedTuple):
         while match := self.compiled.search(text, at):
             yield match
             at = match.end() + (match.end() == match.start())
-            if at >= len(text):
+            if at >= len(text) + (to_end and match.end() < len(text)):
                 return
 
 
@@ -118,7 +118,7 @@ def _extended_token(token: str) -> str:
         raise ValueError("Missing ']'")
     if token == "\\":
         raise ValueError("Trailing backslash")
-    if token == "{" or token == "{}":
+    if token in ("{", "{}") or token.startswith(("\\p{", "\\P{")):
         raise ValueError("Invalid contents of {}")
     if token[0] == "[":
         return "[" + re.sub(r"\[:(\w*):\]|[\\\[]", _extended_member, token[1:])
@@ -153,10 +153,14 @@ def _perl_token(token: str) -> str:
 def _translated(tokens: list[str], perl: bool) -> str:
     parts = []
     for before, token in zip(["(", *tokens], tokens, strict=False):
+        if not perl and token == "{" and "}" not in tokens and tokens[-1] == "{":
+            raise ValueError("Missing '}'")
         if token.startswith("\\Q"):
             parts.append(re.escape(token[2:].removesuffix("\\E")))
         elif perl:
             parts.append(_perl_token(token))
+        elif token in "*+" and before in "*+":
+            raise ValueError("Invalid use of repetition operators")
         elif token in "*+?" and before in ("(", "|", "^"):
             # The extended dialect lets a repetition stand first, where it repeats nothing.
             parts.append("")
@@ -215,7 +219,7 @@ def _expander(replacement: str, groups: int, perl: bool) -> Callable[[Any], str]
     parts: list[tuple[str | int, Callable[[str], str]]] = []
     case: Callable[[str], str] = str
     for escaped, plain in re.findall(r"\\(.?)|([^\\]+)", replacement, re.DOTALL):
-        if escaped.isdigit():
+        if escaped.isdigit() and escaped != "0":
             parts.append((int(escaped) if int(escaped) <= groups else "", case))
         elif perl and escaped in ("U", "L", "E"):
             case = {"U": str.upper, "L": str.lower, "E": str}[escaped]
@@ -240,7 +244,7 @@ def replacer(pattern: Pattern, replacement: str, perl: bool, every: bool) -> Cal
 
     def replace_each(text: str) -> str:
         pieces, done = [], -1
-        for match in pattern.matches(text):
+        for match in pattern.matches(text, True):
             if match.end() > done:
                 new = match.expand(expander) if isinstance(expander, str) else expander(match)
                 pieces += (text[max(done, 0) : match.start()], new)

@@ -82,7 +82,7 @@ class _Search:
             )
         compiled = read_pattern(Character(source), ignore_case, perl, fixed)
         if compiled is None:
-            raise RError("regular expression is invalid")
+            raise RError("invalid 'pattern' argument")
         self.pattern = compiled
         self.perl = perl and not fixed
 
@@ -102,7 +102,7 @@ class _Search:
 
     def groups(self, match: Any) -> list[Span]:
         spans = [_span(match, at) for at in range(self.pattern.compiled.groups + 1)]
-        return spans if self.perl else [(0, 0) if span == _NONE else span for span in spans]
+        return [(0, 0) if span == _NONE else span for span in spans]
 
     def with_names(self, result: Value) -> Value:
         names = _group_names(self.pattern)

@@ -113,7 +113,7 @@ def grep(
         unknown = (Character if value else Integer)(()).take(np.full(len(texts), -1))
         return set_names(unknown, names_of(x)) if value else unknown
     strings = Character(texts)
-    positions = np.flatnonzero((_found(compiled, texts) != invert) & ~strings.missing())
+    positions = np.flatnonzero(_found(compiled, texts) != invert)
     if not value:
         return Integer(positions + 1)
     names = None if is_factor(x) else names_of(x)

@@ -55,10 +55,11 @@ def strwrap(
         writeLines(strwrap("The quick brown fox jumps over the lazy dog.", 20))
     """
     width = 0.9 * int_option("width") if width is MISSING else width
-    wrapped = [wrap_text(text, width, indent, exdent) for text in spelt_out(texts_of(x))]
-    wrapped = [[prefix + line for line in lines] for lines in wrapped]
-    if wrapped and initial is not MISSING:
-        wrapped[0][0] = initial + wrapped[0][0][len(prefix) :]
+    wrapped: list[list[str]] = []
+    for text in spelt_out(texts_of(x)):
+        lead = prefix if wrapped or initial is MISSING else initial
+        first, *rest = wrap_text(text, width - display_width(prefix), indent, exdent)
+        wrapped.append([lead + first, *(prefix + line for line in rest)])
     if simplify:
         return Character([line for lines in wrapped for line in lines])
     return List([Character(lines) for lines in wrapped])
@@ -89,13 +90,11 @@ def format_description_list(
     if indent > 0.5 * width:
         raise RError("incorrect values of 'indent' and 'width'")
     lines: list[str] = []
+    margin = "\n" + " " * int(indent)
     for item, text in zip(spelt_out(items), spelt_out(texts), strict=True):
         if style == "list":
-            lines += wrap_text(f"{item}: {text}", width, 0, int(indent))
-            continue
-        body = wrap_text(text, width - indent)
-        stubs = [item] if display_width(item) <= indent - 3 else []
-        lines += [] if stubs else [item]
-        stubs += [""] * len(body)
-        lines += [pad(stub, int(indent)) + line for stub, line in zip(stubs, body, strict=False)]
+            lines.append("\n".join(wrap_text(f"{item}: {text}", width, 0, int(indent))))
+        else:
+            stub = pad(item, int(indent)) if display_width(item) <= indent - 3 else item + margin
+            lines.append(stub + margin.join(wrap_text(text, width - indent)))
     return Character(lines)
