@@ -283,7 +283,7 @@ def all_equal_formula(target: Value, current: Value, dots: Dots = NO_DOTS) -> Va
     return _code(target) == _code(current) or "formulas differ in contents"
 
 
-@builtin("all.equal.default")
+@builtin("all.equal.default", "all.equal.environment", "all.equal.function")
 def all_equal_default(target: Value, current: Value, dots: Dots = NO_DOTS) -> Value:
     """Compare two objects in the way that suits the type of the first."""
     if target is None:

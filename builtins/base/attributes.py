@@ -425,3 +425,17 @@ def comment(x: Value) -> Value:
 def set_comment(x: Value, value: Value) -> Value:
     """Attach a note to an object."""
     return _set_comment(x, value)
+
+
+@builtin("labels", dispatch="generic")
+def labels(object: Value, dots: Dots = NO_DOTS) -> Value:
+    """The names or dimnames of an object, with numbers where it has none."""
+
+    def filled(given: Value, count: int) -> Character:
+        return Character(as_strings(given) or [str(number + 1) for number in range(count)])
+
+    extents = as_integers(call("dim", object)).tolist()
+    if not extents:
+        return filled(names(object), length_of(object))
+    given = call("dimnames", object) or List([None] * len(extents))
+    return List(list(map(filled, given.data, extents)), given.attrs)

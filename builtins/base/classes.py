@@ -177,3 +177,11 @@ def set_mode(x: Value, value: str) -> Value:
     if is_factor(x):
         raise RError("invalid to change the storage mode of a factor")
     return set_attrs(call(f"as.{value}", x), attrs_of(x))
+
+
+@builtin("isa")
+def isa(x: Value, what: Character) -> bool:
+    """Whether every class of an object is among those given."""
+    if type_of(x) == "S4":
+        return what.data[0] in classes_to_try(x)
+    return set(class_of(x)) <= set(what.data.tolist())

@@ -37,6 +37,7 @@ from minir.values import (
 from .hashing import match_positions
 
 _NUMBERS = {float, int, bool}
+_DOUBLES = {Double, float}
 
 
 def _leaves(values: Sequence[Value]) -> list[Value]:
@@ -56,7 +57,7 @@ def concatenate(values: Sequence[Value]) -> Vector | None:
         return BOXES[type(values[0])](values)
     if float in kinds and kinds <= _NUMBERS:
         return Double(values)
-    if kinds == {Double, float}:
+    if kinds <= _DOUBLES and kinds:
         return Double(np.concatenate([(v,) if type(v) is float else v.data for v in values]))
     boxed = [box(value) for value in values if value is not None]
     parts = [part if isinstance(part, Vector) else List([part]) for part in boxed]
@@ -121,8 +122,12 @@ def combine(
     use_names: bool = True,
 ) -> Value:
     """R's `c`, without dispatch; `tags` are the names of the arguments."""
-    result = concatenate(_leaves(values) if recursive else values)
-    if result and use_names and (tags is not None or _has_names(values, recursive)):
+    are_scalars = set(map(type, values)) <= BOXES.keys()
+    result = concatenate(_leaves(values) if recursive and not are_scalars else values)
+    if are_scalars:
+        if result and use_names and tags is not None:
+            result.attrs = {"names": Character(tags)}
+    elif result and use_names and (tags is not None or _has_names(values, recursive)):
         names = _combined_names(values, tags or [""] * len(values), recursive)
         result.attrs = {"names": Character(names)}
     return result
@@ -187,7 +192,7 @@ def unlist(x: Value, recursive: bool = True, use_names: bool = True) -> Value:
     if not isinstance(x, List):
         return x
     result = combine(x.data, names_of(x), recursive, use_names)
-    if type(result) is Integer:
+    if type(result) is Integer and type(x.data[0]) is not int:
         leaves = _leaves(x.data) if recursive else x.data
         if all(map(is_factor, leaves)):
             return set_attrs(_joined_factors(leaves), result.attrs or {})

@@ -248,6 +248,7 @@ def as_pairlist(x: Value) -> Value:
     return as_vector(x, "pairlist")
 
 
+@builtin("as.list.function")
 @builtin("as.list", dispatch="generic")
 def as_list(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Convert to a list with one element for each of a vector's, or each column of a frame.

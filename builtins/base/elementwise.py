@@ -27,6 +27,14 @@ from minir.values.storage import any_missing
 NON_NUMERIC = "non-numeric argument to mathematical function"
 
 
+def from_libm(function: np.ufunc) -> Callable[[Array], Array]:
+    """A numpy function whose last digit is the C library's, and so R's.
+
+    numpy's vector instructions round differently, but it does not use them on a reversed array.
+    """
+    return lambda x: function(np.ascontiguousarray(x)[::-1])[::-1].copy()
+
+
 def numeric_operand(value: Value, complaint: str = NON_NUMERIC) -> Value:
     """A double, integer or logical argument, boxed."""
     vector = box(value)

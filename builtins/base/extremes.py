@@ -145,6 +145,12 @@ def _parallel(values: list[Value], na_rm: bool, greatest: bool) -> Value:
         raise RError("no arguments")
     if any(map(is_object, values)):
         return _parallel_objects(values, na_rm, greatest)
+    if len(values) == 2 and {type(value) for value in values} <= {Double, float}:
+        x, y = box(values[0]), box(values[1])
+        if not x.attrs and (len(y.data) in (1, len(x.data)) or len(x.data) == 1):
+            quick = Double((np.maximum if greatest else np.minimum)(x.data, y.data))
+            if not any_missing(quick):
+                return quick
     pool = concatenate(values) or Integer(())
     if not isinstance(pool, Atomic) or type(pool) in (Complex, Raw):
         raise RError("invalid input type")

@@ -87,17 +87,13 @@ def _renumbered(slots: Array, count: int) -> tuple[Array, Array]:
     return first.take(slots), firsts
 
 
-def _first_positions(codes: Array) -> Array:
-    is_new = np.ones(len(codes), bool)
-    is_new[1:] = codes[1:] > np.maximum.accumulate(codes)[:-1]
-    return is_new.nonzero()[0]
-
-
 def _factorized(keys: Array) -> tuple[Array, Array]:
     import pandas as pd
 
     codes = np.asarray(pd.factorize(keys, use_na_sentinel=False)[0])
-    return codes, _first_positions(codes)
+    is_new = np.ones(len(codes), bool)
+    is_new[1:] = codes[1:] > np.maximum.accumulate(codes)[:-1]
+    return codes, is_new.nonzero()[0]
 
 
 def _pandas_pays(length: int) -> bool:
@@ -130,10 +126,9 @@ def group_codes(vector: Vector) -> tuple[Array, Array]:
             return number_codes(whole)
         if type(vector) is Character and _pandas_pays(length):
             return _factorized(vector.data)
-    keys = _keys(vector)
-    numbering = {key: code for code, key in enumerate(dict.fromkeys(keys))}
-    codes = np.fromiter(map(numbering.__getitem__, keys), np.intp, length)
-    return codes, _first_positions(codes)
+    origins = np.fromiter(map({}.setdefault, _keys(vector), range(length)), np.intp, length)
+    is_first = origins == np.arange(length)
+    return (is_first.cumsum() - 1).take(origins), is_first.nonzero()[0]
 
 
 def row_codes(columns: Sequence[Vector]) -> tuple[Array, Array]:
@@ -156,7 +151,8 @@ def duplicated_mask(columns: Sequence[Vector], from_last: bool = False) -> Array
 
 def unique_values(vector: Vector) -> Vector:
     """The distinct elements in order of appearance, without attributes."""
-    if isinstance(vector, Atomic) and len(vector.data) <= _SHORT and not any_missing(vector):
+    is_short = isinstance(vector, Atomic) and len(vector.data) <= _SHORT
+    if type(vector) is Character or (is_short and not any_missing(vector)):
         return type(vector)(list(dict.fromkeys(vector.data.tolist())))
     return vector.take(group_codes(vector)[1])
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime import Promise, builtin
+from minir.runtime import Promise, builtin, call
 from minir.runtime.extraction import extract, extract_field, extract_one
 from minir.runtime.replacement import replace, replace_field, replace_one
 from minir.values import MISSING, NO_DOTS, Dots, RError, Symbol, Value, as_logicals, type_of
@@ -80,3 +80,9 @@ def assign_element(x: Value, dots: Dots = NO_DOTS, value: Value = MISSING) -> Va
 def assign_dollar(x: Value, name: Promise, value: Value) -> Value:
     """Replace or add an element by name; in a list, NULL removes it."""
     return replace_field(x, _field_name(name), value)
+
+
+@builtin("getElement")
+def get_element(object: Value, name: Value) -> Value:
+    """The element, or the slot, of exactly this name."""
+    return call("slot" if type_of(object) == "S4" else "[[", object, name)

@@ -24,7 +24,7 @@ from minir.values import (
 )
 from minir.values.storage import any_missing
 
-from .elementwise import elementwise, numeric_operand
+from .elementwise import elementwise, from_libm, numeric_operand
 
 Kernel = Callable[[Any], Any]
 
@@ -82,24 +82,25 @@ def _on_cut(function: Kernel) -> Kernel:
 _sinpi = _half_turns(np.sin, {0: 0, 1: 0, 0.5: 1, -0.5: -1})
 _cospi = _half_turns(np.cos, {0: 1, 1: -1, 0.5: 0, -0.5: 0})
 _tanpi = _half_turns(
-    np.tan, {0: 0, 1: 0, 0.5: np.nan, -0.5: np.nan, 0.25: 1, -0.75: 1, -0.25: -1, 0.75: -1}
+    from_libm(np.tan),
+    {0: 0, 1: 0, 0.5: np.nan, -0.5: np.nan, 0.25: 1, -0.75: 1, -0.25: -1, 0.75: -1},
 )
 
 sqrt = _function("The square root", np.sqrt, math.sqrt)
-exp = _function("The exponential", np.exp, math.exp)
-_natural_log = _function("The natural logarithm", np.log, math.log)
-_log10 = _function("The logarithm to base 10", np.log10, math.log10)
-_log2 = _function("The logarithm to base 2", np.log2, math.log2)
+exp = _function("The exponential", from_libm(np.exp), math.exp)
+_natural_log = _function("The natural logarithm", from_libm(np.log), math.log)
+_log10 = _function("The logarithm to base 10", from_libm(np.log10), math.log10)
+_log2 = _function("The logarithm to base 2", from_libm(np.log2), math.log2)
 
 builtin("sqrt", dispatch="Math", primitive=True)(sqrt)
 builtin("exp", dispatch="Math", primitive=True)(exp)
 builtin("log10", dispatch="Math", primitive=True)(_log10)
 builtin("log2", dispatch="Math", primitive=True)(_log2)
 builtin("expm1", dispatch="Math", primitive=True)(
-    _function("The exponential, minus one,", np.expm1, math.expm1, False)
+    _function("The exponential, minus one,", from_libm(np.expm1), math.expm1, False)
 )
 builtin("log1p", dispatch="Math", primitive=True)(
-    _function("The logarithm of one plus the value", np.log1p, math.log1p, False)
+    _function("The logarithm of one plus the value", from_libm(np.log1p), math.log1p, False)
 )
 builtin("floor", dispatch="Math", primitive=True)(
     _function("The floor, the nearest whole number below,", np.floor, math.floor, False)
@@ -112,33 +113,35 @@ builtin("sign", dispatch="Math", primitive=True)(
 )
 builtin("sin", dispatch="Math", primitive=True)(_function("The sine", np.sin, math.sin))
 builtin("cos", dispatch="Math", primitive=True)(_function("The cosine", np.cos, math.cos))
-builtin("tan", dispatch="Math", primitive=True)(_function("The tangent", np.tan, math.tan))
+builtin("tan", dispatch="Math", primitive=True)(
+    _function("The tangent", from_libm(np.tan), math.tan)
+)
 builtin("asin", dispatch="Math", primitive=True)(
-    _function("The inverse sine", _on_cut(np.arcsin), math.asin)
+    _function("The inverse sine", _on_cut(from_libm(np.arcsin)), math.asin)
 )
 builtin("acos", dispatch="Math", primitive=True)(
-    _function("The inverse cosine", _on_cut(np.arccos), math.acos)
+    _function("The inverse cosine", _on_cut(from_libm(np.arccos)), math.acos)
 )
 builtin("atan", dispatch="Math", primitive=True)(
-    _function("The inverse tangent", np.arctan, math.atan)
+    _function("The inverse tangent", from_libm(np.arctan), math.atan)
 )
 builtin("sinh", dispatch="Math", primitive=True)(
-    _function("The hyperbolic sine", np.sinh, math.sinh)
+    _function("The hyperbolic sine", from_libm(np.sinh), math.sinh)
 )
 builtin("cosh", dispatch="Math", primitive=True)(
-    _function("The hyperbolic cosine", np.cosh, math.cosh)
+    _function("The hyperbolic cosine", from_libm(np.cosh), math.cosh)
 )
 builtin("tanh", dispatch="Math", primitive=True)(
     _function("The hyperbolic tangent", np.tanh, math.tanh)
 )
 builtin("asinh", dispatch="Math", primitive=True)(
-    _function("The inverse hyperbolic sine", np.arcsinh, math.asinh)
+    _function("The inverse hyperbolic sine", from_libm(np.arcsinh), math.asinh)
 )
 builtin("acosh", dispatch="Math", primitive=True)(
-    _function("The inverse hyperbolic cosine", np.arccosh, math.acosh)
+    _function("The inverse hyperbolic cosine", from_libm(np.arccosh), math.acosh)
 )
 builtin("atanh", dispatch="Math", primitive=True)(
-    _function("The inverse hyperbolic tangent", np.arctanh, math.atanh)
+    _function("The inverse hyperbolic tangent", from_libm(np.arctanh), math.atanh)
 )
 builtin("sinpi", dispatch="Math", primitive=True)(
     _function("The sine, in half turns,", _sinpi, None, False)
@@ -176,8 +179,9 @@ def abs_(x: Value) -> Value:
 
 def _log_to_base(x: Array, base: Array) -> Array:
     # The usual bases have their own functions, so that log(1000, 10) is exactly 3.
+    natural, common, binary = map(from_libm, (np.log, np.log10, np.log2))
     return np.where(
-        base == 10, np.log10(x), np.where(base == 2, np.log2(x), np.log(x) / np.log(base))
+        base == 10, common(x), np.where(base == 2, binary(x), natural(x) / natural(base))
     )
 
 

@@ -60,7 +60,7 @@ def sort_key(value: Value, collate: bool = True) -> Array:
         return np.where(vector.missing(), np.nan, np.unique(vector.data, return_inverse=True)[1])
     if not isinstance(vector, Atomic):
         raise RError(f"unimplemented type '{type_of(vector)}' in 'orderVector1'\n")
-    return as_doubles(vector) if any_missing(vector) else vector.data.astype(np.int64)
+    return as_doubles(vector) if any_missing(vector) else vector.data.astype(np.int32, copy=False)
 
 
 def stable_order(key: Array) -> Array:
@@ -80,8 +80,10 @@ def stable_order(key: Array) -> Array:
         whole = key.astype(np.int64)
     whole -= whole.min()
     offsets = whole.view(np.uint64)
-    position_bits = (len(key) - 1).bit_length()
-    lost_bits = max(int(offsets.max()).bit_length() + position_bits - 64, 0)
+    key_bits, position_bits = int(offsets.max()).bit_length(), (len(key) - 1).bit_length()
+    if key_bits <= 16:
+        return offsets.astype(np.uint8 if key_bits <= 8 else np.uint16).argsort(kind="stable")
+    lost_bits = max(key_bits + position_bits - 64, 0)
     packed = offsets >> lost_bits
     packed <<= position_bits
     packed |= np.arange(len(key), dtype=np.uint64)
@@ -129,6 +131,41 @@ def sorted_values(vector: Atomic, decreasing: bool = False, collate: bool = True
     else:
         data = data.take(stable_order(_string_ranks(Character(data), collate)))
     return type(vector)(data[::-1].copy() if decreasing else data)
+
+
+def _place(keys: list[tuple[float, int]], low: int, high: int, target: int) -> None:
+    """Hoare's FIND: put into place the element that belongs at `target`."""
+    while low < high:
+        pivot = keys[target][0]
+        left, right = low, high
+        while left <= right:
+            while keys[left][0] < pivot:
+                left += 1
+            while pivot < keys[right][0]:
+                right -= 1
+            if left <= right:
+                keys[left], keys[right] = keys[right], keys[left]
+                left, right = left + 1, right - 1
+        if right < target:
+            low = left
+        if target < left:
+            high = right
+
+
+def partial_order(key: Array, targets: list[int]) -> Array:
+    """Positions that put the right elements at `targets`, smaller before and greater after."""
+    if len(key) >= _PACKING_PAYS:
+        return stable_order(key)
+    keys = [(number, at) for at, number in enumerate(key.tolist())]
+    spans = [(0, len(keys) - 1)]
+    while spans:
+        low, high = spans.pop()
+        inside = sorted(target for target in targets if low <= target <= high)
+        if inside:
+            target = max((at for at in inside if at <= (low + high) // 2), default=inside[0])
+            _place(keys, low, high, target)
+            spans += [(low, target - 1), (target + 1, high)]
+    return np.array([at for _, at in keys], np.intp)
 
 
 def tie_bounds(key: Array) -> tuple[Array, Array]:

@@ -26,6 +26,9 @@ from .elementwise import elementwise
 
 _RELIABLE_DIGITS = 15
 _MAX_EXPONENT = 308
+_SCALES: dict[float, float] = {digits: 10.0**digits for digits in range(16)}
+_MODEST = 1e12
+_NEAR_TIE = 0.499
 
 
 def round_numbers(x: Array, digits: Any) -> Array:
@@ -34,8 +37,8 @@ def round_numbers(x: Array, digits: Any) -> Array:
     if not digits.any():
         return np.rint(x)
     size = np.abs(x)
-    scale = 10.0 ** np.clip(digits, -_MAX_EXPONENT, _MAX_EXPONENT)
-    extra = 10.0 ** np.maximum(digits - _MAX_EXPONENT, 0)
+    scale = np.float_power(10, np.clip(digits, -_MAX_EXPONENT, _MAX_EXPONENT))
+    extra = np.float_power(10, np.maximum(digits - _MAX_EXPONENT, 0))
     scaled = size * scale * extra
     steps = np.floor(scaled)
     below, above = steps / scale / extra, np.ceil(scaled) / scale / extra
@@ -50,8 +53,8 @@ def signif_numbers(x: Array, digits: Any) -> Array:
     """Numbers rounded to so many significant digits."""
     digits = np.maximum(np.rint(digits), 1)
     places = digits - 1 - np.floor(np.log10(np.abs(x)))
-    scale = 10.0 ** np.minimum(np.abs(places), _MAX_EXPONENT)
-    extra = 10.0 ** np.maximum(places - _MAX_EXPONENT, 0)
+    scale = np.float_power(10, np.minimum(np.abs(places), _MAX_EXPONENT))
+    extra = np.float_power(10, np.maximum(places - _MAX_EXPONENT, 0))
     rounded = np.where(
         places > 0, np.rint(x * scale * extra) / scale / extra, np.rint(x / scale) * scale
     )
@@ -74,11 +77,21 @@ def round_(x: Value, digits: Value = 0.0, dots: Dots = NO_DOTS) -> Value:
     Example:
         round(c(3.14159, 2.71828), 2)
     """
-    if digits == 0:
-        if type(x) is float and abs(x) < 2**52:
-            return math.copysign(round(x), x)
-        if type(x) is Double:
-            return Double(np.rint(x.data), x.attrs)
+    if type(digits) in (int, float) and digits in _SCALES:
+        # Away from ties, and at modest sizes, plain scaling gives the same result.
+        scale = _SCALES[digits]
+        if type(x) is float and abs(scaled := x * scale) < _MODEST:
+            if not digits or abs(round(scaled) - scaled) < _NEAR_TIE:
+                return math.copysign(round(scaled) / scale, x)
+        elif type(x) is Double and len(x.data):
+            scaled = x.data * scale
+            steps = np.rint(scaled)
+            if digits:
+                unsure = (np.abs(steps - scaled) > _NEAR_TIE) | (np.abs(scaled) > _MODEST)
+                steps /= scale
+                if np.count_nonzero(unsure):
+                    steps[unsure] = round_numbers(x.data[unsure], digits)
+            return Double(steps, x.attrs)
     if type(x) is Complex:
         return _round_parts(x, as_float(digits))
     return elementwise(round_numbers, x, digits)

@@ -333,14 +333,16 @@ def rep(
     return set_attrs(result, keep_attrs(x, ("levels", "class")) or {}) if is_factor(x) else result
 
 
-def _without_names(x: Value) -> Value:
-    return box(x).with_attrs(keep_attrs(x, ("levels", "class"))) if isinstance(x, Vector) else x
+def _rep_plainly(x: Value, times: Value = 1, length_out: Value = MISSING) -> Value:
+    if is_object(x):
+        return call("rep", x, times=times, length_out=length_out)
+    return rep(x.with_attrs(None) if isinstance(x, Vector) else x, times, length_out)
 
 
 @builtin("rep.int")
 def rep_int(x: Value, times: Value) -> Value:
     """Repeat a vector, or each of its elements, without names."""
-    return call("rep", _without_names(x), times) if is_object(x) else rep(_without_names(x), times)
+    return _rep_plainly(x, times)
 
 
 @builtin("rep_len")
@@ -348,7 +350,7 @@ def rep_len(x: Value, length_out: Value) -> Value:
     """Repeat a vector up to a length, without names."""
     if length_of(length_out) != 1 or not as_float(length_out) >= 0:
         raise RError("invalid 'length.out' value")
-    return call("rep", _without_names(x), length_out=length_out)
+    return _rep_plainly(x, length_out=length_out)
 
 
 @builtin("rev", dispatch="generic")

@@ -62,8 +62,8 @@ def _repeated_slices(x: Value, incomparables: Value, margin: Value, from_last: b
         raise unsupported("'incomparables' for a matrix")
     dim = dim_of(x) or (len(x),)
     axes = (as_integers(margin) - 1).tolist()
-    if axes == [-1]:
-        axes = list(range(len(dim)))
+    if all(axis < 0 for axis in axes):
+        axes = [axis for axis in range(len(dim)) if -axis - 2 not in axes]
     if not all(0 <= axis < len(dim) for axis in axes):
         shown = ",".join(map(str, dim))
         raise RError(f"MARGIN = {max(axes) + 1} is invalid for dim = {shown}")

@@ -20,11 +20,13 @@ from minir.values import (
     Integer,
     List,
     Logical,
+    Raw,
     RError,
     Value,
     Vector,
     as_bool,
     as_doubles,
+    as_integers,
     as_logicals,
     as_strings,
     box,
@@ -46,6 +48,7 @@ from .conversion import dispatched_length
 from .ordering import (
     average_ranks,
     order_positions,
+    partial_order,
     sort_key,
     sorted_values,
     stable_order,
@@ -117,6 +120,17 @@ def sort_list(
     return Integer(order_positions([x], decreasing, _na_placement(na_last), method != "radix") + 1)
 
 
+def _sort_partly(vector: Atomic, places: list[int], na_last: bool | None) -> Atomic:
+    present, absent = (~vector.missing()).nonzero()[0], vector.missing().nonzero()[0]
+    for place in places:
+        if not 1 <= place <= len(present):
+            raise RError(f"index {place} outside bounds")
+    positions = present[partial_order(sort_key(vector.take(present)), [at - 1 for at in places])]
+    if na_last is not None:
+        positions = np.concatenate((positions, absent) if na_last else (absent, positions))
+    return vector.take(positions)
+
+
 @builtin("sort.int")
 def sort_int(
     x: Value,
@@ -126,19 +140,23 @@ def sort_int(
     method: Method = "auto",
     index_return: bool = False,
 ) -> Value:
-    """Sort a plain vector; `index.return` gives the positions too. `partial` sorts it all."""
+    """Sort a plain vector; `index.return` gives the positions too."""
     if x is None:
         return None
     vector = box(x)
     if not isinstance(vector, Atomic):
         raise RError("'x' must be atomic")
     placement = None if na_last is NA else _na_placement(na_last)
+    if type(vector) is Raw:
+        raise RError("raw vectors cannot be sorted")
+    if partial is not None:
+        if decreasing or index_return or is_factor(x):
+            raise RError("unsupported options for partial sorting")
+        return _sort_partly(vector, as_integers(partial).tolist(), placement)
     if not vector.attrs and placement is None and not index_return:
         return sorted_values(vector, decreasing, method != "radix")
     positions = order_positions([vector], decreasing, placement, method != "radix")
     result = call("[", x, positions + 1) if is_object(x) else pick(vector, positions)
-    if partial is not None:
-        result = set_names(result, None)
     if not index_return:
         return result
     if placement is None and any_missing(vector):

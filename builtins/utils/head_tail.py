@@ -11,6 +11,7 @@ from minir.values import (
     Array,
     Character,
     Dots,
+    Double,
     Function,
     Integer,
     List,
@@ -19,13 +20,16 @@ from minir.values import (
     as_doubles,
     as_integers,
     as_strings,
+    attrs_of,
     dimnames_of,
     get_attr,
+    inherits,
     is_data_frame,
     is_numeric,
     keep_attrs,
     make_matrix,
     set_attr,
+    set_attrs,
     type_of,
 )
 
@@ -72,6 +76,15 @@ def _numbered(part: Value, kept: list[Array | None], extents: list[int]) -> Valu
     return set_attr(part, "dimnames", List(labels, keep_attrs(get_attr(part, "dimnames"))))
 
 
+def _as_series(part: Value, whole: Value, rows: Array | None) -> Value:
+    """A stretch of a time series, with its own start and end."""
+    if rows is None or not len(rows):
+        return part
+    start, _, frequency = as_doubles(get_attr(whole, "tsp"))
+    times = Double([*(start + (rows[[0, -1]] - 1) / frequency), frequency])
+    return set_attrs(part, {"tsp": times, "class": get_attr(whole, "class")})
+
+
 def _source_lines(x: Function, n: Value, from_end: bool) -> Value:
     lines = as_strings(call("deparse", x))
     column = make_matrix(
@@ -83,13 +96,16 @@ def _source_lines(x: Function, n: Value, from_end: bool) -> Value:
 def _part(x: Value, n: Value, from_end: bool, keepnums: bool) -> Value:
     if isinstance(x, Function):
         return _source_lines(x, n, from_end)
-    dim = as_integers(call("dim", x)).tolist()
+    dim = as_integers(call("dim", x)).tolist() if attrs_of(x) else []
     extents = dim or [dispatched_length(x)]
     kept = _kept(n, extents, from_end)
     indices = [MISSING if positions is None else Integer(positions) for positions in kept]
-    if not dim:
-        return call("[", x, *indices)
-    part = call_with("[", [x, *indices, False], [""] * (len(dim) + 1) + ["drop"])
+    if dim:
+        part = call_with("[", [x, *indices, False], [""] * (len(dim) + 1) + ["drop"])
+    else:
+        part = call("[", x, *indices)
+    if inherits(x, "ts"):
+        return _as_series(part, x, kept[0])
     numbers = keepnums and len(dim) > 1 and not is_data_frame(x)
     return _numbered(part, kept, extents) if numbers else part
 

@@ -41,7 +41,8 @@ _EXACT_QUOTIENT = 2.0**63
 def _power(base: Any, exponent: Any) -> Array:
     if type(exponent) is float and exponent == 2:
         return base * base
-    result = np.power(base, exponent)
+    # Unlike `power`, this always calls the C library, whose last digit is R's.
+    result = np.float_power(base, exponent)
     if type(exponent) is not float or not exponent.is_integer():
         # C gives a limit for these, and R gives none.
         undefined = (base < 0) & (np.isinf(exponent) | (exponent > np.floor(exponent)))
@@ -158,6 +159,13 @@ def _arithmetic(
                     pass
             elif right is Double and not y.attrs:
                 return Double(on_doubles(float(x), y.data))
+        elif left is Integer and not x.attrs and len(x.data) and smallest(x.data) > NA_INTEGER:
+            if right is float:
+                return Double(on_doubles(x.data.astype(np.float64), y))
+            if right is int and y and on_integers:
+                wide = on_integers(x.data.astype(np.int64), y)
+                if smallest(wide) >= -INT_MAX and largest(wide) <= INT_MAX:
+                    return Integer(wide)
         return general(x, y)
 
     return operate

@@ -19,6 +19,7 @@ from minir.values import (
     Complex,
     Double,
     Integer,
+    List,
     Logical,
     Raw,
     RError,
@@ -30,6 +31,7 @@ from minir.values import (
     coerce,
     current,
     keep_attrs,
+    recycle,
     unbox,
 )
 from minir.values.collation import collation_key
@@ -39,7 +41,7 @@ from .operands import aligned, result_attrs
 
 Operator = Callable[[Value, Value], Value]
 
-_TRUTH_TYPES = (Logical, Integer, Double, Complex)
+_TRUTH_TYPES = {Logical, Integer, Double, Complex}
 
 
 def _comparable(value: Value, name: str) -> Vector:
@@ -77,7 +79,7 @@ def _comparison(name: str, compare: Callable[[Any, Any], Any]) -> Operator:
         attrs = result_attrs(x, y, False) if x.attrs or y.attrs else None
         if not len(x.data) or not len(y.data):
             return Logical((), attrs)
-        if type(x) not in _TRUTH_TYPES or type(y) not in _TRUTH_TYPES:
+        if isinstance(x, List) or (type(x) is not type(y) and {type(x), type(y)} - _TRUTH_TYPES):
             x, y = _common_type(x, y)
         if orders and Complex in (type(x), type(y)):
             raise RError("invalid comparison with complex values")
@@ -88,7 +90,7 @@ def _comparison(name: str, compare: Callable[[Any, Any], Any]) -> Operator:
         truth = truth.astype(np.int32)
         for operand in (x, y):
             if any_missing(operand):
-                truth[np.resize(operand.missing(), len(truth))] = NA_INTEGER
+                truth[recycle(operand.missing(), len(truth))] = NA_INTEGER
         return unbox(Logical(truth, attrs))
 
     def operate(x: Value, y: Value) -> Value:
@@ -103,6 +105,10 @@ def _comparison(name: str, compare: Callable[[Any, Any], Any]) -> Operator:
                 and not any_missing(x)
             ):
                 return Logical(compare(x.data, y))
+        elif left is right and (left is Double or left is Integer):
+            is_plain = not (x.attrs or y.attrs or any_missing(x) or any_missing(y))
+            if is_plain and len(x.data) == len(y.data):
+                return Logical(compare(x.data, y.data))
         elif left is str and right is str:
             return compare(collation_key(x), collation_key(y)) if orders else compare(x, y)
         return general(x, y)

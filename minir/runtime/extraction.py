@@ -16,7 +16,6 @@ from minir.values import (
     Environment,
     Integer,
     List,
-    Logical,
     Pairlist,
     RError,
     S4Object,
@@ -29,6 +28,7 @@ from minir.values import (
     dimnames_of,
     get_attr,
     is_character,
+    keep_attrs,
     length_of,
     names_of,
     type_of,
@@ -41,6 +41,7 @@ from .subscripts import (
     margin_positions,
     out_of_bounds,
     partial_position,
+    plain_positions,
     single_position,
     vector_positions,
 )
@@ -89,7 +90,7 @@ def drop_extents(x: Vector) -> Vector:
     dimnames = x.attrs.get("dimnames")
     attrs = {name: value for name, value in x.attrs.items() if name not in ("dim", "dimnames")}
     if len(kept) > 1:
-        attrs["dim"] = Integer([dim[axis] for axis in kept])
+        attrs["dim"] = pick(x.attrs["dim"], np.array(kept))
         if dimnames is not None and any(dimnames.data[axis] is not None for axis in kept):
             attrs["dimnames"] = pick(dimnames, np.array(kept))
     elif dimnames is not None:
@@ -110,6 +111,16 @@ def _line_of_matrix(x: Vector, row: Value, column: Value, dim: tuple[int, ...]) 
     return None
 
 
+def _gather_block(x: Vector, margins: list[Array], dim: tuple[int, ...]) -> Vector:
+    if not isinstance(x, Atomic) or not all(len(at) and smallest(at) >= 0 for at in margins):
+        return gather(x, block_positions(margins, dim))
+    # numpy's axes run the other way. The most selective subscript goes first.
+    block = x.data.reshape(dim[::-1])
+    for axis in sorted(range(len(dim)), key=lambda axis: len(margins[axis]) / dim[axis]):
+        block = block.take(margins[axis], len(dim) - 1 - axis)
+    return type(x)(block.ravel())
+
+
 def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
     dim = dim_of(x)
     if dim is None or len(dim) != len(indices):
@@ -120,8 +131,9 @@ def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
         if line is not None:
             return line
     margins = margin_positions(x, indices, dim)
-    result = gather(x, block_positions(margins, dim))
-    result.attrs = {"dim": Integer([len(positions) for positions in margins])}
+    result = _gather_block(x, margins, dim)
+    extents = [len(positions) for positions in margins]
+    result.attrs = {"dim": Integer(extents, keep_attrs(get_attr(x, "dim")))}
     if dimnames is not None:
         labels = [
             None if part is None or not len(positions) else gather(box(part), positions)
@@ -138,7 +150,7 @@ def _extract_vector(x: Vector, index: Value, drop: bool) -> Vector:
     result = pick(x, vector_positions(x, index))
     if x.attrs and length_of(x.attrs.get("dim")) == 1 and (len(result) > 1 or not drop):
         names = get_attr(result, "names")
-        result.attrs = {"dim": Integer([len(result)])}
+        result.attrs = {"dim": Integer([len(result)], keep_attrs(x.attrs["dim"]))}
         if names is not None and "dimnames" in x.attrs:
             result.attrs["dimnames"] = List([names], x.attrs["dimnames"].attrs)
     return result
@@ -152,11 +164,8 @@ def _extract_plainly(x: Atomic, index: Value) -> Value:
             return x.item(int(index) - 1)
         if -len(data) <= index <= -1:
             return type(x)(np.concatenate((data[: -int(index) - 1], data[-int(index) :])))
-    elif kind is Integer:
-        if len(index.data) and smallest(index.data) > 0 and largest(index.data) <= len(data):
-            return type(x)(data.take(index.data - 1))
-    elif kind is Logical and 0 < len(index.data) == len(data) and smallest(index.data) >= 0:
-        return type(x)(data.take(index.data.astype(bool).nonzero()[0]))
+    elif (positions := plain_positions(index, len(data))) is not None:
+        return type(x)(data.take(positions))
     return None
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from minir.values import (
+    BOXES,
     MISSING,
     Array,
     Atomic,
@@ -54,6 +55,7 @@ from .subscripts import (
     is_cell_index,
     margin_positions,
     out_of_bounds,
+    plain_positions,
     single_position,
     vector_positions,
 )
@@ -187,13 +189,30 @@ def _replace_block(x: Vector, indices: Sequence[Value], value: Value) -> Vector:
     return _store(result, positions, value)
 
 
+def _replace_plainly(x: Atomic, index: Value, value: Value) -> Atomic | None:
+    """`x[index] <- value` when nothing grows, recycles or changes type; otherwise `None`."""
+    is_scalar = BOXES.get(type(value)) is type(x)
+    if not (is_scalar or type(value) is type(x)) or is_cell_index(x, index):
+        return None
+    positions = plain_positions(index, len(x.data))
+    if positions is None or not (is_scalar or len(value.data) == len(positions)):
+        return None
+    data = x.data.copy()
+    data[positions] = value if is_scalar else value.data
+    return type(x)(data, x.attrs)
+
+
 def _emptied(result: Vector) -> Value:
     return None if type(result) is Pairlist and not result.data else result
 
 
 def replace(x: Value, indices: Sequence[Value], value: Value) -> Value:
     """`x[indices] <- value`; an empty subscript is `MISSING`."""
-    if type(x) is Call:
+    if isinstance(x, Atomic) and len(indices) == 1:
+        changed = _replace_plainly(x, indices[0], value)
+        if changed is not None:
+            return changed
+    elif type(x) is Call:
         return list_as_call(replace(call_as_list(x), indices, value), x.attrs)
     if x is None:
         if not length_of(value):

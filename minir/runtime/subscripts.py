@@ -75,6 +75,21 @@ def _logical_positions(mask: Array, length: int) -> Array:
     return positions
 
 
+def plain_positions(index: Value, length: int) -> Array | None:
+    """The positions of the commonest vector subscripts: a whole mask, or positive numbers within
+    `length`, with no NA. Any other subscript gives `None`."""
+    kind = type(index)
+    if kind is Logical:
+        mask = index.data
+        if 0 < len(mask) == length and mask.item(mask.argmin()) >= 0:
+            return mask.astype(bool).nonzero()[0]
+    elif kind is Integer or kind is Double:
+        data = index.data
+        if len(data) and data.item(data.argmin()) >= 1 and data.item(data.argmax()) <= length:
+            return data.astype(np.intp) - 1
+    return None
+
+
 def name_positions(wanted: Sequence[str | None], names: Names) -> Array:
     """Where each name first occurs, or -1. Empty and NA names match nothing."""
     if not names:
@@ -158,6 +173,9 @@ def margin_positions(x: Value, indices: Sequence[Value], dim: tuple[int, ...]) -
     for axis, (index, extent) in enumerate(zip(indices, dim, strict=True)):
         if index is MISSING:
             margins.append(np.arange(extent))
+            continue
+        if (positions := plain_positions(index, extent)) is not None:
+            margins.append(positions)
             continue
         by_name = type(index) is str or type(index) is Character
         if by_name and "dimnames" not in x.attrs:

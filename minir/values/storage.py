@@ -31,7 +31,8 @@ def any_missing(vector: Vector) -> bool:
     if kind is Integer or kind is Logical:
         return data.item(data.argmin()) == NA_INTEGER
     if kind is Character:
-        return None in data.tolist()
+        # Counting the strings that are neither NA nor empty is the quicker test.
+        return np.count_nonzero(data) < len(data) and None in data.tolist()
     return bool(vector.missing().any())
 
 
