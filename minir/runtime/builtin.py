@@ -40,6 +40,8 @@ Dispatching = Literal["generic", "internal", "Ops", "Math", "Summary", "Complex"
 DECLARED: dict[tuple[str, str], Value] = {}
 """Every loaded declaration, by module and R name."""
 
+_MANY_ARGUMENTS = 50
+"""Calls with more, as `do.call` makes them, are too varied for their plans to be kept."""
 _SCALARS = frozenset({float, bool, str, type(None)})
 
 
@@ -96,6 +98,10 @@ class Builtin(Function):
         return read_parameters(self.function, self.snake_case)
 
     @cached_property
+    def takes_context(self) -> bool:
+        return self._signature[0]
+
+    @cached_property
     def parameters(self) -> list[Parameter]:
         return self._signature[1]
 
@@ -123,6 +129,12 @@ class Builtin(Function):
     def formals(self) -> dict[str, Value]:
         return {parameter.name: parameter.default_expression() for parameter in self.parameters}
 
+    def plan(self, args: Sequence[Value], names: tuple[str, ...], call: Call) -> _Plan:
+        plan = _Plan(self, args, names, call)
+        if len(names) < _MANY_ARGUMENTS:
+            self.plans[names] = plan
+        return plan
+
     def run(
         self,
         args: Sequence[Value],
@@ -132,9 +144,7 @@ class Builtin(Function):
         dispatch: Dispatch | None = None,
     ) -> Value:
         """Run the body, without dispatch. `args` are promises, or the values of `call.args`."""
-        plan = self.plans.get(names)
-        if plan is None:
-            plan = self.plans[names] = _Plan(self, with_promises(args, call, env), names, call)
+        plan = self.plans.get(names) or self.plan(with_promises(args, call, env), names, call)
         interpreter = current()
         outer_call, outer_env = interpreter.builtin_call, interpreter.calling_env
         interpreter.builtin_call, interpreter.calling_env = call, env
@@ -164,23 +174,14 @@ class Builtin(Function):
                 else:
                     values[slot] = parameter.convert(value, parameter.name)
             interpreter.visible = True
-            if self._signature[0]:
+            if self.takes_context:
                 result = self.function(Context(self, args, names, call, env, dispatch), *values)
             else:
                 result = self.function(*values)
             if type(result) not in _SCALARS:
-                if not isinstance(result, RObject):
-                    result = wrap(result)
-                if isinstance(result, Atomic) and len(result.data) == 1 and not result.attrs:
-                    result = result.item(0)
-        except RError as error:
-            if error.call is CURRENT_CALL:
-                error.call = call
-            raise
-        except BrokenPipeError:
-            raise
+                result = finished(result)
         except Exception as fault:
-            raise as_r_error(fault, call) from fault
+            raise blamed(fault, call) from None
         finally:
             interpreter.builtin_call, interpreter.calling_env = outer_call, outer_env
         if self.visible is not None:
@@ -226,8 +227,23 @@ def _dots(
     return Dots([arg.force() if isinstance(arg, Promise) else arg for arg in given], names, exprs)
 
 
-def as_r_error(fault: Exception, call: Value) -> RError:
-    """A Python exception as the R error that the user sees."""
+def finished(result: Any) -> Value:
+    """What a builtin's body returned, as an R value."""
+    if not isinstance(result, RObject):
+        result = result if type(result) in _SCALARS else wrap(result)
+    if isinstance(result, Atomic) and len(result.data) == 1 and not result.attrs:
+        return result.item(0)
+    return result
+
+
+def blamed(fault: Exception, call: Value) -> Exception:
+    """An exception from a call as the R error that the user sees. A closed pipe stays as it is."""
+    if isinstance(fault, RError):
+        if fault.call is CURRENT_CALL:
+            fault.call = call
+        return fault.with_traceback(None)
+    if isinstance(fault, BrokenPipeError):
+        return fault
     if isinstance(fault, RecursionError):
         return infinite_recursion()
     if isinstance(fault, MemoryError):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from minir.values import (
@@ -44,6 +44,9 @@ class Frame(Environment):
 
     # `object`'s own initialiser keeps a Python call off the path of every R call.
     __init__: Any = object.__init__
+
+    def first_names(self) -> Iterable[str]:
+        return self.function.definition.formals
 
 
 class Plan:

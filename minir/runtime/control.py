@@ -63,7 +63,7 @@ def operand_truth(value: Value, side: str, call: Call) -> Value:
     if not isinstance(vector, Atomic) or (type(vector) is Character and not is_word):
         raise RError(f"invalid '{side}' type in 'x {operator} y'", call)
     if len(vector) == 0:
-        raise RError(f"invalid '{side}' of length 0", call)
+        return NA
     if len(vector) > 1:
         raise RError(f"'length = {len(vector)}' in coercion to 'logical(1)'", call)
     element = as_logicals(vector).item(0)

@@ -23,6 +23,7 @@ from minir.values import (
     as_int,
 )
 from minir.values.errors import ACTIVE_INTERPRETER, CURRENT_CALL
+from minir.values.listing import DEFAULT_BUCKETS
 
 from . import calls
 from .closures import MAX_NESTED_CALLS, Frame
@@ -99,7 +100,7 @@ class Interpreter:
         self.empty_env = Environment(None)
         self.empty_env.label = "R_EmptyEnv"
         self.global_env = Environment(self.empty_env)
-        self.global_env.label = "R_GlobalEnv"
+        self.global_env.label, self.global_env.buckets = "R_GlobalEnv", DEFAULT_BUCKETS
         self.base_env = self.attach_package("base")
         self.base_env.set(".GlobalEnv", self.global_env)
         for package in DEFAULT_PACKAGES[-2::-1]:
@@ -119,7 +120,7 @@ class Interpreter:
         self.calling_env: Environment = self.global_env
         """The call of the innermost running builtin, and the environment where it was made."""
 
-        self.compile_after = COMPILE_AFTER[os.environ.get("MINIR_COMPILE", "off")]
+        self.compile_after = COMPILE_AFTER[os.environ.get("MINIR_COMPILE", "on")]
         self.compiles = self.compile_after != COMPILE_AFTER["off"]
         self.generation = object()
         """Compiled code is valid for the generation that it was made in."""
@@ -223,7 +224,9 @@ class Interpreter:
 
     def deparse_simply(self, value: Value) -> str:
         """A value as one line of code, the way `as.character` shows a list's element."""
-        return self.call("deparse1", value, control=None)
+        from minir.syntax.deparse import deparse_line
+
+        return deparse_line(value, frozenset({"niceNames"}), backtick=type(value) is Call)
 
     def deparse_briefly(self, call: Value) -> str:
         """The first line of a call, for a message."""

@@ -86,7 +86,7 @@ def choose(value: Value, choices: tuple[str, ...]) -> str:
         raise RError("'arg' must be of length 1")
     choice = match_choice(texts[0] or "", choices)
     if choice is None:
-        listing = ", ".join(f"‘{choice}’" for choice in choices)
+        listing = ", ".join(f"“{choice}”" for choice in choices)
         raise RError(f"'arg' should be {'one of ' if len(choices) > 1 else ''}{listing}")
     return choice
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from minir.syntax.errors import RSyntaxError
 from minir.syntax.parser import parse_each
 from minir.values import Environment, RError, Symbol, Value, as_bool, current, is_object
 
-from .builtin import as_r_error
+from .builtin import blamed
 from .calls import call_with, evaluate
 from .conditions import Jump, Quit, Unwind, signal_error, stray_jump
 from .console import describe_error
@@ -36,14 +37,14 @@ def run_expression(expr: Value) -> Value:
                 print_value(value, env)
             interpreter.visible = is_visible
             return value
-        except (Quit, RError, BrokenPipeError):
+        except Quit:
             raise
         except Unwind:
             return None
         except Jump as jump:
             raise stray_jump(jump) from None
         except Exception as fault:
-            raise as_r_error(fault, None) from fault
+            raise blamed(fault, None) from None
     except RError as error:
         signal_error(error)
         interpreter.last_error = error
@@ -84,7 +85,11 @@ def report_error(error: RError) -> None:
     """Show an error as R does, then where it happened and any hint."""
     console = current().console
     del console.errors[1:]
-    console.write_error(describe_error(error))
+    if isinstance(error, RSyntaxError) and not error.signalled:
+        console.write_error(f"Error: {error.console_message}\n")
+        console.write_error("".join(f"  {line}\n" for line in error.message.splitlines()))
+    else:
+        console.write_error(describe_error(error))
     if error.location:
         console.write_error(f"  at {error.location}\n")
     if error.hint:

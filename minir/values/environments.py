@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Final, Self
 
 from .errors import RError, current
+from .listing import hashed_order
 from .vectors import Attributes, RObject, Value
 
 UNBOUND: Final[Any] = object()
@@ -73,6 +74,8 @@ class Environment(RObject):
     label: str | None = None
     """Set on the special environments: "R_GlobalEnv", "R_EmptyEnv", "base", "package:stats",
     "namespace:stats"."""
+    buckets = 0
+    """The first size of R's hash table for this environment; 0 where R uses a list."""
     vars: dict[str, Value]
     parent: Environment | None
 
@@ -113,7 +116,14 @@ class Environment(RObject):
 
     def listing(self) -> list[str]:
         """The names of the variables, in the order in which R lists them unsorted."""
-        return list(self.vars)
+        if self.buckets:
+            return hashed_order(self.vars, self.buckets)
+        first = [name for name in self.first_names() if name in self.vars]
+        return [*(name for name in reversed(self.vars) if name not in first), *first]
+
+    def first_names(self) -> Iterable[str]:
+        """The variables that the environment began with, which R lists last and in order."""
+        return ()
 
     def chain(self) -> Iterator[Environment]:
         """This environment and its enclosures, innermost first."""

@@ -5,7 +5,7 @@ The compiler has its own quick forms of these; it takes over loops and repeated 
 
 from __future__ import annotations
 
-from minir.runtime import Context, Promise, builtin, evaluate, force, invisible, visible
+from minir.runtime import Context, Promise, builtin, evaluate, force, invisible
 from minir.runtime.assignment import target_of
 from minir.runtime.conditions import Break, Next, Return
 from minir.runtime.control import loop_items, make_closure, operand_truth, switch_choice, truth
@@ -186,9 +186,9 @@ def invisible_(x: Value = None) -> Value:
 
 
 @builtin("force", "identity", visible=None)
-def force_(x: Value) -> Value:
+def force_(x: Promise) -> Value:
     """Give an argument back as it is, which evaluates it."""
-    return visible(x)
+    return x.force()
 
 
 @builtin("%||%", visible=None)

@@ -31,6 +31,7 @@ from minir.values import (
     unbox,
     warn,
 )
+from minir.values.listing import DEFAULT_BUCKETS
 
 from .evaluation import list_environment
 from .frames import frame_numbered
@@ -38,10 +39,15 @@ from .frames import frame_numbered
 
 @builtin("new.env")
 def new_env(
-    ctx: Context, hash: Value = True, parent: Environment | Missing = MISSING, size: Value = 29
+    ctx: Context,
+    hash: bool = True,
+    parent: Environment | Missing = MISSING,
+    size: int = DEFAULT_BUCKETS,
 ) -> Value:
     """A new, empty environment."""
-    return Environment(ctx.env if parent is MISSING else parent)
+    env = Environment(ctx.env if parent is MISSING else parent)
+    env.buckets = (size if size > 0 else DEFAULT_BUCKETS) if hash else 0
+    return env
 
 
 @builtin("globalenv", "emptyenv", "baseenv", primitive=True)
@@ -279,7 +285,13 @@ def ls(
         ls()
     """
     env = _where(ctx, pos if name is MISSING else name.force(), envir)
-    names = Character([key for key in env.vars if all_names or not key.startswith(".")])
+    names = Character(
+        [
+            key
+            for key in (env.vars if sorted else env.listing())
+            if all_names or not key.startswith(".")
+        ]
+    )
     if pattern is not MISSING:
         names = call("grep", pattern, names, value=True)
     return call("sort", names) if sorted else names
@@ -348,15 +360,18 @@ def list2env(
     x: Value,
     envir: Environment | None = None,
     parent: Environment | Missing = MISSING,
-    hash: Value = True,
-    size: Value = None,
+    hash: bool | Missing = MISSING,
+    size: int | Missing = MISSING,
 ) -> Value:
     """Put the elements of a named list into an environment."""
     if not isinstance(x, List):
         raise RError("first argument must be a named list")
     if len(x) and names_of(x) is None:
         raise RError("names(x) must be a character vector of the same length as x")
-    env = envir or new_env(ctx, parent=parent)
+    is_hashed = len(x) > 100 if hash is MISSING else hash
+    env = envir or new_env(
+        ctx, is_hashed, parent, max(DEFAULT_BUCKETS, len(x)) if size is MISSING else size
+    )
     for name, value in zip(names_of(x) or (), x.data, strict=True):
         env.set(name, unbox(value))
     return env

@@ -51,10 +51,7 @@ def frame_numbered(which: int, env: Environment) -> Environment:
 def parent_of(env: Environment, generations: int = 1) -> Environment:
     """R's `parent.frame`, from code in `env`."""
     for _ in range(generations):
-        if isinstance(env, Frame):
-            env = env.caller
-        else:
-            env = frame_numbered(0, env)
+        env = env.caller if isinstance(env, Frame) else frame_numbered(0, env)
     return env
 
 

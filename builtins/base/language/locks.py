@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime import builtin
+from minir.runtime import Promise, builtin
 from minir.values import ActiveBinding, Environment, Function, RError
 from minir.values.environments import GuardedVars
 
@@ -12,7 +12,8 @@ def lock_environment(env: Environment, bindings: bool = False) -> None:
     """Forbid adding or removing variables, and optionally changing them."""
     guarded = env.guard()
     guarded.sealed = True
-    guarded.locked.update(guarded if bindings else ())
+    for name in list(guarded) if bindings else ():
+        lock_binding(name, env)
 
 
 @builtin("environmentIsLocked")
@@ -30,7 +31,10 @@ def _bound(sym: str, env: Environment) -> GuardedVars:
 @builtin("lockBinding", visible=False)
 def lock_binding(sym: str, env: Environment) -> None:
     """Forbid changing a variable."""
-    _bound(sym, env).locked.add(sym)
+    guarded = _bound(sym, env)
+    if not isinstance(guarded[sym], (ActiveBinding, Promise)):
+        env.get(sym)  # Reading ends any updating in place, which would go past the lock.
+    guarded.locked.add(sym)
 
 
 @builtin("unlockBinding", visible=False)

@@ -1,0 +1,5 @@
+"""R calls to Python code, and hot numeric loops to native code."""
+
+from .translator import compile_code
+
+__all__ = ["compile_code"]
