@@ -119,7 +119,7 @@ def as_double(x: Value = None, dots: Dots = NO_DOTS) -> Value:
     return x if type(x) is float else _plain(x, Double)
 
 
-@builtin("as.numeric", dispatch="internal", primitive=True)
+@builtin("as.numeric", primitive=True)
 def as_numeric(x: Value = None, dots: Dots = NO_DOTS) -> Value:
     """Convert to numbers. Text that is no number gives NA, and a factor gives its codes.
 

@@ -9,6 +9,7 @@ import numpy as np
 from minir.runtime import builtin, call
 from minir.runtime.extraction import gather
 from minir.values import (
+    MISSING,
     NA_INT,
     NA_REAL,
     NA_STRING,
@@ -45,7 +46,9 @@ _ORDERED = (Double, Integer, Logical, Character)
 
 
 def _pooled(values: list[Value]) -> Atomic:
-    for value in values:
+    for number, value in enumerate(values, 1):
+        if value is MISSING:
+            raise RError(f"argument {number} is empty")
         if value is not None and type(box(value)) not in _ORDERED:
             raise invalid_type(value)
     pool = box(values[0]) if len(values) == 1 else concatenate(values)

@@ -12,11 +12,16 @@ def _is_on(option: Value) -> bool:
     return option is True or as_logicals(option)[:1].tolist() != [0]
 
 
-def _subscripts_and_value(dots: Dots, value: Value) -> tuple[list[Value], Value]:
+def _object_and_subscripts(values: list[Value]) -> tuple[Value, list[Value]]:
+    """Arguments count by position alone, so that `counts[x = 1, y = 2]` works."""
+    return values[0] if values else None, values[1:]
+
+
+def _replacement_parts(dots: Dots, value: Value) -> tuple[Value, list[Value], Value]:
     """The new value is the last argument, whether or not it is named."""
     if value is not MISSING or not dots.values:
-        return dots.values, value
-    return dots.values[:-1], dots.values[-1]
+        return *_object_and_subscripts(dots.values), value
+    return *_object_and_subscripts(dots.values[:-1]), dots.values[-1]
 
 
 def _field_name(name: Promise) -> str:
@@ -29,33 +34,32 @@ def _field_name(name: Promise) -> str:
 
 @builtin(".subset", primitive=True)
 @builtin("[", dispatch="internal", primitive=True)
-def subset(x: Value, dots: Dots = NO_DOTS, drop: Value = True) -> Value:
+def subset(dots: Dots = NO_DOTS, drop: Value = True) -> Value:
     """Pick elements by position, name or condition.
 
-    x: a vector, list, matrix or data frame.
-    ...: one subscript, or one for each dimension. Negative positions leave elements out.
+    ...: the object, then a subscript for each dimension. Negative positions leave elements out.
     drop: whether dimensions of extent one disappear.
 
     Example:
         x <- c(a = 10, b = 20, c = 30)
         x[x > 10]
     """
-    return extract(x, dots.values, _is_on(drop))
+    return extract(*_object_and_subscripts(dots.values), _is_on(drop))
 
 
 @builtin(".subset2", primitive=True)
 @builtin("[[", dispatch="internal", primitive=True)
-def element(x: Value, dots: Dots = NO_DOTS, exact: Value = True, drop: Value = True) -> Value:
+def element(dots: Dots = NO_DOTS, exact: Value = True, drop: Value = True) -> Value:
     """Take out a single element.
 
-    x: a list, vector or environment.
-    ...: its position or name.
+    ...: a list, vector or environment, then a position or name.
     exact: FALSE lets the start of a name match.
 
     Example:
         list(a = 1:3, b = "z")[["a"]]
     """
-    return extract_one(x, dots.values, exact is True or as_logicals(exact)[:1].tolist() == [1])
+    is_exact = exact is True or as_logicals(exact)[:1].tolist() == [1]
+    return extract_one(*_object_and_subscripts(dots.values), is_exact)
 
 
 @builtin("$", dispatch="internal", primitive=True)
@@ -65,15 +69,15 @@ def dollar(x: Value, name: Promise) -> Value:
 
 
 @builtin("[<-", dispatch="internal", primitive=True)
-def assign_subset(x: Value, dots: Dots = NO_DOTS, value: Value = MISSING) -> Value:
+def assign_subset(dots: Dots = NO_DOTS, value: Value = MISSING) -> Value:
     """Replace the elements that subscripts pick."""
-    return replace(x, *_subscripts_and_value(dots, value))
+    return replace(*_replacement_parts(dots, value))
 
 
 @builtin("[[<-", dispatch="internal", primitive=True)
-def assign_element(x: Value, dots: Dots = NO_DOTS, value: Value = MISSING) -> Value:
+def assign_element(dots: Dots = NO_DOTS, value: Value = MISSING) -> Value:
     """Replace a single element; in a list, NULL removes it."""
-    return replace_one(x, *_subscripts_and_value(dots, value))
+    return replace_one(*_replacement_parts(dots, value))
 
 
 @builtin("$<-", dispatch="internal", primitive=True)

@@ -73,7 +73,7 @@ def _on_cut(function: Kernel) -> Kernel:
 
     def kernel(x: Array) -> Array:
         if x.dtype.kind == "c":
-            x = np.where((x.imag == 0) & (x.real > 1), x.real.astype(complex).conj(), x)
+            x = np.where((np.imag(x) == 0) & (np.real(x) > 1), np.real(x).astype(complex).conj(), x)
         return function(x)
 
     return kernel

@@ -202,7 +202,9 @@ def is_nan(x: Value) -> Logical:
     vector = _atoms(x)
     if type(vector) not in (Double, Complex):
         return Logical(np.zeros(len(vector)), keep_attrs(vector))
-    return Logical(vector.missing() & ~na_real_mask(vector.data.real.copy()), keep_attrs(vector))
+    return Logical(
+        vector.missing() & ~na_real_mask(np.real(vector.data).copy()), keep_attrs(vector)
+    )
 
 
 @builtin("is.finite", dispatch="internal", primitive=True)

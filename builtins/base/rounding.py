@@ -62,8 +62,8 @@ def signif_numbers(x: Array, digits: Any) -> Array:
 
 
 def _round_parts(x: Complex, digits: Any) -> Complex:
-    parts = round_numbers(x.data.real, digits).astype(np.complex128)
-    parts.imag = round_numbers(x.data.imag, digits)
+    parts = round_numbers(np.real(x.data), digits).astype(np.complex128)
+    parts.imag = round_numbers(np.imag(x.data), digits)
     return Complex(parts, x.attrs)
 
 
@@ -108,7 +108,7 @@ def signif(x: Value, digits: Value = 6.0) -> Value:
         signif(123456, 2)
     """
     if type(x) is Complex:
-        size = np.maximum(np.abs(x.data.real), np.abs(x.data.imag))
+        size = np.maximum(np.abs(np.real(x.data)), np.abs(np.imag(x.data)))
         magnitude = np.floor(np.log10(np.where(size > 0, size, 1)))
         return _round_parts(x, max(as_float(digits), 1) - 1 - magnitude)
     return elementwise(signif_numbers, x, digits)

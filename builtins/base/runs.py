@@ -101,7 +101,7 @@ def print_rle(x: Value, digits: Value = None, prefix: str = "", dots: Dots = NO_
     digits = int_option("digits") if digits is None else digits
     showing = make_call("str", shown, **{"give.attr": False, "digits.d": digits})
     lines = as_strings(call("capture.output", Promise(showing, current().base_env)))[1:]
-    write_lines([prefix + "Run Length Encoding", *(f"{prefix} {line[2:]}" for line in lines)])
+    write_lines(prefix + "Run Length Encoding", *(f"{prefix} {line[2:]}" for line in lines))
     return x
 
 

@@ -124,7 +124,7 @@ def _sort_partly(vector: Atomic, places: list[int], na_last: bool | None) -> Ato
     present, absent = (~vector.missing()).nonzero()[0], vector.missing().nonzero()[0]
     for place in places:
         if not 1 <= place <= len(present):
-            raise RError(f"index {place} outside bounds")
+            raise RError(f"'partial' index {place} outside bounds")
     positions = present[partial_order(sort_key(vector.take(present)), [at - 1 for at in places])]
     if na_last is not None:
         positions = np.concatenate((positions, absent) if na_last else (absent, positions))

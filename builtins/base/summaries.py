@@ -172,7 +172,7 @@ def mean(x: Value, trim: Value = 0.0, na_rm: Value = False, dots: Dots = NO_DOTS
     if type(vector) is Double:
         return long_mean(vector.data)
     if type(vector) is Complex:
-        return complex(long_mean(vector.data.real), long_mean(vector.data.imag))
+        return complex(long_mean(np.real(vector.data)), long_mean(np.imag(vector.data)))
     total = _whole_sum([vector])
     if total is NA_INT:
         return NA_REAL

@@ -106,7 +106,7 @@ def _line_of_matrix(x: Vector, row: Value, column: Value, dim: tuple[int, ...]) 
     if row is MISSING and type(column) in (int, float) and 1 <= column <= dim[1]:
         start = (int(column) - 1) * dim[0]
         return type(x)(x.data[start : start + dim[0]].copy())
-    if column is MISSING and type(row) in (int, float) and 1 <= row <= dim[0]:
+    if column is MISSING and (type(row) is int or type(row) is float) and 1 <= row <= dim[0]:
         return type(x)(x.data[int(row) - 1 :: dim[0]].copy())
     return None
 

@@ -159,7 +159,7 @@ def _replace_vector(x: Vector, index: Value, value: Value) -> Vector:
     count = length_of(value)
     if not len(positions):
         return _stretched(x, length)
-    if not count:
+    if value is None or not count:
         raise RError(_EMPTY)
     if count > 1:
         if smallest(positions) < 0:
@@ -180,7 +180,7 @@ def _replace_block(x: Vector, indices: Sequence[Value], value: Value) -> Vector:
     if not len(positions):
         return result
     count = length_of(value)
-    if not count:
+    if value is None or not count:
         raise RError(_NOT_A_MULTIPLE if value is None else _EMPTY)
     if len(positions) % count:
         raise RError(_NOT_A_MULTIPLE)

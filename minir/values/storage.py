@@ -32,7 +32,7 @@ def any_missing(vector: Vector) -> bool:
         return data.item(data.argmin()) == NA_INTEGER
     if kind is Character:
         # Counting the strings that are neither NA nor empty is the quicker test.
-        return np.count_nonzero(data) < len(data) and None in data.tolist()
+        return int(np.count_nonzero(data)) < len(data) and None in data.tolist()
     return bool(vector.missing().any())
 
 
