@@ -37,6 +37,7 @@ from minir.values import (
     make_frame,
     names_of,
     row_count,
+    row_names_of,
     set_attr,
     set_attrs,
     set_class,
@@ -50,6 +51,7 @@ from .columns import (
     named_columns,
     size_of,
     stored_rows,
+    take_frame,
     unique_names,
 )
 from .data_frame import data_frame, expand_grid
@@ -70,9 +72,11 @@ def as_data_frame(
         as.data.frame(table(mtcars$cyl))
     """
     if x is None:
-        return make_frame({})
+        return data_frame()
     if isinstance(box(x), Vector) and not is_object(x):
         return from_vector(ctx, x, row_names, optional)
+    if isinstance(x, Atomic) and dim_of(x) is None:
+        return from_vector(ctx, x, row_names, optional, nm="x")
     shown = as_strings(call("deparse", Character(class_of(x))))[0]
     raise RError(f"cannot coerce class ‘{shown}’ to a data.frame")
 
@@ -220,10 +224,8 @@ def from_matrix(
         attrs["names"] = Character([f"V{at}" if name == "" else name for at, name in labels])
     if row_names is None and rows is not None:
         row_names = Character(rows)
-    if row_names is None or length_of(row_names) != count:
-        return List(columns, attrs | {"row.names": automatic_rows(count), "class": FRAME_CLASS})
     frame = List(columns, attrs | {"class": FRAME_CLASS, "row.names": automatic_rows(count)})
-    return set_row_names(frame, row_names, make_names)
+    return frame if length_of(row_names) != count else set_row_names(frame, row_names, make_names)
 
 
 @builtin("as.data.frame.array")
@@ -304,6 +306,7 @@ def array_to_frame(
     cells = type(x)(x.data)
     values: list[tuple[str, Value]] = [(responseName, cells)]
     repeats: Value = 1
+    stacked = True
     if simplify and isinstance(x, List) and len(x):
         if all(inherits(cell, "data.frame") for cell in x.data):
             values = named_columns(call("rbind", *x.data))
@@ -315,5 +318,7 @@ def array_to_frame(
                 values = named_columns(from_matrix(call("rbind", *x.data)))
             elif allowLong or set(lengths) == {1}:
                 values, repeats = [(responseName, call("unlist", cells, use_names=False))], lengths
+                stacked = set(lengths) == {1}
     rows = np.arange(len(x)).repeat(repeats)
-    return make_frame([(name, column.take(rows)) for name, column in labels] + values)
+    keys = take_frame(make_frame(labels), rows, False)
+    return make_frame(named_columns(keys) + values, None if stacked else row_names_of(keys))

@@ -14,8 +14,10 @@ from minir.values import (
     Array,
     Atomic,
     Character,
+    Double,
     Integer,
     List,
+    Logical,
     Value,
     Vector,
     as_integers,
@@ -23,6 +25,7 @@ from minir.values import (
     attrs_of,
     box,
     dim_of,
+    has_automatic_rows,
     is_data_frame,
     is_factor,
     is_matrix,
@@ -36,6 +39,7 @@ from minir.values import (
 from .strings.names import unique_names as make_unique
 
 FRAME_CLASS = Character(("data.frame",))
+_PLAIN = frozenset({Double, Integer, Logical, Character})
 _FACTOR_ATTRIBUTES = frozenset({"levels", "class", "contrasts"})
 _FACTOR_CLASSES = (["factor"], ["ordered", "factor"])
 
@@ -135,6 +139,8 @@ def stored_rows(rows: Atomic) -> Atomic:
 def has_repeats(values: Array) -> bool:
     if values.dtype == object or len(values) < 200:
         return len(set(values.tolist())) < len(values)
+    if (values[1:] > values[:-1]).all():
+        return False
     ordered = np.sort(values)
     return bool((ordered[1:] == ordered[:-1]).any())
 
@@ -162,13 +168,36 @@ def rebuilt(
     return List(columns, attrs)
 
 
+def _numbered_apart(rows: Integer) -> Character:
+    """Row numbers as unique names. No number reads like "3.1", so counting is enough."""
+    seen: dict[int, int] = {}
+    names: list[str] = []
+    for number in rows.data.tolist():
+        times = seen[number] = seen.get(number, -1) + 1
+        label = "NA" if number == NA_INTEGER else number
+        names.append(f"{label}.{times}" if times else f"{label}")
+    return Character(names)
+
+
 def take_frame(frame: Value, positions: Array, gaps: bool = True) -> List:
     """A data frame's rows at zero-based positions, under row names made unique."""
     gaps = gaps and bool((positions < 0).any())
-    rows = take_rows(row_names_of(frame), positions, gaps)
+    if not gaps and has_automatic_rows(frame):
+        rows = Integer(positions + 1)
+    else:
+        rows = take_rows(row_names_of(frame), positions, gaps)
     if gaps or has_repeats(positions):
-        rows = Character(unique_names(as_strings(rows)))
-    columns = [take_rows(column, positions, gaps) for column in frame.data]
+        rows = (
+            _numbered_apart(rows)
+            if type(rows) is Integer
+            else Character(unique_names(as_strings(rows)))
+        )
+    columns = [
+        type(column)(column.data[positions])
+        if not gaps and type(column) in _PLAIN and column.attrs is None
+        else take_rows(column, positions, gaps)
+        for column in frame.data
+    ]
     return rebuilt(frame, columns, rows=stored_rows(rows))
 
 

@@ -155,17 +155,15 @@ def data_frame(
         rows = None
     if row_names is not MISSING and row_names is not None:
         rows = row_names
-        if sizes and length_of(rows) == 1 and (count != 1 or _names_a_column(rows, labels)):
+        if sizes and length_of(rows) == 1 and count != 1:
             at = _row_name_column(rows, as_strings(labels))
             rows, labels = columns.pop(at), Character(np.delete(labels.data, at))
         if sizes and length_of(rows) != count:
             raise RError("row names supplied are of the wrong length")
+    if not sizes and rows is None:
+        return List([], {"names": labels, "row.names": automatic_rows(0), "class": FRAME_CLASS})
     stored = automatic_rows(count) if rows is None else checked_rows(rows)
     return List(columns, {"names": labels, "class": FRAME_CLASS, "row.names": stored})
-
-
-def _names_a_column(rows: Value, labels: Character) -> bool:
-    return not is_character(rows) and 1 <= as_int(rows) <= len(labels) and len(labels) > 1
 
 
 def _row_name_column(rows: Value, names: list[str]) -> int:
@@ -238,7 +236,7 @@ def expand_grid(
             (name, _grid_labels(name, value))
             for name, value in zip(names, dots.values, strict=True)
         ]
-        dim = Integer(sizes, {"names": Character(names)} if any(dots.names) else None)
+        dim = Integer(sizes, {"names": Character(dots.names)} if any(dots.names) else None)
         attrs["out.attrs"] = make_list({"dim": dim, "dimnames": make_list(labels)})
     return List(columns, attrs | {"class": FRAME_CLASS, "row.names": automatic_rows(count)})
 

@@ -185,6 +185,8 @@ def _target_columns(frame: List, index: Value) -> tuple[list[int], list[Any]]:
     names = column_names(frame)
     if type(index) is str and index in names:
         return [names.index(index)], names
+    if type(index) in (int, float) and 1 <= index <= len(names):
+        return [int(index) - 1], names
     if index is MISSING:
         return list(range(len(names))), names
     _refuse_missing(index)
@@ -217,11 +219,13 @@ def _write_rows(column: Value, rows: Array, value: Value) -> Value:
     return box(call("[<-", column, subscript(rows), value=value))
 
 
-def _split_vector(value: Value, count: int, width: int) -> list[Value]:
+def _split_vector(value: Value, count: int, width: int, whole: bool) -> list[Value]:
     """A vector or matrix as the replacement for each of `width` columns."""
     if width == 1:
         size = size_of(value)
-        if size > count or (size and count % size) or (size < count and has_columns(value)):
+        if (count or whole) and (
+            size > count or (size and count % size) or (size < count and has_columns(value))
+        ):
             raise _misfit(size, count)
         if count and not size:
             raise RError("replacement has length zero")
@@ -321,7 +325,7 @@ def set_frame_part(
     elif value is None and rows is None:
         parts = [None] * len(picked)
     else:
-        parts = _split_vector(value, count, len(picked))
+        parts = _split_vector(value, count, len(picked), rows is None)
     columns: list[Value] = x.data + [None] * (len(names) - len(x.data))
     for at, part in zip(picked, parts, strict=True):
         if rows is None:
@@ -329,7 +333,8 @@ def set_frame_part(
         else:
             if columns[at] is None:
                 columns[at] = take_rows(_without_names(part), np.full(row_count(x), -1))
-            columns[at] = _write_rows(columns[at], rows, part)
+            if count:
+                columns[at] = _write_rows(columns[at], rows, part)
     kept = [at for at, column in enumerate(columns) if column is not None]
     if len(kept) == len(columns) == len(x.data):
         return rebuilt(x, columns)

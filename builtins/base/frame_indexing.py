@@ -29,6 +29,7 @@ from minir.values import (
     row_names_of,
     warn,
 )
+from minir.values.storage import largest, smallest
 
 from .columns import column_names, positions_in, take_frame, take_rows, unique_names
 
@@ -40,10 +41,10 @@ def simple_positions(index: Value, count: int) -> Array | None:
         return np.array([int(index) - 1]) if 1 <= index <= count else None
     if kind is Logical:
         data = index.data
-        return data.nonzero()[0] if len(data) == count and count and data.min() >= 0 else None
+        return data.nonzero()[0] if len(data) == count and count and smallest(data) >= 0 else None
     if kind is Integer or kind is Double:
         data = index.data
-        if len(data) and data.min() >= 1 and data.max() <= count:
+        if len(data) and smallest(data) >= 1 and largest(data) <= count:
             return data.astype(np.intp) - 1
     return None
 

@@ -14,6 +14,7 @@ from minir.values import (
     Array,
     Atomic,
     Call,
+    Character,
     Dots,
     Double,
     Function,
@@ -29,13 +30,50 @@ from minir.values import (
     make_call,
     unbox,
 )
+from minir.values.storage import any_missing, smallest
 
 from .columns import is_bare_factor, take_elements, take_frame
 from .hashing import group_codes, number_codes
-from .ordering import order_positions, stable_order
+from .ordering import order_positions, sorted_strings, stable_order
 
 _MANY_GROUPS = 100
+_SHORT = 100
+_LONG = 20_000
+_ADDRESS_SLOTS = 2**18
+_SORTABLE = (Character, Double, Integer)
 _ELEMENT = make_call("[[", Symbol("X"), Symbol("i"))
+
+
+def _sorted_short(vector: Atomic) -> tuple[Array, Atomic]:
+    elements = vector.data.tolist()
+    values = (sorted_strings if type(vector) is Character else sorted)(list(set(elements)))
+    ranks = {value: rank for rank, value in enumerate(values)}
+    return np.array([ranks[element] for element in elements], np.intp), type(vector)(values)
+
+
+def _shared_strings(texts: Array) -> tuple[Array, Array] | None:
+    """For a long vector of a few string objects, each one's slot and a position for each slot.
+
+    The bytes of an object array are its objects' addresses, which numpy hashes much faster than
+    Python hashes the strings. `None` where too many elements are objects of their own.
+    """
+    addresses = np.frombuffer(texts.tobytes(), np.uintp)
+    known, firsts = np.unique(addresses[:_LONG], return_index=True)
+    if len(known) > _LONG // 4:
+        return None
+    firsts.sort()
+    table = np.zeros(_ADDRESS_SLOTS, np.int32)
+    table[(addresses[firsts] >> 4) % _ADDRESS_SLOTS] = np.arange(len(firsts))
+    hashes = (addresses >> 4).view(np.intp)
+    hashes &= _ADDRESS_SLOTS - 1
+    slots = table.take(hashes)
+    strays = (addresses[firsts].take(slots) != addresses).nonzero()[0]
+    if len(strays) > len(texts) // 2:
+        return None
+    positions = np.union1d(firsts, strays)
+    slots = positions.searchsorted(firsts).take(slots)
+    slots[strays] = positions.searchsorted(strays)
+    return slots, positions
 
 
 def distinct_values(vector: Value, sort: bool = True) -> tuple[Array, Value]:
@@ -43,8 +81,16 @@ def distinct_values(vector: Value, sort: bool = True) -> tuple[Array, Value]:
 
     Sorted values end with NA; otherwise they come in order of appearance.
     """
-    if inherits(vector, "POSIXlt"):
+    if vector.attrs and inherits(vector, "POSIXlt"):
         vector = call("as.POSIXct", vector)
+    elif sort and not vector.attrs and len(vector.data) <= _SHORT and type(vector) in _SORTABLE:
+        if not any_missing(vector):
+            return _sorted_short(vector)
+    elif type(vector) is Character and len(vector.data) > _LONG and not is_object(vector):
+        shared = _shared_strings(vector.data)
+        if shared is not None:
+            codes, values = distinct_values(vector.take(shared[1]), sort)
+            return codes.take(shared[0]), values
     codes, firsts = group_codes(vector)
     values = take_elements(vector, firsts) if is_object(vector) else vector.take(firsts)
     if not sort or len(firsts) < 2:
@@ -99,7 +145,9 @@ class Groups:
 
     def __init__(self, codes: Array, count: int) -> None:
         self.count = count
-        self._slots = np.maximum(codes, -1) + 1
+        self._slots = codes + 1
+        if len(codes) and smallest(codes) < -1:
+            np.maximum(self._slots, 0, out=self._slots)
 
     @cached_property
     def _tally(self) -> Array:
@@ -136,15 +184,18 @@ class Groups:
 
     def sums(self, numbers: Array) -> Array:
         """The total of each group in long double, as R accumulates it."""
-        totals = np.zeros(self.count, np.longdouble)
+        return self._fold(np.add, numbers, np.dtype(np.longdouble))
+
+    def _fold(self, operation: np.ufunc, numbers: Array, dtype: np.dtype) -> Array:
+        totals = np.zeros(self.count, dtype)
         filled = self.sizes > 0
         if filled.any():
             starts = (self.sizes.cumsum() - self.sizes)[filled]
-            totals[filled] = np.add.reduceat(numbers.take(self.order), starts, dtype=np.longdouble)
+            totals[filled] = operation.reduceat(numbers.take(self.order), starts, dtype=dtype)
         return totals
 
     def reduce(self, value: Value, function: Function, dots: Dots) -> Atomic | None:
-        """All groups' `length`, `sum` or `mean` at once; `None` where that does not apply."""
+        """All groups' `length`, `sum`, `mean`, `min` or `max` at once, where that applies."""
         if self.count < _MANY_GROUPS or len(dots) or not isinstance(value, Atomic) or value.attrs:
             return None
         known = current().builtin
@@ -152,6 +203,10 @@ class Groups:
             return Integer(self.sizes)
         if type(value) is Double and function is known("sum"):
             return Double(self.sums(value.data))
+        if type(value) in (Double, Integer) and not any_missing(value):
+            for name, extreme in (("max", np.maximum), ("min", np.minimum)):
+                if function is known(name):
+                    return type(value)(self._fold(extreme, value.data, value.dtype))
         if type(value) in (Double, Integer) and function is known("mean"):
             return Double(self.sums(as_doubles(value)) / self.sizes)
         return None

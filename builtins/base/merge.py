@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from minir.runtime import builtin, call
+from minir.runtime import Promise, builtin, call
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -16,12 +16,14 @@ from minir.values import (
     List,
     Logical,
     RError,
+    Symbol,
     Value,
     as_bool,
     as_integers,
     as_strings,
     automatic_rows,
     box,
+    current,
     is_character,
     is_factor,
     is_numeric,
@@ -146,8 +148,8 @@ def _paired_rows(
         ranking = _key_ranks([take_rows(column, keys.firsts[common], False) for column in left])
         ranks = np.zeros(len(ranking) + 1, np.intp)
         ranks[ranking + 1] = np.arange(len(ranking))
-        y_order = y_order.take(stable_order(ranks.take(y_keys.take(y_order))))
-    y_at, x_at = matching_rows(y_keys.take(y_order), x_keys.take(x_order), count + 1)
+        x_order = x_order.take(stable_order(ranks.take(x_keys.take(x_order))))
+    x_at, y_at = matching_rows(x_keys.take(x_order), y_keys.take(y_order), count + 1)
     x_rows = np.concatenate([x_order.take(x_at), x_lone])
     return x_rows, np.concatenate([y_order.take(y_at), np.full(len(x_lone), -1)]), y_lone
 
@@ -168,6 +170,10 @@ def _result_names(
     return names
 
 
+def _as_frame(value: Value, name: str) -> List:
+    return call("as.data.frame", Promise(Symbol(name), current().calling_env, value))
+
+
 @builtin("merge", dispatch="generic")
 def merge(x: Value, y: Value, dots: Dots = NO_DOTS) -> Value:
     """Join two data frames by pairing the rows that agree in their common columns.
@@ -179,7 +185,7 @@ def merge(x: Value, y: Value, dots: Dots = NO_DOTS) -> Value:
     Example:
         merge(data.frame(id = 1:3, age = c(31, 27, 45)), data.frame(id = 2:3, sbp = c(118, 135)))
     """
-    return call("merge", call("as.data.frame", x), call("as.data.frame", y), dots)
+    return call("merge", _as_frame(x, "x"), _as_frame(y, "y"), dots)
 
 
 @builtin("merge.data.frame")
@@ -199,7 +205,7 @@ def merge_frames(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Join two data frames; see `merge`."""
-    x, y = call("as.data.frame", x), call("as.data.frame", y)
+    x, y = _as_frame(x, "x"), _as_frame(y, "y")
     if by is MISSING:
         by = Character([name for name in dict.fromkeys(column_names(x)) if name in column_names(y)])
     x, x_keys = _with_row_names(x, _key_columns(by if by_x is MISSING else by_x, x))

@@ -131,7 +131,7 @@ def unsplit(value: List, f: Value, drop: bool = False) -> Value:
     count = length_of(f.data[0] if type(f) is List else f)
     blank = take_rows(value.data[0], np.full(count, -1))
     if not is_data_frame(blank):
-        return set_groups(call("unname", blank), f, drop, value=value)
+        return set_groups(blank, f, drop, value=value)
     labels = List([row_names_of(part) for part in value.data])
     if any(type(part) is Character for part in labels.data):
         labels = List([Character(as_strings(part)) for part in labels.data])

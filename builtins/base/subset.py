@@ -19,16 +19,18 @@ from minir.values import (
     RError,
     Symbol,
     Value,
+    attrs_of,
     box,
     current,
     dimnames_of,
+    explicit_class,
     is_data_frame,
     keep_attrs,
     row_count,
     warn,
 )
 
-from .columns import column_names, named_columns, named_list, quoted_list
+from .columns import column_names, named_columns, named_list, quoted_list, take_frame
 from .data_frame import data_frame
 
 
@@ -84,7 +86,13 @@ def subset_frame(
     rows = Logical(np.ones(row_count(x)))
     if subset is not MISSING:
         rows = _kept(evaluate(subset.expr, data_mask(x, subset.env)))
+    if select is MISSING and drop is False and len(rows) == row_count(x) and _is_bare(x):
+        return take_frame(x, rows.data.nonzero()[0], False)
     return call("[", x, rows, selected_columns(select, column_names(x)), drop=drop)
+
+
+def _is_bare(frame: List) -> bool:
+    return len(attrs_of(frame)) == 3 and explicit_class(frame) == ["data.frame"]
 
 
 def _warn_of_extras(ctx: Context, dots: Dots) -> None:
@@ -118,7 +126,7 @@ def transform(_data: Value, dots: LazyDots = NO_DOTS) -> Value:
     Example:
         transform(women, bmi = 703 * weight / height^2)
     """
-    return transform_frame(data_frame(Dots([_data], exprs=[Symbol("_data")])), dots)
+    return transform_frame(data_frame(Dots([_data], ["_data"]), check_names=False), dots)
 
 
 @builtin("transform.data.frame")
@@ -134,10 +142,13 @@ def transform_frame(_data: Value, dots: LazyDots = NO_DOTS) -> Value:
     added = [(name, value) for name, value in results if name and name not in names]
     if replaced:
         at = np.array([names.index(name) + 1 for name, _ in replaced])
-        _data = data_frame(Dots([call("[<-", _data, at, value=named_list(replaced))]))
+        _data = data_frame(
+            Dots([call("[<-", _data, at, value=named_list(replaced))]), check_names=False
+        )
     if not added:
         return _data
-    return call_with("data.frame", [_data, *dict(added).values()], ["", *dict(added)])
+    arguments = {"": _data} | dict(added) | {"check.names": False}
+    return call_with("data.frame", list(arguments.values()), list(arguments))
 
 
 @generic("within")

@@ -52,6 +52,7 @@ from minir.values import (
 )
 
 from .columns import named_columns
+from .dates.summary import format_time_summary, print_time_summary
 
 _CLASSES = ("summaryDefault", "table")
 _STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
@@ -155,6 +156,8 @@ def format_summary(
 ) -> Value:
     """The entries of a summary as text; the count of missing values is formatted apart."""
     digits = _shown_digits(digits)
+    if inherits(x, "Date", "POSIXct", "difftime"):
+        return format_time_summary(x, digits)
     x = box(x)
     names = names_of(x) or [""] * len(x)
     if type(x) not in (Double, Integer):
@@ -175,6 +178,8 @@ def print_summary(
     x: Value, digits: int | Missing | None = MISSING, zdigits: int = 4, dots: Dots = NO_DOTS
 ) -> Value:
     """Print a summary of a vector or list."""
+    if inherits(x, "Date", "POSIXct", "difftime"):
+        return print_time_summary(x, _shown_digits(digits))
     shown = set_class(x)
     if type(shown) in (Double, Integer):
         texts = format_summary(x, digits, zdigits)
@@ -225,7 +230,7 @@ def frame_summary(
             heading = " " * int(label_width - _width(name) / 2) + name
         columns.append(lines)
         headings.append(heading)
-    cells = np.full((max(map(len, columns), default=0), len(columns)), None, object)
+    cells = np.full((max(map(len, columns), default=0), len(columns)), None, Character.dtype)
     for at, lines in enumerate(columns):
         cells[: len(lines), at] = lines
     return set_class(make_matrix(cells, [""] * len(cells), headings), "table")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from minir.runtime import builtin, call
+from minir.runtime import Context, builtin, call
 from minir.values import (
     INT_MAX,
     MISSING,
@@ -35,6 +35,7 @@ from minir.values import (
     length_of,
     levels_of,
     make_dimnames,
+    make_factor,
     names_of,
     set_attrs,
     set_class,
@@ -92,12 +93,11 @@ def _classify(values: Value, exclude: Value, use_na: str) -> Value:
     unwanted = set(texts_of(exclude))
     if use_na != "no":
         coded = add_na(coded, use_na == "ifany")
-        if use_na == "always":
-            unwanted.discard(None)
     kept = [level for level in levels_of(coded) if level not in unwanted]
-    return Integer(
-        recode(coded.data, level_codes(levels_of(coded), kept)), {"levels": Character(kept)}
-    )
+    codes = recode(coded.data, level_codes(levels_of(coded), kept))
+    if use_na != "no" and None in unwanted and not is_factor(values):
+        kept.append(None)
+    return make_factor(codes, kept)
 
 
 @builtin("table")
@@ -189,3 +189,12 @@ def as_table(x: Value, dots: Dots = NO_DOTS) -> Value:
         x = set_attrs(x, {"names": None, "dim": Integer([length_of(x)]), "dimnames": dimnames})
     classes = as_strings(x.attrs["class"]) if is_object(x) else []
     return set_class(provide_dimnames(x), "table", *classes)
+
+
+@builtin("[.table")
+def subset_table(
+    ctx: Context, x: Value, i: Value = MISSING, dots: Dots = NO_DOTS, drop: Value = True
+) -> Value:
+    """Part of a table, which is a table again unless it has lost its dimensions."""
+    part = ctx.next_method()
+    return set_class(part, "table") if dim_of(part) or not dim_of(x) else part

@@ -90,8 +90,6 @@ def proportions(x: Value, margin: Value = None) -> Value:
     if not length_of(margin):
         return call("/", x, call("sum", x))
     if dim_of(x) is None:
-        raise RError(
-            "'x' is not an array" if is_data_frame(x) else "'MARGIN' does not match dim(X)"
-        )
+        raise RError("'x' is not an array" if is_data_frame(x) else "'dims' cannot be of length 0")
     shares = as_array(x) / _totals(x, margin_axes(x, margin))
     return Double(shares.ravel("F"), attrs_of(x))

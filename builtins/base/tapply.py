@@ -59,11 +59,15 @@ def _is_index_list(index: Value) -> bool:
 def _spread(results: Value, groups: Groups, default: Value, simplify: bool) -> Value:
     """The groups' results over all cells, the empty ones too."""
     filled = groups.sizes > 0
-    if isinstance(results, List) and simplify and all(length_of(r) == 1 for r in results.data):
+    if simplify and isinstance(results, List) and {*map(type, results.data)} == {float}:
+        results = Double(results.data)
+    elif isinstance(results, List) and simplify and all(length_of(r) == 1 for r in results.data):
         flat = box(call("unlist", results, recursive=False, use_names=False))
         results = box(default).take(np.empty(0, np.intp)) if flat is None else flat
     elif not simplify:
         results = List(results.items())
+    if len(results) == groups.count:
+        return results
     cells = results.take(np.where(filled, filled.cumsum() - 1, -1))
     if isinstance(cells, List) or is_scalar_na(default):
         return cells
@@ -148,7 +152,7 @@ def print_by(x: Value, dots: Dots = NO_DOTS, vsep: str | Missing = MISSING) -> V
     titles = names_of(get_attr(x, "dimnames")) or [""] * len(labels)
     for at, cell in enumerate(product(*labels[::-1])):
         if at:
-            write_lines(rule)
+            write_lines(f"{rule} ")
         pairs = zip(titles, cell[::-1], strict=True)
         write_lines(*(f"{title}: {'NA' if label is None else label}" for title, label in pairs))
         call("print", x.item(at), dots)

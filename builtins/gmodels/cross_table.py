@@ -103,7 +103,11 @@ def _print_two_way(
     lead = max(map(len, [titles[0], *labels[0], "Column Total"]))
     blank, nothing = " " * lead, " " * style.width
     rule = style.rule("-" * (lead + 1), len(labels[1]) + 1)
-    headings = [*map(style.label, labels[1]), "Row Total".rjust(style.width)]
+    longest = max(map(len, labels[1]))
+    headings = [
+        *(style.label(label.rjust(longest)) for label in labels[1]),
+        "Row Total".rjust(style.width),
+    ]
     write_lines(f"{blank} | {titles[1]} ", _line(titles[0].rjust(lead), headings), rule)
     for at, label in enumerate(labels[0]):
         margins = {"count": counts[at].sum(), "row": counts[at].sum() / total}
@@ -208,14 +212,14 @@ def cross_table(
         share = "row" if spss else "total"
         kinds = [kind for kind in kinds if kind in ("count", share)]
     texts = [
-        *(label + " " * spss for label in labels[1]),
+        *labels[1],
         *as_strings(Double(counts.ravel())),
         "Row Total",
     ]
     style = _Style(spss, digits, max(digits + 2, *map(len, texts)))
     _print_legend(kinds, float(counts.sum()), spss)
     if flat and y is MISSING and len(counts) == 1:
-        _print_one_way(counts[0], labels[1], prop_r, max_width, style)
+        _print_one_way(counts[0], labels[1], prop_r if spss else prop_t, max_width, style)
     else:
         _print_two_way(counts, labels, titles, kinds, style)
     result = {

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from minir.runtime import Promise, call, write, write_lines
-from minir.values import Dots, Symbol, Value, as_doubles, current, dim_of, field
+import numpy as np
 
+from minir.runtime import Promise, call, write, write_lines
+from minir.values import Dots, Symbol, Value, as_array, current, dim_of, field
+
+_END = "\n \n"
 _RULE = "-" * 60
 _ALTERNATIVES = {
     "fisher.ts": ("two.sided", "not equal to"),
@@ -17,12 +20,12 @@ def _say(*parts: Value) -> None:
     call("cat", *parts, "\n")
 
 
-def _show(test: Value) -> None:
+def _show(test: Value) -> Value:
     _say(field(test, "method"))
     write_lines(_RULE)
     statistic, freedom, p = (field(test, name) for name in ("statistic", "parameter", "p.value"))
     _say("Chi^2 = ", statistic, "    d.f. = ", freedom, "    p = ", p)
-    write("\n")
+    return test
 
 
 def _fisher(table: Value, square: bool) -> dict[str, Value]:
@@ -43,7 +46,6 @@ def _fisher(table: Value, square: bool) -> dict[str, Value]:
         _say("p = ", field(test, "p.value"))
         _say("95% confidence interval: ", field(test, "conf.int"))
         write("\n")
-    write("\n")
     return tests
 
 
@@ -54,19 +56,23 @@ def report_tests(
     table = Promise(Symbol("t"), current().calling_env, counts)
     square = dim_of(counts) == (2, 2)
     tests: dict[str, Value] = {}
+    write(_END)
     for name, wanted, extra in (("chisq", chisq, dots), ("mcnemar", mcnemar, Dots())):
         if not wanted:
             continue
-        write("\n \nStatistics for All Table Factors\n\n\n" if name == "chisq" else " \n")
-        for key, correct in ((name, False), (f"{name}.corr", True))[: 1 + square]:
-            tests[key] = call(f"{name}.test", table, extra, correct=correct)
-            _show(tests[key])
+        if name == "chisq":
+            write("Statistics for All Table Factors\n\n\n")
+        tests[name] = _show(call(f"{name}.test", table, extra, correct=False))
+        write("\n")
+        if square:
+            tests[f"{name}.corr"] = _show(call(f"{name}.test", table, extra, correct=True))
+        write(_END)
     if fisher:
-        write(" \n" if square or not tests else "\n \n")
         tests |= _fisher(table, square)
-    write("\n \n")
-    if spss and chisq:
-        expected = as_doubles(field(tests["chisq"], "expected"))
+        write(_END)
+    if spss and tests:
+        cells = as_array(counts)
+        expected = np.outer(cells.sum(1), cells.sum(0)).ravel() / cells.sum()
         _say("       Minimum expected frequency:", float(expected.min()))
         if small := int((expected < 5).sum()):
             share = call("format", 100 * small / len(expected))

@@ -150,7 +150,7 @@ def aggregate_by_formula(
 ) -> Value:
     """Summarize the formula's left side within the groups of its right side."""
     if type(x) is not Call or len(x.args) != 2:
-        raise RError("argument 'x' must have both left and right hand sides")
+        raise RError("formula 'x' must have both left and right hand sides")
     if x.args[0] is Symbol("."):
         grouping = set(as_strings(call("all.vars", x.args[1])))
         rest = [Symbol(name) for name in column_names(data) if name not in grouping]

@@ -32,6 +32,7 @@ from minir.values import (
     inherits,
     is_call,
     is_character,
+    is_data_frame,
     is_factor,
     is_matrix,
     make_array,
@@ -105,6 +106,8 @@ def xtabs(
         raise unsupported("xtabs(sparse = TRUE)")
     if formula is MISSING and data is MISSING:
         raise RError("must supply either 'formula' or 'data'")
+    if is_data_frame(formula) and data is MISSING:
+        data = formula
     formula = call("as.formula", "~ ." if formula is MISSING else formula, env=ctx.env)
     if type(formula) is not Call or not inherits(formula, "formula"):
         raise RError("'formula' missing or incorrect")

@@ -55,7 +55,7 @@ def relevel(x: Value, ref: Value, dots: Dots = NO_DOTS) -> Value:
     if is_character(ref):
         name = as_strings(ref)[0]
         if name not in levels:
-            raise RError(f"'{name}' must be an existing level")
+            raise RError("'ref' must be an existing level")
         at = levels.index(name)
     else:
         at = as_int(ref, "ref") - 1
