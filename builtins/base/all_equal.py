@@ -27,6 +27,7 @@ from minir.values import (
     box,
     coerce,
     inherits,
+    is_atomic,
     is_character,
     is_factor,
     is_numeric,
@@ -190,7 +191,7 @@ def _exact_differences(
         found = [*_without_lengths(found), f"Lengths ({m}, {n}) differ ({scope})"]
     if not shared:
         return _verdict(found)
-    kind = type(box(target))
+    kind = type(box(target)) if is_atomic(target) else Character
     left, right = (kind(coerce(x, kind).data[:shared]) for x in (target, current))
     if mismatch := _missing_difference(left, right):
         return _verdict(found + mismatch)

@@ -22,7 +22,7 @@ from minir.values import (
     RError,
     Value,
     Vector,
-    as_float,
+    as_int,
     box,
     coerce,
     dots_list,
@@ -211,7 +211,7 @@ def append(x: Value, values: Value, after: Value = MISSING) -> Value:
         append(1:5, 99, after = 2)
     """
     length = length_of(x)
-    position = length if after is MISSING else int(as_float(after, "after"))
+    position = length if after is MISSING else as_int(after, "after")
     if position == 0 and length:
         return call("c", values, x)
     if position >= length:

@@ -146,7 +146,9 @@ def _stretched(value: Value, length: int) -> Value:
 def _parallel(values: list[Value], na_rm: bool, greatest: bool) -> Value:
     if not values:
         raise RError("no arguments")
-    if any(map(is_object, values)):
+    if len(values) == 1:
+        return values[0]
+    if any(map(is_object, values)) and all(map(length_of, values)):
         return _parallel_objects(values, na_rm, greatest)
     if len(values) == 2 and {type(value) for value in values} <= {Double, float}:
         x, y = box(values[0]), box(values[1])
@@ -154,7 +156,7 @@ def _parallel(values: list[Value], na_rm: bool, greatest: bool) -> Value:
             quick = Double((np.maximum if greatest else np.minimum)(x.data, y.data))
             if not any_missing(quick):
                 return quick
-    pool = concatenate(values) or Integer(())
+    pool = Integer(()) if (joined := concatenate(values)) is None else joined
     if not isinstance(pool, Atomic) or type(pool) in (Complex, Raw):
         raise RError("invalid input type")
     result_type = Integer if type(pool) is Logical else type(pool)

@@ -19,7 +19,7 @@ from minir.values import (
     Integer,
     RError,
     Value,
-    box,
+    attrs_of,
     coerce,
 )
 from minir.values.storage import any_missing
@@ -200,7 +200,7 @@ def log(x: Value, base: Value = MISSING) -> Value:
         return _natural_log(x)
     if type(x) is Complex or type(base) is Complex:
         logs = np.log(coerce(x, Complex).data) / np.log(coerce(base, Complex).data)
-        return Complex(logs, box(x).attrs)
+        return Complex(logs, attrs_of(x) or None)
     return elementwise(_log_to_base, x, base)
 
 

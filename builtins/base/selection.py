@@ -39,6 +39,8 @@ def array_indices(
     ind: Integer, _dim: Integer, _dimnames: Value = None, useNames: bool = False
 ) -> Value:
     """The row, column and further subscripts of positions in an array."""
+    if not _dim:
+        raise RError("'.dim' must give the extent of at least one dimension")
     columns: list[Array] = []
     rest = ind.data.astype(np.int64) - 1
     for extent in _dim.data.tolist():

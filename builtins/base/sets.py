@@ -53,7 +53,7 @@ def _repeats(vector: Vector, incomparables: Value, from_last: bool) -> Array:
     mask = duplicated_mask([vector], from_last)
     if _excludes_nothing(incomparables):
         return mask
-    return mask & (match_positions(vector, box(incomparables)) < 0)
+    return mask & (_positions(vector, incomparables) < 0)
 
 
 def _repeated_slices(x: Value, incomparables: Value, margin: Value, from_last: bool) -> Logical:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from minir.runtime import Context, builtin, call, call_with
-from minir.runtime.extraction import pick
+from minir.runtime.extraction import extract
 from minir.values import (
     MISSING,
     NA,
@@ -156,7 +156,7 @@ def sort_int(
     if not vector.attrs and placement is None and not index_return:
         return sorted_values(vector, decreasing, method != "radix")
     positions = order_positions([vector], decreasing, placement, method != "radix")
-    result = call("[", x, positions + 1) if is_object(x) else pick(vector, positions)
+    result = call("[", x, positions + 1) if is_object(x) else extract(x, [Integer(positions + 1)])
     if not index_return:
         return result
     if placement is None and any_missing(vector):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from minir.runtime import builtin, call, call_with
-from minir.values import List, RError, Value, attrs_of, box, field, length_of, names_of
+from minir.runtime.extraction import gather
+from minir.values import List, RError, Value, Vector, attrs_of, field, length_of, names_of
 
 
 @builtin("modifyList")
@@ -32,14 +33,14 @@ def has_name(x: Value, name: Value) -> Value:
 
 
 @builtin("relist", dispatch="generic")
-def relist(flesh: Value, skeleton: Value) -> Value:
+def relist(flesh: Vector, skeleton: Value) -> Value:
     """Put the elements of a flat vector back into the shape of a nested list."""
     if not isinstance(skeleton, List):
-        return box(flesh).with_attrs(attrs_of(skeleton))
+        return flesh.with_attrs(attrs_of(skeleton))
     parts: list[Value] = []
     used = 0
     for part in skeleton.data:
         size = length_of(call("unlist", part))
-        parts.append(relist(call("[", flesh, np.arange(used, used + size) + 1), part))
+        parts.append(relist(gather(flesh, np.arange(used, used + size)), part))
         used += size
     return List(parts, skeleton.attrs)
