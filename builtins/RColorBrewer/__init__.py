@@ -1,0 +1,1 @@
+"""ColorBrewer's colour schemes."""
