@@ -1,0 +1,32 @@
+"""The slots of formal objects."""
+
+from __future__ import annotations
+
+from minir.runtime.builtin import builtin
+from minir.runtime.promises import Promise
+from minir.values import RError, Value, as_str, class_of
+
+from ..methods.instances import set_slot, slot
+from ..methods.registry import is_formal
+
+
+@builtin("@", dispatch="internal", primitive=True)
+def at(object: Value, name: Promise) -> Value:
+    """Take out a slot of an object of a formal class."""
+    if not is_formal(object) and as_str(name.expr) != ".Data":
+        raise RError(
+            f'no applicable method for `@` applied to an object of class "{class_of(object)[0]}"'
+        )
+    return slot(object, as_str(name.expr))
+
+
+@builtin("@<-", dispatch="internal", primitive=True)
+def assign_at(object: Value, name: Promise, value: Value) -> Value:
+    """Replace a slot with a value of the class that it must have."""
+    return set_slot(object, as_str(name.expr), True, value)
+
+
+@builtin("isS4", primitive=True)
+def is_s4(object: Value) -> bool:
+    """Whether an object belongs to a formal class."""
+    return is_formal(object)
