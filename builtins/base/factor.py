@@ -18,6 +18,7 @@ from minir.values import (
     Dots,
     Integer,
     List,
+    Logical,
     RError,
     Value,
     Vector,
@@ -28,6 +29,8 @@ from minir.values import (
     inherits,
     is_data_frame,
     is_factor,
+    is_numeric,
+    is_object,
     keep_attrs,
     length_of,
     levels_of,
@@ -40,6 +43,7 @@ from minir.values import (
 
 from .columns import texts_of
 from .grouping import combine_codes, distinct_values
+from .hashing import match_positions
 
 
 def recode(codes: Array, targets: Any) -> Array:
@@ -86,6 +90,9 @@ def factor(
         raise RError("cannot xtfrm data frames")
     codes, values = distinct_values(x, sort=levels is MISSING)
     texts = texts_of(values)
+    if type(values) in (Logical, Integer) and not is_object(values) and is_numeric(levels):
+        spellings, found = texts_of(levels), match_positions(values, box(levels)).tolist()
+        texts = [text if at < 0 else spellings[at] for text, at in zip(texts, found, strict=True)]
     chosen = list(dict.fromkeys(texts)) if levels is MISSING else texts_of(levels)
     unwanted = {None} if exclude is NA else set(texts_of(exclude))
     chosen = [level for level in chosen if level not in unwanted]

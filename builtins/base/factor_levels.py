@@ -13,8 +13,10 @@ from minir.values import (
     List,
     RError,
     Value,
+    as_strings,
     attrs_of,
     get_attr,
+    is_character,
     is_factor,
     length_of,
     levels_of,
@@ -22,7 +24,7 @@ from minir.values import (
 )
 
 from .columns import named_columns, rebuilt, texts_of
-from .factor import factor, level_codes, recode
+from .factor import factor, level_codes, recode, refuse_repeated_levels
 from .frame_indexing import column_positions
 
 
@@ -47,6 +49,8 @@ def count_levels(x: Value) -> int:
 @builtin("levels<-", dispatch="internal", primitive=True)
 def set_levels(x: Value, value: Value) -> Value:
     """Replace the `levels` attribute."""
+    if is_character(value):
+        refuse_repeated_levels(as_strings(value))
     return set_attr(x, "levels", value)
 
 

@@ -42,6 +42,7 @@ from minir.values import (
     warn,
 )
 
+from .as_data_frame import from_matrix
 from .columns import (
     column_names,
     column_width,
@@ -231,15 +232,11 @@ def _split_vector(value: Value, count: int, width: int, whole: bool) -> list[Val
             raise RError("replacement has length zero")
         return [value]
     size, need = length_of(value), count * width
-    if need and (not size or need % size):
+    if size < need and (not size or need % size):
         raise RError(f"replacement has {counted(size, 'item')}, need {need}")
-    if size == 1:
+    if not need or (size == 1 and not is_object(value)):
         return [value] * width
-    cells = np.arange(need) % max(size, 1)
-    if is_object(value):
-        value = call("as.vector", value)
-    flat = type(value)(value.data)
-    return [take_elements(flat, cells[at * count : (at + 1) * count]) for at in range(width)]
+    return from_matrix(call("matrix", value, count, width)).data
 
 
 def _fit_list(values: list[Value], count: int, width: int) -> list[Value]:
@@ -255,7 +252,7 @@ def _fit_list(values: list[Value], count: int, width: int) -> list[Value]:
                 )
             if size and size < count and count % size:
                 raise RError(f"{told} has {counted(size, 'row')}, need {count}")
-            if size > count > 0:
+            if size > count:
                 warn(f"{told} has {counted(size, 'row')} to replace {count} rows")
             value = repeat_rows(value, count)
         fitted.append(value)

@@ -160,11 +160,17 @@ class Groups:
     @cached_property
     def order(self) -> Array:
         """The rows, group after group, each group in its own order."""
-        if self.count < 2**16:
-            # numpy sorts such narrow numbers by radix.
-            narrow = self._slots.astype(np.uint8 if self.count < 2**8 else np.uint16)
-            return narrow.argsort(kind="stable")[self._tally[0] :]
-        return stable_order(self._slots)[self._tally[0] :]
+        size = len(self._slots)
+        bits = size.bit_length()
+        if size < _LONG or bits + self.count.bit_length() > 32:
+            return stable_order(self._slots)[self._tally[0] :]
+        # Group and row fit in 32 bits together, which numpy sorts twice as fast as 64.
+        packed = self._slots.astype(np.uint32)
+        packed <<= bits
+        packed |= np.arange(size, dtype=np.uint32)
+        packed.sort()
+        packed &= (1 << bits) - 1
+        return packed[self._tally[0] :].astype(np.intp)
 
     def _pieces(self, gathered: Array) -> list[Array]:
         return [gathered[start:end] for start, end in pairwise([0, *self.sizes.cumsum().tolist()])]

@@ -126,7 +126,9 @@ def transform(_data: Value, dots: LazyDots = NO_DOTS) -> Value:
     Example:
         transform(women, bmi = 703 * weight / height^2)
     """
-    return transform_frame(data_frame(Dots([_data], ["_data"]), check_names=False), dots)
+    return transform_frame(
+        data_frame(Dots([_data], exprs=[Symbol("_data")]), check_names=False), dots
+    )
 
 
 @builtin("transform.data.frame")

@@ -28,7 +28,6 @@ from minir.values import (
     dim_of,
     inherits,
     is_atomic,
-    is_data_frame,
     is_factor,
     is_numeric,
     is_object,
@@ -138,7 +137,7 @@ def table(
             titles = [f"{titles[0] if titles else ''}.{at}" for at in range(1, len(parts) + 1)]
     if not parts:
         raise RError("nothing to tabulate")
-    if len({len(part) for part in map(box, parts) if is_atomic(part) or is_data_frame(part)}) > 1:
+    if len({len(part) for part in map(box, parts) if is_atomic(part)}) > 1:
         raise RError("all arguments must have the same length")
     factors = [_classify(part, exclude, useNA) for part in parts]
     if len({len(part) for part in factors}) > 1:

@@ -149,7 +149,7 @@ def _named_functions(value: Value, expr: Value) -> list[tuple[str, Value]]:
     """A function, or each of a list of them, under its name in the list or else as written."""
     if not isinstance(value, List):
         return [(call("deparse1", expr), value)]
-    written = expr.args if is_call(expr, "list") else [Symbol("")] * len(value)
+    written = expr.args if is_call(expr, "list", "c") else [Symbol("")] * len(value)
     return [
         (name or (arg.name if type(arg) is Symbol else ""), element)
         for name, element, arg in zip(column_names(value), value.data, written, strict=True)
@@ -165,7 +165,7 @@ def _margin_functions(value: Value, expr: Value, count: int) -> list[list[tuple[
         raise RError(
             f"length of FUN, {len(outer)},\n does not match the length of the margins, {count}"
         )
-    written = expr.args if is_call(expr, "list") else [None]
+    written = expr.args if is_call(expr, "list", "c") else [None]
     return [
         _named_functions(element, written[at % len(written)])
         if isinstance(element, List)
