@@ -81,11 +81,11 @@ class _ValueWriter(CodeWriter):
     def _with_attributes(self, value: Value) -> None:
         attrs = {name: attr for name, attr in attrs_of(value).items() if name != "srcref"}
         names = None
-        if "names" in attrs and ("niceNames" in self.control or type(value) is Pairlist):
+        if names_of(value) and ("niceNames" in self.control or type(value) is Pairlist):
             names = names_of(value) or []
             is_atomic = isinstance(value, Atomic)
             if _are_nice(names, is_atomic) and not (is_atomic and range_text(value)):
-                del attrs["names"]
+                attrs.pop("names", None)
             else:
                 names = None
         if "showAttributes" not in self.control:
