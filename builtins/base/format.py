@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from minir.formatting.elements import Style, element_texts, environment_text
+from minir.formatting.layout import counted
 from minir.formatting.marks import Marks, add_marks
 from minir.formatting.numbers import choose_notation, setting
-from minir.formatting.strings import display_width, escape, pad, pad_all
+from minir.formatting.strings import display_width, escape, pad, pad_all, widest
 from minir.runtime.builtin import builtin
 from minir.runtime.calls import call, call_with
 from minir.values import (
@@ -36,18 +37,19 @@ from minir.values import (
     as_strings,
     attrs_of,
     box,
+    class_of,
     factor_labels,
+    get_attr,
     is_factor,
     is_object,
     is_scalar_na,
     keep_attrs,
     length_of,
-    set_attr,
     warn,
 )
 
 from .paste import spelt_out
-from .printing import checked_digits, code_lines
+from .printing import checked_digits, code_lines, is_formal_instance
 
 Justify = Literal["left", "right", "centre", "none"]
 _FORCING_PENALTY = 310
@@ -109,7 +111,7 @@ def _list_texts(x: List, settings: dict[str, Value], dots: Dots) -> list[Any]:
             continue
         flat = call("unlist", element) if isinstance(element, List) else element
         values = [flat, *settings.values(), *dots.values]
-        parts = as_strings(call_with("format", values, ("", *settings, *dots.names)))
+        parts = as_strings(call_with("format.default", values, ("", *settings, *dots.names)))
         texts.append(parts[0] if len(parts) == 1 else ", ".join(spelt_out(parts)))
     return texts
 
@@ -163,7 +165,11 @@ def format_default(
         return call("deparse", x, backtick=False)
     if x is None:
         return "NULL"
-    attrs = set_attr(x, "class", None).attrs if is_object(x) else x.attrs
+    if is_formal_instance(x) and not isinstance(x, (Atomic, List)):
+        name, package = class_of(x)[0], as_str(get_attr(get_attr(x, "class"), "package"))
+        slots = counted(len(attrs_of(x)) - 1, "slot")
+        return f"<S4 class ‘{name}’ [package “{package}”] with {slots}>"
+    attrs = keep_attrs(x)
     if isinstance(x, List):
         settings = {"trim": trim is not False, "digits": digits, "nsmall": nsmall}
         settings |= {"justify": justify, "width": width, "na.encode": na_encode}
@@ -242,8 +248,8 @@ def encode_string(
     na = ("NA" if quote else "<NA>") if na_encode else None
     texts = [na if text is None else escape(text, quote[:1]) for text in as_strings(x)]
     if width is None or is_scalar_na(width):
-        pairs = zip(texts, as_strings(x), strict=True)
-        size = max((display_width(text or "") for text, old in pairs if old is not None), default=0)
+        known = [escape(text, quote[:1]) for text in as_strings(x) if text is not None]
+        size = max(widest(known), 2 * (len(known) < len(texts) and na_encode))
     else:
         size = as_int(width, "width")
     padded = [text if text is None else pad(text, size, justify) for text in texts]

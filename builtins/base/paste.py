@@ -9,6 +9,7 @@ from typing import Any
 from minir.formatting.strings import display_width
 from minir.runtime.builtin import builtin
 from minir.runtime.calls import call
+from minir.runtime.interpreter import option
 from minir.values import (
     NA_INTEGER,
     NO_DOTS,
@@ -21,7 +22,9 @@ from minir.values import (
     as_strings,
     is_character,
     is_object,
+    type_of,
 )
+from minir.values.number_text import number_text, scientific_penalty
 
 
 def texts_of(value: Value) -> list[Any]:
@@ -30,6 +33,8 @@ def texts_of(value: Value) -> list[Any]:
         return [value]
     if type(value) is int:
         return [str(value)]
+    if type(value) is float:
+        return [number_text(value, scientific_penalty())]
     if is_object(value):
         value = call("as.character", value)
     elif type(value) is Integer and NA_INTEGER not in value.data:
@@ -72,6 +77,10 @@ def paste(dots: Dots, sep: Value = " ", collapse: Value = None, recycle0: bool =
     """
     sep = _single(sep, "invalid separator")
     columns = [[x] if type(x) is str else spelt_out(texts_of(x)) for x in dots.values]
+    if (point := option("OutDec")) != ".":
+        for at, value in enumerate(dots.values):
+            if type_of(value) in ("double", "complex") and not is_object(value):
+                columns[at] = [text.replace(".", point) for text in columns[at]]
     count = 0 if recycle0 and not all(columns) else max(map(len, columns), default=0)
     if count == 1 and collapse is None:
         return sep.join([column[0] if column else "" for column in columns])

@@ -186,7 +186,7 @@ def print_data_frame(
         else box(format_default(column, digits=digits, na_encode=False, justify="none"))
         for column in shown.data
     ]
-    pairs = zip(names_of(x) or ["NA"] * len(x), columns, strict=True)
+    pairs = zip(names_of(x) or [""] * len(x), columns, strict=True)
     parts = [part for name, column in pairs for part in _spread(name, column, rows)]
     if type(row_names) is bool:
         labels = as_strings(row_names_of(shown)) if row_names else [""] * rows

@@ -13,6 +13,7 @@ from minir.runtime.interpreter import int_option
 from minir.runtime.promises import Promise
 from minir.values import (
     MISSING,
+    NA_INTEGER,
     NO_DOTS,
     Atomic,
     Call,
@@ -29,7 +30,7 @@ from minir.values import (
     S4Object,
     Symbol,
     Value,
-    as_int,
+    as_integers,
     as_str,
     as_strings,
     attrs_of,
@@ -59,7 +60,7 @@ def checked_digits(digits: Value, error: str = "invalid printing digits {}") -> 
     """The `digits` argument of `print` and `format`; NULL is the option."""
     if digits is None:
         return int_option("digits")
-    count = as_int(digits, "digits")
+    count = digits if type(digits) is int else int([*as_integers(digits), NA_INTEGER][0])
     if not 1 <= count <= 22:
         raise RError(error.format(count))
     return count

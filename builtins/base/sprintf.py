@@ -39,6 +39,7 @@ from minir.values import (
 
 from .paste import recycled, spelt_out, texts_of
 
+_DIRECT_KINDS: dict[type, str] = {str: "s", int: "disfeEgG", float: "feEgG"}
 _FIELD = r"(%%|%[^diosfeEgGxXaAcupn%]*.?)"
 _PARTS = r"%(?:(\d+)\$)?([-+ #0']*)(\*(?:\d+\$)?|\d*)(?:\.(\*(?:\d+\$)?|\d*))?([diosfeEgGxXaA])"
 
@@ -136,7 +137,7 @@ def _wrong_format(field: _Field, value: Value) -> RError:
 
 def _column(field: _Field, value: Value) -> tuple[str, list[Any]]:
     """A Python format, and the items for it, that write one argument."""
-    kind = type(value)
+
     if field.kind == "s":
         texts = spelt_out(texts_of(value))
         if (field.width or field.precision) and not "".join(texts).isascii():
@@ -145,8 +146,6 @@ def _column(field: _Field, value: Value) -> tuple[str, list[Any]]:
             return "%s", [(pattern % text.encode()).decode(errors="ignore") for text in texts]
         return field.pattern, texts
     if field.kind in "dioxX":
-        if kind is int and field.kind == "d":
-            return field.pattern, [value]
         value = box(value)
         if type(value) is Double:
             known = value.data[~na_real_mask(value.data)]
@@ -162,8 +161,7 @@ def _column(field: _Field, value: Value) -> tuple[str, list[Any]]:
             return field.pattern, numbers
         pairs = zip(numbers, data == NA_INTEGER, strict=True)
         return "%s", [field.padded("NA") if gap else field.pattern % x for x, gap in pairs]
-    if kind is float and isfinite(value) and field.kind not in "aA":
-        return field.pattern, [value]
+
     if type(box(value)) not in (Double, Integer, Logical, List):
         raise _wrong_format(field, box(value))
     data = as_doubles(value)
@@ -208,6 +206,20 @@ def _fill(template: str, values: list[Value], count: int) -> list[str]:
     return list(map(whole.__mod__, zip(*columns, strict=True))) if fields else [whole % ()] * count
 
 
+@lru_cache(maxsize=512)
+def _direct_format(template: str, types: tuple[type, ...]) -> str | None:
+    """The template as a Python format, if that suits single values of these types as they are."""
+    literals, fields, _ = _parse(template)
+    if [field.argument for field in fields] != list(range(len(types))):
+        return None
+    pairs = zip(fields, types, strict=True)
+    if any(f.star is not None or f.kind not in _DIRECT_KINDS.get(kind, "") for f, kind in pairs):
+        return None
+    return literals[0] + "".join(
+        f.pattern + text for f, text in zip(fields, literals[1:], strict=True)
+    )
+
+
 @builtin("sprintf")
 def sprintf(fmt: Value, dots: Dots = NO_DOTS) -> Value:
     """Fill the fields of a template with values.
@@ -219,6 +231,10 @@ def sprintf(fmt: Value, dots: Dots = NO_DOTS) -> Value:
     Example:
         sprintf("%s scored %.1f%%", c("Ana", "Bo"), c(91.25, 78))
     """
+    if type(fmt) is str and (whole := _direct_format(fmt, tuple(map(type, dots.values)))):
+        items = tuple(dots.values)
+        if all(item.isascii() if type(item) is str else isfinite(item) for item in items):
+            return whole % items
     if not is_character(fmt):
         raise RError("'fmt' is not a character vector")
     templates, values = spelt_out(as_strings(fmt)), dots.values

@@ -62,7 +62,7 @@ def roman_as_character(x: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("format.roman")
 def format_roman(x: Value, dots: Dots = NO_DOTS) -> Value:
     """The numerals, padded to one width."""
-    return call("format", roman_as_character(x))
+    return call("format", roman_as_character(x), dots)
 
 
 @builtin("print.roman", visible=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from minir.values import Array, Atomic, Character, dim_of, dimnames_of, get_attr, names_of
+from minir.values import Array, Atomic, Character, Complex, dim_of, dimnames_of, get_attr, names_of
 
 from .elements import Style, element_texts, label_texts
 from .strings import display_width, pad, pad_all, widest
@@ -59,6 +59,8 @@ def named_vector_lines(vector: Atomic, names: list[Any], style: Style) -> list[s
     lines = [
         gap.join(row[at : at + across]) + gap for at in range(0, count, across) for row in rows
     ]
+    if type(vector) is Complex:
+        lines[1::2] = [line.removesuffix(gap) for line in lines[1::2]]
     return lines if count == total else [*lines, omission(f"{total - count} entries")]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import time
-from typing import Any
 
 import numpy as np
 
@@ -32,7 +31,6 @@ from minir.values import (
     is_factor,
     is_numeric,
     keep_attrs,
-    recycle,
     set_attr,
     set_attrs,
     set_class,
@@ -40,7 +38,7 @@ from minir.values import (
 
 from ..paste import texts_of
 from .clock import Clock, clock_of_list, make_date, make_list_time, make_time, read_clock, zone_of
-from .reading import parse_clock, read_texts
+from .reading import Readings, read_texts
 from .zones import DAY
 
 _DATE_FORMATS = Character(("%Y-%m-%d", "%Y/%m/%d"))
@@ -74,31 +72,37 @@ def _cannot_convert(ctx: Context, target: str) -> RError:
     return RError(f"do not know how to convert '{ctx.label('x')}' to class “{target}”")
 
 
-def _note_misread_year(text: str, function: str) -> None:
+def _note_misread_year(text: str) -> None:
     """R takes the first number for the year whatever its size, so "03/04/2021" is in the year 3."""
     match = re.match(r"\s*(\d\d?)([-/])\d\d?\2(\d{4}|\d\d)", text)
     if match:
         mark, year = match[2], "%Y" if len(match[3]) == 4 else "%y"
         current().console.write_error(
-            f'Note: {function}() read "{text}" as a date in the year {int(match[1])}, because it '
+            f'Note: R reads "{text}" as a date in the year {int(match[1])}, because it '
             f'expects the year first. Give format = "%d{mark}%m{mark}{year}" if the day is first, '
             f'or format = "%m{mark}%d{mark}{year}" if the month is.\n'
         )
 
 
-def _guess_format(
-    samples: list[Any], candidates: Character, optional: bool, function: str
-) -> list[Any]:
-    """The first candidate that reads all the samples."""
+def _read(
+    x: Value, format: Character | Missing, candidates: Character, optional: bool, tz: str | None
+) -> Readings:
+    """Strings read by a format, or by the first candidate that fits. Dates have no `tz`; their
+    format has to fit only the first string, and that of times all of them."""
+    texts, zone = as_strings(x), "GMT" if tz is None else tz
+    if format is not MISSING:
+        return read_texts(texts, as_strings(format), zone)
+    first = next((text for text in texts if text or (text == "" and tz is not None)), None)
     for template in candidates.data:
-        if not np.isnan(read_texts(samples[:1], [template], "UTC")[0]).any() and (
-            len(samples) < 2 or not np.isnan(read_texts(samples, [template], "UTC")[0]).any()
-        ):
-            if samples and template.startswith("%Y"):
-                _note_misread_year(samples[0], function)
-            return [template]
+        if first is not None and np.isnan(read_texts([first], [template], zone).seconds[0]):
+            continue
+        readings = read_texts(texts, [template], zone)
+        if tz is None or np.isnan(readings.seconds).sum() == texts.count(None):
+            if first is not None and template.startswith("%Y"):
+                _note_misread_year(first)
+            return readings
     if optional:
-        return [None]
+        return read_texts(texts, [None], zone)
     raise RError(_AMBIGUOUS, hint='Say how the text is written, as in format = "%d/%m/%Y".')
 
 
@@ -124,19 +128,7 @@ def as_date_text(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Read dates from strings."""
-    texts = as_strings(x)
-    if format is MISSING:
-        first = next(filter(None, texts), None)
-        templates = _guess_format([first] if first else [], tryFormats, optional, "as.Date")
-    else:
-        templates = as_strings(format)
-        texts = (
-            list(recycle(np.array(texts, object), len(templates)))
-            if 0 < len(texts) < len(templates)
-            else texts
-        )
-    readings = read_texts(texts, templates, "GMT")[0]
-    days = np.where(np.isfinite(readings), readings // DAY, readings)
+    days = _read(x, format, tryFormats, optional, None).dates()
     return make_date(days, None if is_factor(x) else keep_attrs(x, ["names"]))
 
 
@@ -164,21 +156,6 @@ def as_date_default(ctx: Context, x: Value, dots: Dots = NO_DOTS) -> Value:
     if _is_all_missing(x):
         return make_date(as_doubles(x), keep_attrs(x, ["names"]))
     raise _cannot_convert(ctx, "Date")
-
-
-def _clock_of_text(
-    x: Value,
-    tz: str,
-    format: Character | Missing,
-    candidates: Character,
-    optional: bool,
-    function: str,
-) -> Clock:
-    texts = as_strings(x)
-    if format is not MISSING:
-        return parse_clock(texts, as_strings(format), tz)
-    samples = [text for text in texts if text is not None]
-    return parse_clock(texts, _guess_format(samples, candidates, optional, function), tz)
 
 
 @builtin("as.POSIXct", dispatch="generic")
@@ -214,8 +191,7 @@ def as_posixct(
         zone = "UTC" if tz is MISSING else zone
         return make_time(as_doubles(x) * DAY, zone, names)
     if is_character(x) or is_factor(x):
-        clock = _clock_of_text(x, zone, format, tryFormats, optional, "as.POSIXct")
-        return make_time(clock.instants(), zone, names)
+        return make_time(_read(x, format, tryFormats, optional, zone).instants(), zone, names)
     if _is_all_missing(x):
         return make_time(as_doubles(x), None if tz is MISSING else zone, names)
     if not is_numeric(x):
@@ -241,7 +217,7 @@ def as_posixlt(
     if inherits(x, "POSIXlt"):
         return x
     if is_character(x) or is_factor(x):
-        clock = _clock_of_text(x, zone or "", format, tryFormats, optional, "as.POSIXlt")
+        clock = _read(x, format, tryFormats, optional, zone or "").clock()
     elif inherits(x, "Date") and zone:
         clock = read_clock(clock_of(x)._replace(tz=zone).unsettled().instants(), zone)
     elif inherits(x, "Date", "POSIXct"):
@@ -266,10 +242,7 @@ def strptime(x: Value, format: Character, tz: str = "") -> Value:
     """
     if not len(format):
         raise RError("invalid 'format' argument")
-    texts = texts_of(x)
-    if 0 < len(texts) < len(format):
-        texts = recycle(np.array(texts, object), len(format)).tolist()
-    return make_list_time(parse_clock(texts, as_strings(format), tz), names_holder(x))
+    return make_list_time(read_texts(texts_of(x), as_strings(format), tz).clock(), names_holder(x))
 
 
 @builtin("ISOdatetime")
@@ -278,7 +251,7 @@ def iso_datetime(
 ) -> Value:
     """Times from their parts."""
     texts = call("paste", year, month, day, hour, min, sec, sep="-", recycle0=True)
-    return make_time(parse_clock(as_strings(texts), ["%Y-%m-%d-%H-%M-%OS"], tz).instants(), tz)
+    return make_time(read_texts(as_strings(texts), ["%Y-%m-%d-%H-%M-%OS"], tz).instants(), tz)
 
 
 @builtin("ISOdate")

@@ -18,17 +18,20 @@ from minir.values import (
     Dots,
     Integer,
     Missing,
+    RError,
     Value,
     as_doubles,
     as_int,
     as_strings,
     explicit_class,
     inherits,
+    is_character,
     keep_attrs,
     names_of,
     set_attrs,
     set_class,
     set_names,
+    warn,
 )
 
 from ..paste import recycled
@@ -110,14 +113,18 @@ def format_date(x: Value, format: Value = "", dots: Dots = NO_DOTS) -> Value:
 @builtin("as.character.Date")
 def date_as_character(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Dates as strings."""
-    return Character(as_strings(call("format.Date", x, dots)))
+    return time_as_character(x, dots)
 
 
 @builtin("as.character.POSIXt")
-def time_as_character(x: Value, format: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
+def time_as_character(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Times as strings, each with no more detail than it has."""
-    if format is not MISSING:
-        return call("format", x, format, dots)
+    if "format" in dots.names:
+        warn("as.character(td, ..) no longer obeys a 'format' argument; use format(td, ..) ?")
+    elif len(dots) and is_character(dots.values[0]):
+        raise RError("'digits' must be numeric, integer valued")
+    if inherits(x, "Date"):
+        return Character(format_date(x).data)
     clock = balanced(clock_of(x))
     texts = write_clock(clock, "%Y-%m-%d %H:%M:%S")
     places = 14 if inherits(x, "POSIXlt") else 6

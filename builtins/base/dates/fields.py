@@ -115,6 +115,12 @@ def through_compact(ctx: Context, x: Value, dots: Dots = NO_DOTS) -> Value:
     return call("as.POSIXlt", as_compact(ctx, x, dots))
 
 
+@builtin("unCfillPOSIXlt")
+def filled_fields(x: Value) -> Value:
+    """A POSIXlt's fields as a plain list, all equally long."""
+    return balance(x, True, False)
+
+
 @builtin("balancePOSIXlt")
 def balance(x: Value, fill_only: bool = False, classed: bool = True) -> Value:
     """A POSIXlt whose fields are equally long and within their ranges."""

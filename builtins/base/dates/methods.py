@@ -33,6 +33,7 @@ from minir.values import (
 from .clock import zone_of
 from .conversion import bare_time
 from .spans import COMPARISONS, bare, in_unit, make_span, unit_of
+from .zones import zone_name
 
 _KEPT = ("class", "units", "tzone")
 
@@ -60,6 +61,15 @@ def _class_name(ctx: Context) -> str:
     return "Date" if ctx.function.name.endswith("Date") else "POSIXt"
 
 
+def _warn_if_mixed(ctx: Context, right: Value) -> bool:
+    """A date and a time have different methods in R, which then works on the bare numbers."""
+    method, other = ctx.function.name, "POSIXt" if _class_name(ctx) == "Date" else "Date"
+    if inherits(right, other):
+        methods = f'"{method}", "{method.partition(".")[0]}.{other}"'
+        warn(f'Incompatible methods ({methods}) for "{ctx.generic}"', None)
+    return inherits(right, other)
+
+
 def _step(value: Value, name: str) -> Value:
     if not inherits(value, "difftime"):
         return value
@@ -79,6 +89,8 @@ def add_time(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
     name = _class_name(ctx)
     if e2 is MISSING:
         return e1
+    if _warn_if_mixed(ctx, e2):
+        return like(call("+", bare(e1), bare(e2)), e1)
     if inherits(e1, name) and inherits(e2, name):
         raise RError(
             f'binary {"+" if name == "Date" else repr("+")} is not defined for "{name}" objects'
@@ -93,6 +105,8 @@ def add_time(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
 def subtract_time(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
     """An earlier date or time, or the span between two."""
     name = _class_name(ctx)
+    if _warn_if_mixed(ctx, e2):
+        return like(call("-", bare(e1), bare(e2)), e1)
     if not inherits(e1, name):
         raise RError(f'can only subtract from "{name}" objects')
     if e2 is MISSING:
@@ -117,9 +131,7 @@ def compare_times(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
     if ctx.generic not in COMPARISONS:
         operator = ctx.generic if name == "Date" else f"'{ctx.generic}'"
         raise RError(f'{"unary " * (e2 is MISSING)}{operator} not defined for "{name}" objects')
-    if not inherits(e2, name) and inherits(e2, "Date", "POSIXt"):
-        other = "POSIXt" if name == "Date" else "Date"
-        warn(f'Incompatible methods ("Ops.{name}", "Ops.{other}") for "{ctx.generic}"', None)
+    _warn_if_mixed(ctx, e2)
     convert = "as.Date" if name == "Date" else "as.POSIXct"
     operands = [call(convert, e) if is_character(e) else compact(e) for e in (e1, e2)]
     if name == "POSIXt":
@@ -227,6 +239,24 @@ def split_times(x: Value, f: Value, drop: bool = False, dots: Dots = NO_DOTS) ->
     """Dates or times in groups."""
     groups = call("split", bare(x), f, dots, drop=drop)
     return List([like(group, x) for group in groups.data], groups.attrs)
+
+
+@builtin("all.equal.POSIXt")
+def times_nearly_equal(
+    target: Value,
+    current: Value,
+    dots: Dots = NO_DOTS,
+    tolerance: float = 1e-3,
+    check_tzone: bool = True,
+) -> Value:
+    """Whether times agree to within `tolerance` seconds."""
+    if not inherits(current, "POSIXt"):
+        return "'current' is not a POSIXt"
+    zones = [zone_of(time) for time in (target, current)]
+    if check_tzone and len(set(map(zone_name, zones))) > 1:
+        return f"'tzone' attributes are inconsistent ('{zones[0]}' and '{zones[1]}')"
+    seconds = (bare(compact(time)) for time in (target, current))
+    return call("all.equal", *seconds, dots, tolerance=tolerance, scale=1.0)
 
 
 @builtin("mtfrm.POSIXct", "mtfrm.POSIXlt")

@@ -62,9 +62,7 @@ def _shifted(clock: Clock, unit: str, steps: Array) -> Clock:
     return clock._replace(day=clock.day + steps * (7 if unit == "weeks" else 1))
 
 
-def _calendar_sequence(
-    start: Value, end: Value, count: int, unit: str, length: int | None
-) -> Array:
+def calendar_sequence(start: Value, end: Value, count: int, unit: str, length: int | None) -> Array:
     is_date = inherits(start, "Date")
     if length is not None:
         return _numbers(_shifted(clock_of(start), unit, np.arange(length) * count), is_date)
@@ -74,7 +72,7 @@ def _calendar_sequence(
     if days * count < 0:
         raise RError("wrong sign in 'by' argument")
     most = int(days / count / (28 * _MONTHS_IN[unit] if unit in _MONTHS_IN else 1)) + 2
-    numbers = _calendar_sequence(start, end, count, unit, most)
+    numbers = calendar_sequence(start, end, count, unit, most)
     return numbers[numbers <= as_float(end) if count > 0 else numbers >= as_float(end)]
 
 
@@ -112,7 +110,7 @@ def seq_times(
         count, unit = _period(as_str(by), is_date, "invalid string for 'by'")
         if unit not in SECONDS:
             sign = 1 if "from" in ends else -1
-            numbers = _calendar_sequence(model, ends.get("to"), count * sign, unit, length)[::sign]
+            numbers = calendar_sequence(model, ends.get("to"), count * sign, unit, length)[::sign]
             return like(Double(numbers), model)
         by = count * SECONDS[unit] / (DAY if is_date else 1)
     by = in_unit(by, "days" if is_date else "secs")
@@ -124,7 +122,7 @@ def seq_times(
     return like(Integer(as_doubles(numbers)) if is_whole else numbers, model)
 
 
-def _floor(clock: Clock, unit: str, monday_first: bool = True) -> Clock:
+def period_start(clock: Clock, unit: str, monday_first: bool = True) -> Clock:
     """Readings put back to the start of their period."""
     zero = np.zeros(len(clock.known), np.int64)
     second = np.floor(clock.second) if unit == "secs" else np.where(clock.known, 0.0, clock.second)
@@ -146,7 +144,7 @@ def _floor(clock: Clock, unit: str, monday_first: bool = True) -> Clock:
 def trunc_time(x: Value, units: Unit = "secs", dots: Dots = NO_DOTS) -> Value:
     """Times put back to the start of their second, minute, hour, day, month or year."""
     clock = clock_of(x)
-    start = _floor(clock, units)
+    start = period_start(clock, units)
     if units in _MONTHS_IN:
         start = read_clock(start.instants(), clock.tz)
     return make_list_time(start, names_holder(x))
@@ -169,7 +167,7 @@ def round_time(x: Value, units: Value = "secs") -> Value:
 @builtin("trunc.Date")
 def trunc_date(x: Value, units: Unit = "secs", dots: Dots = NO_DOTS) -> Value:
     """Dates put back to the start of their day, month or year."""
-    return make_date(_floor(clock_of(x), units).dates(), keep_attrs(x))
+    return make_date(period_start(clock_of(x), units).dates(), keep_attrs(x))
 
 
 @builtin("round.Date")
@@ -187,7 +185,7 @@ def _period_breaks(x: Value, period: str, monday_first: bool) -> Array:
         raise RError(
             "'to' must be a finite number" if count > 0 else "invalid specification of 'breaks'"
         )
-    first = _floor(clock_of(like(Double([numbers.min()]), x)), unit, monday_first)
+    first = period_start(clock_of(like(Double([numbers.min()]), x)), unit, monday_first)
     start = first.dates() if is_date else first.instants()
     day = 1 if is_date else DAY
     if unit in ("secs", "mins", "hours", "days") and not is_date:
@@ -197,7 +195,7 @@ def _period_breaks(x: Value, period: str, monday_first: bool) -> Array:
         28 * _MONTHS_IN[unit] if unit in _MONTHS_IN else 7 if unit == "weeks" else 1
     )
     most = int((numbers.max() - start[0]) / day // shortest) + 3
-    breaks = _calendar_sequence(like(Double(start), x), None, count, unit, most)
+    breaks = calendar_sequence(like(Double(start), x), None, count, unit, most)
     return breaks[: np.searchsorted(breaks, numbers.max(), "right") + 1]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from minir.values import NA_INTEGER, NA_REAL, Array, RError, warn
 
 from .clock import Clock, day_number, read_clock
 from .writing import MONTHS, WEEKDAYS, spelt_in_full
-from .zones import DAY, is_universal, zone_name
+from .zones import DAY, instants_of, is_universal, zone_name
 
 _NUMBERS = {
     "Y": (4, 0, 9999),
@@ -135,8 +135,38 @@ def _parsed(texts: list[Any], template: str, tz: str) -> tuple[Array, Array | No
     return np.where(known, days * DAY + hour * 3600 + rest, np.nan), columns.get("z")
 
 
-def read_texts(texts: list[Any], templates: list[Any], tz: str) -> tuple[Array, Array]:
-    """The clock readings in strings, and their offsets from UTC (NaN where none is given)."""
+class Readings(NamedTuple):
+    """What strings say: seconds since 1970 by the clock, and offsets from UTC (or NaN)."""
+
+    seconds: Array
+    offsets: Array
+    tz: str
+
+    def dates(self) -> Array:
+        return np.where(np.isfinite(self.seconds), self.seconds // DAY, self.seconds)
+
+    def instants(self) -> Array:
+        known = np.isfinite(self.seconds)
+        open_season = np.full(len(known), -1)
+        local = instants_of(np.where(known, self.seconds, 0), open_season, zone_name(self.tz))
+        instants = np.where(np.isnan(self.offsets), local, self.seconds - self.offsets)
+        return np.where(known, instants, self.seconds)
+
+    def clock(self) -> Clock:
+        settled, has_offset = read_clock(self.instants(), self.tz), ~np.isnan(self.offsets)
+        if is_universal(zone_name(self.tz)):
+            return settled
+        plain = settled if has_offset.any() else read_clock(self.seconds, "UTC")
+        offset = np.where(has_offset, self.offsets, NA_INTEGER).astype(int)
+        return plain._replace(
+            is_summer=settled.is_summer, zone=settled.zone, offset=offset, tz=self.tz
+        )
+
+
+def read_texts(texts: list[Any], templates: list[Any], tz: str) -> Readings:
+    """R's `strptime`; the shorter of the strings and the formats is recycled."""
+    if 0 < len(texts) < len(templates):
+        texts = np.resize(np.array(texts, object), len(templates)).tolist()
     readings, offsets = np.full(len(texts), np.nan), np.full(len(texts), np.nan)
     layout = np.resize(np.array(templates, object), len(texts)) if len(templates) > 1 else None
     for template in set(templates) - {None}:
@@ -151,18 +181,5 @@ def read_texts(texts: list[Any], templates: list[Any], tz: str) -> tuple[Array, 
         readings[at] = values[places]
         if shifts is not None:
             offsets[at] = shifts[places]
-    return np.where(np.isnan(readings), NA_REAL, readings), offsets
 
-
-def parse_clock(texts: list[Any], templates: list[Any], tz: str) -> Clock:
-    """R's `strptime`."""
-    readings, offsets = read_texts(texts, templates, tz)
-    plain = read_clock(readings, "UTC")._replace(tz=tz).unsettled()
-    has_offset = ~np.isnan(offsets)
-    settled = read_clock(np.where(has_offset, readings - offsets, plain.instants()), tz)
-    if is_universal(zone_name(tz)):
-        return settled
-    if has_offset.any():
-        return settled._replace(offset=np.where(has_offset, offsets, NA_INTEGER).astype(int))
-    offset = np.full(len(texts), NA_INTEGER)
-    return plain._replace(is_summer=settled.is_summer, zone=settled.zone, offset=offset)
+    return Readings(np.where(np.isnan(readings), NA_REAL, readings), offsets, tz)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, Literal
 
 from minir.formatting.strings import display_width
 from minir.runtime.builtin import builtin
 from minir.runtime.interpreter import option
 from minir.values import (
+    INT_MAX,
     MISSING,
     NA,
     NA_INTEGER,
@@ -103,8 +105,8 @@ def substr(x: Value, start: Value, stop: Value) -> Value:
     Example:
         substr("statistics", 1, 4)
     """
-    if type(x) is str and type(start) is int and type(stop) is int and 0 < start <= stop:
-        return x[start - 1 : stop]
+    if type(start) in (int, float) and type(stop) in (int, float) and 1 <= start <= stop < INT_MAX:
+        return map_texts(itemgetter(slice(int(start) - 1, int(stop))), x, text_attrs(x))
     return Character(_substrings(texts_of(x), start, stop), text_attrs(x))
 
 

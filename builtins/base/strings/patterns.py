@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from minir.values import RError, warn
@@ -33,8 +34,11 @@ _SPACES = r" \t-\r\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000"
 _WORD = "[A-Za-z0-9_]"
 _EXTENDED_TOKENS = {
     "$": r"\Z",
-    r"\<": r"\m",
-    r"\>": r"\M",
+    # R resumes after a match as if the string began there, so it sees a word start.
+    r"\b": r"(?:\G|\Z|\b)",
+    r"\B": r"(?!\G)\B",
+    r"\<": r"(?:\G(?=\w)|\m)",
+    r"\>": r"(?!\G)\M",
     r"\d": "[0-9]",
     r"\D": "[^0-9]",
     r"\s": f"[{_SPACES}]",
@@ -52,6 +56,8 @@ _PERL_TOKENS = {
     r"\e": r"\x1b",
     r"\N": r"[^\n]",
 }
+_BEYOND_RE = r"\[:|\[\[|--|&&|~~|\|\|"
+"""What `re` would read in another way; what it cannot read at all, it refuses."""
 _LOOKING_BACK = ("^", r"\A", r"\b", r"\B", r"\<", r"\>", "(?<=", "(?<!", r"\G", r"\K")
 _ZERO_WIDTH = (*_LOOKING_BACK, "$", r"\z", r"\Z")
 
@@ -71,7 +77,7 @@ class Pattern(NamedTuple):
         while match := self.compiled.search(text, at):
             yield match
             at = match.end() + (match.end() == match.start())
-            if at >= len(text) + (to_end and match.end() < len(text)):
+            if at >= len(text) + to_end:
                 return
 
 
@@ -178,26 +184,36 @@ def _translated(tokens: list[str], perl: bool) -> str:
     return "".join(parts)
 
 
+def _compiled(source: str, flags: int, longest: bool) -> Any:
+    """Plain patterns go to `re`, which is twice as quick. `longest` is POSIX's rule for `|`."""
+    if not longest and not re.search(_BEYOND_RE, source):
+        with suppress(re.error):
+            return re.compile(source, flags)
+    import regex
+
+    try:
+        return regex.compile(source, flags | regex.POSIX * longest)
+    except regex.error as fault:
+        raise ValueError(str(fault)) from fault
+
+
 @lru_cache(maxsize=512)
 def compile_pattern(
     pattern: str, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> Pattern:
     if fixed or (re.escape(pattern) == pattern and not ignore_case):
         return Pattern(re.compile(re.escape(pattern)), bool(pattern), False)
-    import regex
-
     bracket = _PERL_BRACKET if perl else _POSIX_BRACKET
     tokens = re.findall(f"{bracket}|{_COMMON_TOKENS}", pattern, re.DOTALL)
-    flags = regex.IGNORECASE * ignore_case | regex.DOTALL * (not perl)
-    if not perl and "|" in tokens and not re.search(r"[*+?}]\?", pattern):
-        flags |= regex.POSIX
+    longest = not perl and "|" in tokens and not re.search(r"[*+?}]\?", pattern)
     try:
-        compiled = regex.compile(_translated(tokens, perl), flags)
-    except (ValueError, regex.error) as fault:
+        source = _translated(tokens, perl)
+        compiled = _compiled(source, re.IGNORECASE * ignore_case | re.DOTALL * (not perl), longest)
+    except ValueError as fault:
         if perl:
             warn(f"PCRE pattern compilation error\n\t'{fault}'\n")
             raise RError(f"invalid regular expression '{pattern}'") from None
-        reason = str(fault) if type(fault) is ValueError else _extended_reason(str(fault))
+        reason = _extended_reason(str(fault)) if fault.__cause__ else str(fault)
         warn(f"TRE pattern compilation error '{reason}'")
         raise RError(f"invalid regular expression '{pattern}', reason '{reason}'") from None
     return Pattern(compiled, _consumes(tokens), any(token in _LOOKING_BACK for token in tokens))
@@ -215,7 +231,7 @@ def _extended_reason(complaint: str) -> str:
 
 @lru_cache(maxsize=512)
 def _expander(replacement: str, groups: int, perl: bool) -> Callable[[Any], str] | str:
-    """A replacement as a template of the library's or, where it changes case, a function."""
+    """A replacement as plain text for the library or, where it has groups, a function."""
     parts: list[tuple[str | int, Callable[[str], str]]] = []
     case: Callable[[str], str] = str
     for escaped, plain in re.findall(r"\\(.?)|([^\\]+)", replacement, re.DOTALL):
@@ -225,22 +241,30 @@ def _expander(replacement: str, groups: int, perl: bool) -> Callable[[Any], str]
             case = {"U": str.upper, "L": str.lower, "E": str}[escaped]
         else:
             parts.append((plain or escaped, str))
+    if not any(isinstance(part, int) for part, _ in parts):
+        return "".join(str(part) for part, _ in parts).replace("\\", "\\\\")
     if all(change is str for _, change in parts):
-        return "".join(
-            part.replace("\\", "\\\\") if isinstance(part, str) else f"\\g<{part}>"
+        fill = "".join(
+            part.replace("{", "{{").replace("}", "}}")
+            if isinstance(part, str)
+            else f"{{{part - 1}}}"
             for part, _ in parts
-        )
+        ).format
+        return lambda match: fill(*match.groups(""))
     return lambda match: "".join(
         [part if isinstance(part, str) else change(match[part] or "") for part, change in parts]
     )
 
 
+@lru_cache(maxsize=512)
 def replacer(pattern: Pattern, replacement: str, perl: bool, every: bool) -> Callable[[str], str]:
     """The function that replaces a pattern's first match, or every match, in a string."""
     expander = _expander(replacement, pattern.compiled.groups, perl)
     substitute, count = pattern.compiled.sub, 0 if every else 1
     if pattern.consumes or not every:
-        return lambda text: substitute(expander, text, count)
+        return (
+            partial(substitute, expander, count=count) if count else partial(substitute, expander)
+        )
 
     def replace_each(text: str) -> str:
         pieces, done = [], -1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any, Literal
 
 import numpy as np
@@ -154,7 +155,9 @@ def _replace(
         search = compiled.compiled.search
         texts = [None if text is None or search(text) else text for text in texts_of(x)]
         return Character(texts, text_attrs(x))
-    new = new.replace("\\", "\\\\") if fixed else new
+    if fixed:
+        replace = methodcaller("replace", texts_of(pattern)[0], new, -1 if every else 1)
+        return map_texts(replace, x, text_attrs(x))
     return map_texts(replacer(compiled, new, perl, every), x, text_attrs(x))
 
 
