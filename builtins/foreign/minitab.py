@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-import numpy as np
-
 from minir.runtime import builtin
 from minir.values import NA_REAL, Double, Integer, RError, Value, make_list, set_attr, warn
 
@@ -33,7 +31,8 @@ def read_mtp(file: Value) -> Value:
         cells = _NUMBER.findall(body)[: int(count)]
         if len(cells) < int(count):
             raise RError(f"the column '{name.strip()}' ends too soon")
-        values = Double(np.array([NA_REAL if cell == "*" else float(cell) for cell in cells]))
+        # Minitab held single precision, of which six digits are real.
+        values = Double([NA_REAL if cell == "*" else float(f"{float(cell):.6g}") for cell in cells])
         if int(kind) == _MATRIX and int(layout):
             values = set_attr(values, "dim", Integer([int(layout), len(cells) // int(layout)]))
         entries.append((name.strip(), values))

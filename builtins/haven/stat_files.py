@@ -87,7 +87,7 @@ def read_variables(data: bytes, kind: str, **options: Any) -> tuple[list[Variabl
                 name=name,
                 values=values,
                 label=facts.column_names_to_labels.get(name),
-                format="" if layout == "NULL" else layout,
+                format="" if layout == "NULL" else layout.removesuffix("."),
                 labels=facts.variable_value_labels.get(name, {}),
                 label_set=facts.variable_to_label.get(name, ""),
                 missing=[(span["lo"], span["hi"]) for span in facts.missing_ranges.get(name, ())],

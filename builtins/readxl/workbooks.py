@@ -56,12 +56,9 @@ def _workbook(path: Value) -> CalamineWorkbook:
         raise RError(f"`path` does not exist: ‘{name}’", None, hint=where_it_looked(name))
     data = io.BytesIO(read_bytes(path))
     try:
-        if zipfile.is_zipfile(data):
-            if (
-                sum(entry.file_size for entry in zipfile.ZipFile(data).infolist())
-                > MAX_UNPACKED_BYTES
-            ):
-                raise too_large()
+        entries = zipfile.ZipFile(data).infolist() if zipfile.is_zipfile(data) else []
+        if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
+            raise too_large()
         data.seek(0)
         return CalamineWorkbook.from_filelike(data)
     except (CalamineError, zipfile.BadZipFile, OSError) as fault:

@@ -6,7 +6,7 @@ last digits of numbers such as 0.000123456789012345.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from ..base.fields import Dialect
 LARGE_BYTES = 50_000
 _BLOCK_BYTES, _BLOCK_ROWS = 1 << 19, 1 << 14
 _MAX_NUMBER, _MAX_TEXT = 24, 64
-_NEWLINE = 10
+_NEWLINE, _SLOT_BITS = 10, 14
 _POWERS = 10.0 ** np.arange(_MAX_NUMBER + 1)
 _KEEP_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], "<u8")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -63,29 +63,30 @@ class LargeTable:
         end = len(data)
         while data.endswith(b"\n", start, end):
             end -= 1
-        padded = b"".join([bytes(_MAX_TEXT), memoryview(data)[start:end], b"\n", bytes(_MAX_TEXT)])
-        everything = np.frombuffer(padded, np.uint8)
-        blocks: list[Array] = []
-        at, end = _MAX_TEXT, len(padded) - _MAX_TEXT
+        everything = np.frombuffer(data, np.uint8)
+        blocks = range(start, end, _BLOCK_BYTES)
+        lines = sum(
+            np.count_nonzero(everything[at : at + _BLOCK_BYTES] == _NEWLINE) for at in blocks
+        )
+        if (lines + 1) * width > 2 * len(data):
+            return None
+        edges = np.empty((width + 1, lines + 1), np.int32)
+        at, row = start, 0
         while at < end:
-            stop = padded.find(b"\n", at + _BLOCK_BYTES) + 1 or end
+            stop = data.find(b"\n", at + _BLOCK_BYTES, end) + 1 or end
             is_open = quote is not None and np.count_nonzero(everything[at:stop] == quote) % 2
             while quote is not None and is_open and stop < end:
-                former, stop = stop, padded.find(b"\n", stop) + 1
-                is_open ^= padded.count(quote, former, stop) % 2
-            ends = (
-                None
-                if is_open
-                else _field_ends(everything[at:stop], ord(dialect.sep), quote, width)
-            )
+                former, stop = stop, data.find(b"\n", stop, end) + 1 or end
+                is_open ^= data.count(quote, former, stop) % 2
+            block = everything[at:stop]
+            block = np.append(block, np.uint8(_NEWLINE)) if stop == end else block
+            ends = None if is_open else _field_ends(block, ord(dialect.sep), quote, width)
             if ends is None:
                 return None
-            edges = np.empty((width + 1, len(ends)), np.int32)
-            np.add(ends.T, at, out=edges[1:], casting="unsafe")
-            edges[0, 0], edges[0, 1:] = at - 1, edges[-1, :-1]
-            blocks.append(edges)
-            at = stop
-        return cls(padded, np.concatenate(blocks, axis=1), dec) if blocks else None
+            np.add(ends.T, at, out=edges[1:, row : row + len(ends)], casting="unsafe")
+            at, row = stop, row + len(ends)
+        edges[0, 0], edges[0, 1:] = start - 1, edges[-1, :-1]
+        return cls(data, edges[:, :row], dec) if row else None
 
     def drop_empty_rows(self) -> int:
         is_empty = self.edges[-1] - self.edges[0] == len(self.edges) - 1
@@ -94,9 +95,16 @@ class LargeTable:
         return int(is_empty.sum())
 
     def _windows(self, starts: Array, size: int) -> Array:
-        """For each start, the bytes from there on, as one row."""
-        view = np.ndarray((len(self.data) - size + 1,), f"V{size}", self.data, strides=(1,))
-        return view[starts].view(np.uint8).reshape(-1, size)
+        """For each start, in rising order, the bytes from there on; zeros outside the data."""
+        last = len(self.data) - size
+        view = np.ndarray((last + 1,), f"V{size}", self.data, strides=(1,))
+        if starts[0] >= 0 and starts[-1] <= last:
+            return view[starts].view(np.uint8).reshape(-1, size)
+        windows = view[starts.clip(0, last)]
+        for at in np.flatnonzero((starts < 0) | (starts > last)).tolist():
+            inside = self.data[max(starts[at], 0) : starts[at] + size]
+            windows[at] = inside.rjust(size, b"\0") if starts[at] < 0 else inside.ljust(size, b"\0")
+        return windows.view(np.uint8).reshape(-1, size)
 
     def _decimals(self, starts: Array, ends: Array) -> tuple[Array, Array, bool]:
         """The fields as numbers, which of them are plain decimals, and whether any has a point."""
@@ -110,7 +118,7 @@ class LargeTable:
         digits = characters - np.uint8(48)
         is_digit = (digits < 10).view(np.uint8)
         digit_count, points = is_digit.sum(0, np.uint8), is_point.sum(0, np.uint8)
-        is_negative = np.frombuffer(self.data, np.uint8).take(starts) == ord("-")
+        is_negative = np.frombuffer(self.data, np.uint8).take(starts, mode="clip") == ord("-")
         is_plain = (digit_count + points + is_negative == lengths) & (points < 2)
         is_plain &= (digit_count > 0) & (digit_count < 20)
         # Neighbouring digits join in pairs, then fours, then eights; other characters scale by 1.
@@ -133,62 +141,82 @@ class LargeTable:
         pairs = zip(starts.tolist(), ends.tolist(), strict=True)
         return [self.data[start:end].decode() for start, end in pairs]
 
-    def _by_text(self, starts: Array, ends: Array, convert: Convert) -> Atomic:
-        """Convert each distinct field once."""
+    def _distinct(self, starts: Array, ends: Array) -> tuple[Array, Array] | None:
+        """One row for each distinct field, and which of those each row equals; `None` if few repeat."""
         lengths = ends - starts
-        count = max(-(-int(lengths.max(initial=0)) // 8), 1)
+        count = max(-(-int(lengths.max()) // 8), 1)
         if count * 8 > _MAX_TEXT:
-            return convert(self._texts(starts, ends))
-        words = self._windows(starts, count * 8).view("<u8").T
+            return None
+        words = np.ascontiguousarray(self._windows(starts, count * 8).view("<u8").T)
         keys = np.zeros(len(starts), np.uint64)
         for at, word in enumerate(words):
             word &= _KEEP_BYTES.take(lengths - 8 * at, mode="clip")
-            keys = (keys ^ word ^ (keys >> np.uint64(29))) * _MIX
-        ordered = np.sort(keys)
-        distinct = ordered[np.r_[True, ordered[1:] != ordered[:-1]][: len(keys)]]
-        if 2 * len(distinct) > len(keys):
-            return convert(self._texts(starts, ends))
-        # The top bits of a key find its code at once, but for the few keys that share them.
-        table = np.zeros(1 << 18, np.int32)
-        table[distinct >> np.uint64(46)] = np.arange(len(distinct))
-        codes = table.take((keys >> np.uint64(46)).view(np.int64)).astype(np.intp)
-        shared = np.flatnonzero(distinct.take(codes) != keys)
-        codes[shared] = np.searchsorted(distinct, keys[shared])
-        examples = np.empty(len(distinct), np.intp)
-        examples[codes] = np.arange(len(codes))
-        if count > 1 and any((word[examples].take(codes) != word).any() for word in words):
-            return convert(self._texts(starts, ends))
-        values = convert(self._texts(starts[examples], ends[examples]))
-        return type(values)(values.data.take(codes))
+            keys ^= word
+            keys *= _MIX
+        slots = (keys >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        table = np.full(1 << _SLOT_BITS, -1)
+        rows = np.arange(len(starts))
+        table[slots] = rows
+        twins = table.take(slots)
+        # A field that shares its slot with another text stands for itself.
+        for word in words:
+            np.copyto(twins, rows, where=word.take(twins) != word)
+        examples = np.flatnonzero(twins == rows)
+        if 2 * len(examples) > len(starts):
+            return None
+        rows[examples] = np.arange(len(examples))
+        return examples, rows.take(twins)
+
+    def _by_text(self, blocks: Iterable[tuple[Array, Array]], convert: Convert) -> Atomic:
+        """Convert the fields, and those that repeat within a block only once."""
+        texts: list[str] = []
+        parts: list[tuple[int, Array]] = []
+        for starts, ends in blocks:
+            every = np.arange(len(starts))
+            examples, codes = (len(starts) and self._distinct(starts, ends)) or (every, every)
+            parts.append((len(texts), codes.astype(np.uint16)))
+            texts += self._texts(starts[examples], ends[examples])
+        values = convert(texts)
+        column = np.empty(sum(len(codes) for _, codes in parts), values.dtype)
+        row = 0
+        for first, codes in parts:
+            values.data[first:].take(codes, out=column[row : row + len(codes)], mode="clip")
+            row += len(codes)
+        return type(values)(column)
+
+    def _blocks(self, at: int) -> Iterator[tuple[Array, Array]]:
+        """Where a column's fields start and end, in blocks that fit the processor's cache."""
+        for first in range(0, self.edges.shape[1], _BLOCK_ROWS):
+            before, ends = self.edges[at : at + 2, first : first + _BLOCK_ROWS]
+            yield before + 1, ends
 
     def column(self, at: int, convert: Convert, may_be_numbers: bool) -> Atomic:
-        starts, ends = self.edges[at] + 1, self.edges[at + 1]
-        if may_be_numbers and len(starts) and self._decimals(starts[:200], ends[:200])[1].any():
-            numbers = self._numbers(starts, ends, convert)
-            if numbers is not None:
-                return numbers
-        return self._by_text(starts, ends, convert)
+        numbers = self._numbers(at, convert) if may_be_numbers else None
+        return self._by_text(self._blocks(at), convert) if numbers is None else numbers
 
-    def _numbers(self, starts: Array, ends: Array, convert: Convert) -> Atomic | None:
-        numbers, is_plain = np.empty(len(starts)), np.empty(len(starts), bool)
-        has_point = False
-        for first in range(0, len(starts), _BLOCK_ROWS):
-            rows = slice(first, first + _BLOCK_ROWS)
-            numbers[rows], is_plain[rows], pointed = self._decimals(starts[rows], ends[rows])
-            has_point |= pointed
-        others = np.flatnonzero(~is_plain)
-        numbers[others] = 0
-        is_whole = not has_point and max(numbers.max(), -numbers.min()) <= INT_MAX
+    def _numbers(self, at: int, convert: Convert) -> Atomic | None:
+        column: Atomic = Integer(np.empty(self.edges.shape[1], np.int32))
+        others: list[tuple[Array, Array]] = []
+        other_rows: list[Array] = []
+        row = 0
+        for starts, ends in self._blocks(at):
+            numbers, is_plain, has_point = self._decimals(starts, ends)
+            if not row and not is_plain.any():
+                return None
+            odd = np.flatnonzero(~is_plain)
+            numbers[odd] = 0
+            if type(column) is Integer and (has_point or np.abs(numbers).max() > INT_MAX):
+                earlier, column = column.data[:row], Double(np.empty(len(column)))
+                column.data[:row] = earlier
+            column.data[row : row + len(starts)] = numbers
+            others.append((starts[odd], ends[odd]))
+            other_rows.append(odd + row)
+            row += len(starts)
         # One number stands for the plain ones, so that the rest get the type of the whole column.
-        typical = "1" if is_whole else f"1{self.dec}5"
-
-        def convert_others(texts: list[str]) -> Atomic:
-            values = convert([*texts, typical])
-            return type(values)(values.data[:-1])
-
-        rest = self._by_text(starts[others], ends[others], convert_others)
-        if type(rest) not in (Integer, Double):
+        typical = "1" if type(column) is Integer else f"1{self.dec}5"
+        rest = self._by_text(others, lambda texts: convert([*texts, typical]))
+        if type(rest) not in (Integer, Double) or not row:
             return None
-        column = type(rest)(numbers)
-        column.data[others] = rest.data
+        column = type(rest)(column.data)
+        column.data[np.concatenate(other_rows)] = rest.data
         return column

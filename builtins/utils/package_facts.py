@@ -7,7 +7,6 @@ import re
 
 import numpy as np
 
-import minir
 from minir.runtime import builtin, call, write_lines
 from minir.values import (
     NA,
@@ -110,6 +109,8 @@ def get_from_namespace(x: str, ns: Value) -> Value:
 @builtin("sessionInfo")
 def session_info(package: Value = None) -> Value:
     """The version of R, the platform and the attached packages."""
+    from importlib import metadata
+
     names = attached_packages() if package is None else as_strings(package)
     others = {name: call("packageDescription", name) for name in names if name not in BASE_PACKAGES}
     version = call("R.Version")
@@ -117,7 +118,7 @@ def session_info(package: Value = None) -> Value:
         "R.version": version,
         "platform": field(version, "platform"),
         "locale": call("Sys.getlocale"),
-        "running": f"minir {minir.__version__}",
+        "running": f"minir {metadata.version('minir')}",
         "basePkgs": Character([name for name in names if name in BASE_PACKAGES]),
     }
     return make_list(facts | ({"otherPkgs": make_list(others)} if others else {}), "sessionInfo")

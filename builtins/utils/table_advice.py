@@ -11,7 +11,7 @@ _PLAIN = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 _NO_VALUE = re.compile(
     r"\s*(n/?a|n\.a\.|n\.?d\.?|nan|null|none|missing|unknown|[-–—.?*]+|#[\w/]+[!?]?)\s*", re.I
 )
-_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}([, '’\u00a0\u202f]\d{3})+(\.\d+)?\s*")
+_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}([,. '’\u00a0\u202f]\d{3})+([.,]\d+)?\s*")
 _OTHER_DECIMAL = re.compile(r"\s*[-+]?\d[\d.]*,\d+\s*")
 _DECORATED = re.compile(r"\s*(-?[$€£<>~−]\s?-?[\d.,]+|-?[\d.,]+\s?[%€*-]|\([\d.,]+\))\s*")
 
@@ -51,6 +51,18 @@ def text_among_numbers(name: str, column: Atomic, dec: str) -> str | None:
             shown = cell if len(cell) <= 40 else cell[:37] + "..."
             cause = f"column '{name}' is text, not numbers, because row {row} holds {shown!r}"
             return f"{cause}; {remedy}" if remedy else cause
+    return None
+
+
+def odd_spelling(name: str, column: Atomic) -> str | None:
+    """Why text will not match what the user compares it with."""
+    if type(column) is not Character:
+        return None
+    sample = {cell for cell in column.data[:_SAMPLE].tolist() if cell}
+    if len(sample) > 1 and all(cell.startswith(" ") and cell[1:2] != " " for cell in sample):
+        return "text keeps the space after each separator; add strip.white = TRUE to drop it"
+    if sample and sample <= {"true", "false", "True", "False"}:
+        return f"column '{name}' is text, as R's TRUE and FALSE have capitals; use as.logical()"
     return None
 
 

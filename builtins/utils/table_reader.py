@@ -37,10 +37,10 @@ from ..base.field_values import Converter
 from ..base.fields import gather, unescape
 from ..base.scan import unix_lines
 from .large_tables import LARGE_BYTES, Convert, LargeTable
-from .table_advice import empty_last_column, text_among_numbers
+from .table_advice import empty_last_column, odd_spelling, text_among_numbers
 from .table_layout import Layout
 
-_HEAD_LINES = 5
+_HEAD_LINES, _MAX_DOUBTS = 5, 3
 _BASIC_CLASSES = {name: kind for name, kind in VECTOR_TYPES.items() if issubclass(kind, Atomic)} | {
     "numeric": Double,
     "real": Double,
@@ -262,7 +262,7 @@ class TableReader:
         if done:
             advice = f"need {' with '.join(needs)}" if needs else "keep such rows, as NA"
             message(f"{self.reader_name}: {', '.join(done)} (GNU R would {advice})")
-        for doubt in filter(None, self.doubts):
+        for doubt in list(dict.fromkeys(filter(None, self.doubts)))[:_MAX_DOUBTS]:
             message(f"{self.reader_name}: {doubt}")
 
     def read(self, data: bytes) -> Value:
@@ -285,7 +285,8 @@ class TableReader:
                 source, at, kind or ("character" if is_label else None), strips[at]
             )
             if kind is None and not is_label:
-                self.doubts.append(text_among_numbers(name, column, self.converter.dec))
+                doubt = text_among_numbers(name, column, self.converter.dec)
+                self.doubts.append(doubt or odd_spelling(name, column))
                 kind = None if as_is or type(column) is not Character else "factor"
             if at == len(names) - 1 and self.last_is_unnamed:
                 self.doubts.append(empty_last_column(name, column))

@@ -61,7 +61,7 @@ class StoredPromise(Promise):
 
     def force(self) -> Value:
         if not self.forced and type(self.expr) is Call:
-            scopes = (scope for frame in current().stack for scope in frame.env.chain())
+            scopes = (scope for frame in current().stack for scope in frame.chain())
             if self.owner not in scopes:
                 raise RError("this variable of a loaded file holds code, which minir does not run")
         return super().force()

@@ -6,7 +6,7 @@ that calls the built-in one by name, and reading puts minir's own back.
 
 from __future__ import annotations
 
-from minir.runtime import Builtin, call
+from minir.runtime import Builtin, builtin, call
 from minir.runtime.packages import find_builtin, package_index
 from minir.values import (
     DOTS,
@@ -15,9 +15,9 @@ from minir.values import (
     Closure,
     Definition,
     Environment,
+    Expression,
     Function,
     List,
-    RError,
     Symbol,
     Value,
     as_strings,
@@ -55,7 +55,12 @@ def stand_in(function: Builtin) -> Closure:
             declared = find_builtin(f"{package}::{function.name}")
             if getattr(declared, "function", None) is function.function:
                 return _forwarding(_exported(package, function.name)).with_attrs(function.attrs)
-    raise RError("a function that one of minir's built-in functions returned cannot be saved")
+    # Refusing would cost the user everything else in the workspace.
+    warn(
+        "a function that a built-in function returned cannot be saved; make it again after loading"
+    )
+    stop = make_call("stop", "this function could not be saved: make it again")
+    return Closure(Definition({"...": MISSING}, stop), current().base_env)
 
 
 def _interpolator(env: Environment) -> Closure:
@@ -67,6 +72,15 @@ def _interpolator(env: Environment) -> Closure:
     points = Call(_exported("stats", "approx"), [*points.args, method], [*points.names, "method"])
     own = Environment(current().base_env, {name: env.get(name) for name in env.vars})
     return Closure(Definition({"v": MISSING}, make_call("$", points, Symbol("y"))), own)
+
+
+@builtin(".approxfun")
+def interpolate(
+    x: Value, y: Value, v: Value, method: int, yleft: Value, yright: Value, f: Value, na_rm: Value
+) -> Value:
+    """What GNU R's saved `ecdf`, `stepfun` and `approxfun` functions call."""
+    kind = "linear" if method == 1 else "constant"
+    return field(call("approx", x, y, v, method=kind, yleft=yleft, yright=yright, f=f), "y")
 
 
 def restored_function(closure: Closure) -> Function:
@@ -91,8 +105,8 @@ def _recipe(family: List) -> tuple[str, str, dict[str, Value]] | None:
     if name.startswith("Negative Binomial(") and find_builtin("MASS::negative.binomial"):
         env = getattr(field(family, "variance"), "env", None)
         theta = env.vars.get(".Theta") if env else None
-        theta = theta if type(theta) in (int, float) else float(name[18:-1])
-        return "MASS", "negative.binomial", {"theta": theta} | arguments
+        if type(theta) in (int, float):
+            return "MASS", "negative.binomial", {"theta": theta} | arguments
     if name == "quasi":
         if _word(family, "varfun") not in _VARIANCES:
             return None
@@ -104,20 +118,27 @@ def _replace(family: List, changes: dict[str, Value]) -> List:
     return List([changes.get(name, part) for name, part in fields(family).items()], family.attrs)
 
 
+def _is_minirs(part: Value) -> bool:
+    body = part.definition.body if isinstance(part, Closure) else None
+    return isinstance(part, Builtin) or is_call(body, ".familyFunction")
+
+
 def portable_family(family: List) -> List:
     """A model's family with stand-ins for its built-in parts."""
     recipe = _recipe(family)
     if recipe is None:
         return family
     maker = Call(_exported(*recipe[:2]), list(recipe[2].values()), list(recipe[2]))
-    changes: dict[str, Value] = {
-        name: _forwarding(make_call("$", maker, Symbol(name)))
-        for name, part in fields(family).items()
-        if isinstance(part, Builtin) and (name not in _LINK_PARTS or "link" in recipe[2])
-    }
-    if isinstance(field(family, "variance"), Builtin):
+    changes: dict[str, Value] = {}
+    for name, part in fields(family).items():
+        if _is_minirs(part) and (name not in _LINK_PARTS or "link" in recipe[2]):
+            changes[name] = _forwarding(make_call("$", maker, Symbol(name)))
+        elif _is_minirs(part) and isinstance(part, Closure):
+            power = Call(_exported("stats", "power"), part.definition.body.args[1:2])
+            changes[name] = _forwarding(make_call("$", power, Symbol(name)))
+    if "variance" in changes:
         start = make_call("eval", make_call("$", maker, Symbol("initialize")))
-        changes["initialize"] = call("as.expression", start)
+        changes["initialize"] = Expression([start])
         if "theta" in recipe[2]:
             changes["variance"].env = Environment(
                 current().base_env, {".Theta": recipe[2]["theta"]}
@@ -127,7 +148,7 @@ def portable_family(family: List) -> List:
 
 def _is_users(part: Value) -> bool:
     """Whether a function was defined outside any package."""
-    scopes = part.env.chain() if isinstance(part, Closure) else ()
+    scopes = part.env.chain() if isinstance(part, Closure) and not _is_minirs(part) else ()
     return next((scope.label for scope in scopes if scope.label), None) == "R_GlobalEnv"
 
 
