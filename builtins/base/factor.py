@@ -42,7 +42,7 @@ from minir.values import (
 )
 
 from .columns import texts_of
-from .grouping import combine_codes, distinct_values
+from .grouping import combine_codes, value_slots
 from .hashing import match_positions
 
 
@@ -88,7 +88,7 @@ def factor(
         raise RError("unique() applies only to vectors")
     if is_data_frame(x):
         raise RError("cannot xtfrm data frames")
-    codes, values = distinct_values(x, sort=levels is MISSING)
+    slots, numbers, values = value_slots(x, sort=levels is MISSING)
     texts = texts_of(values)
     if type(values) in (Logical, Integer) and not is_object(values) and is_numeric(levels):
         spellings, found = texts_of(levels), match_positions(values, box(levels)).tolist()
@@ -108,7 +108,7 @@ def factor(
     else:
         raise RError(f"invalid 'labels'; length {len(names)} should be 1 or {len(chosen)}")
     ranked = inherits(x, "ordered") if ordered is MISSING else as_bool(ordered, "ordered")
-    result = make_factor(np.array(targets, np.int32)[codes], chosen, ranked)
+    result = make_factor(np.array(targets, np.int32).take(numbers).take(slots), chosen, ranked)
     element_names = None if inherits(x, "POSIXlt") else names_of(x)
     if element_names is None:
         return result

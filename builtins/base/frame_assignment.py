@@ -186,7 +186,7 @@ def _target_columns(frame: List, index: Value) -> tuple[list[int], list[Any]]:
     names = column_names(frame)
     if type(index) is str and index in names:
         return [names.index(index)], names
-    if type(index) in (int, float) and 1 <= index <= len(names):
+    if (type(index) is int or type(index) is float) and 1 <= index <= len(names):
         return [int(index) - 1], names
     if index is MISSING:
         return list(range(len(names))), names
@@ -265,7 +265,10 @@ def _set_cells(frame: List, index: Value, value: Value) -> List:
     """`frame[index] <- value` for a logical matrix, or a matrix of row and column numbers."""
     shape = (row_count(frame), sum(map(column_width, frame.data)))
     if is_numeric(index) and column_width(index) == 2:
-        cells = as_array(index, Integer) - 1
+        cells = as_array(index) - 1
+        if not ((cells >= 0) & (cells < shape)).all():
+            raise RError("subscript out of bounds")
+        cells = cells.astype(np.intp)
         chosen = np.zeros(shape, bool)
         chosen[cells[:, 0], cells[:, 1]] = True
         if length_of(value) == len(cells):

@@ -17,6 +17,7 @@ from minir.values import (
     List,
     RError,
     Value,
+    Vector,
     as_strings,
     attrs_of,
     automatic_rows,
@@ -38,6 +39,7 @@ from minir.values import (
     row_count,
     row_names_of,
     set_attrs,
+    type_of,
     unbox,
     warn,
 )
@@ -186,6 +188,9 @@ def bind_frame_rows(
 ) -> Value:
     """Stack data frames, lists and vectors as the rows of one data frame."""
     parts = [(name, box(part)) for name, part in dots.items() if length_of(part)]
+    for _, part in parts:
+        if not isinstance(part, Vector):
+            raise RError(f"cannot create a row from type '{type_of(part)}'")
     parts = [
         (name, from_matrix(part, stringsAsFactors=stringsAsFactors) if is_matrix(part) else part)
         for name, part in parts

@@ -146,7 +146,7 @@ def frame_element(x: List, dots: Dots = NO_DOTS, exact: Value = True) -> Value:
     names = column_names(x)
     if type(index) is str and index in names:
         column = x.data[names.index(index)]
-    elif type(index) in (int, float) and 1 <= index <= len(names):
+    elif (type(index) is int or type(index) is float) and 1 <= index <= len(names):
         column = x.data[int(index) - 1]
     elif len(dots) == 1 and is_matrix(index):
         return call("[[", call("as.matrix", x), index)

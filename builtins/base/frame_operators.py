@@ -41,6 +41,8 @@ def _by_column(operand: Value, model: List, operator: str) -> list[Value]:
         if size not in (1, width):
             raise RError(f"list of length {size} not meaningful")
         return operand.data * (width if size == 1 else 1)
+    if not size and count:
+        raise RError(f"‘{operator}’ needs at least one value to set against a data frame")
     if size <= 1:
         return [operand] * width
     flat = (

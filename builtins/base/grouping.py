@@ -44,11 +44,12 @@ _SORTABLE = (Character, Double, Integer)
 _ELEMENT = make_call("[[", Symbol("X"), Symbol("i"))
 
 
-def _sorted_short(vector: Atomic) -> tuple[Array, Atomic]:
+def _sorted_short(vector: Atomic) -> tuple[Array, Array, Atomic]:
     elements = vector.data.tolist()
     values = (sorted_strings if type(vector) is Character else sorted)(list(set(elements)))
     ranks = {value: rank for rank, value in enumerate(values)}
-    return np.array([ranks[element] for element in elements], np.intp), type(vector)(values)
+    slots = np.array([ranks[element] for element in elements], np.intp)
+    return slots, np.arange(len(values)), type(vector)(values)
 
 
 def _shared_strings(texts: Array) -> tuple[Array, Array] | None:
@@ -62,7 +63,7 @@ def _shared_strings(texts: Array) -> tuple[Array, Array] | None:
     if len(known) > _LONG // 4:
         return None
     firsts.sort()
-    table = np.zeros(_ADDRESS_SLOTS, np.int32)
+    table = np.zeros(_ADDRESS_SLOTS, np.intp)
     table[(addresses[firsts] >> 4) % _ADDRESS_SLOTS] = np.arange(len(firsts))
     hashes = (addresses >> 4).view(np.intp)
     hashes &= _ADDRESS_SLOTS - 1
@@ -70,10 +71,39 @@ def _shared_strings(texts: Array) -> tuple[Array, Array] | None:
     strays = (addresses[firsts].take(slots) != addresses).nonzero()[0]
     if len(strays) > len(texts) // 2:
         return None
-    positions = np.union1d(firsts, strays)
-    slots = positions.searchsorted(firsts).take(slots)
-    slots[strays] = positions.searchsorted(strays)
-    return slots, positions
+    slots[strays] = np.arange(len(firsts), len(firsts) + len(strays))
+    return slots, np.concatenate([firsts, strays])
+
+
+def _ranks(order: Array) -> Array:
+    ranks = np.empty(len(order), np.intp)
+    ranks[order] = np.arange(len(order))
+    return ranks
+
+
+def value_slots(vector: Value, sort: bool = True) -> tuple[Array, Array, Value]:
+    """`distinct_values` in two steps: each element's slot, each slot's number, and the values.
+
+    A caller that renumbers the values can then do so on the slots, in one pass over the elements.
+    """
+    kind, size = type(vector), len(vector.data)
+    if vector.attrs and inherits(vector, "POSIXlt"):
+        vector = call("as.POSIXct", vector)
+    elif sort and size <= _SHORT and kind in _SORTABLE and not vector.attrs:
+        if not any_missing(vector):
+            return _sorted_short(vector)
+    elif kind is Character and size > _LONG and not is_object(vector):
+        if shared := _shared_strings(vector.data):
+            slots, positions = shared
+            order = positions.argsort()
+            codes, values = distinct_values(vector.take(positions[order]), sort)
+            return slots, codes[_ranks(order)], values
+    slots, firsts = group_codes(vector)
+    values = take_elements(vector, firsts) if is_object(vector) else vector.take(firsts)
+    if not sort or len(firsts) < 2:
+        return slots, np.arange(len(firsts)), values
+    order = order_positions([values])
+    return slots, _ranks(order), take_elements(values, order)
 
 
 def distinct_values(vector: Value, sort: bool = True) -> tuple[Array, Value]:
@@ -81,24 +111,8 @@ def distinct_values(vector: Value, sort: bool = True) -> tuple[Array, Value]:
 
     Sorted values end with NA; otherwise they come in order of appearance.
     """
-    if vector.attrs and inherits(vector, "POSIXlt"):
-        vector = call("as.POSIXct", vector)
-    elif sort and not vector.attrs and len(vector.data) <= _SHORT and type(vector) in _SORTABLE:
-        if not any_missing(vector):
-            return _sorted_short(vector)
-    elif type(vector) is Character and len(vector.data) > _LONG and not is_object(vector):
-        shared = _shared_strings(vector.data)
-        if shared is not None:
-            codes, values = distinct_values(vector.take(shared[1]), sort)
-            return codes.take(shared[0]), values
-    codes, firsts = group_codes(vector)
-    values = take_elements(vector, firsts) if is_object(vector) else vector.take(firsts)
-    if not sort or len(firsts) < 2:
-        return codes, values
-    order = order_positions([values])
-    ranks = np.empty(len(order), np.intp)
-    ranks[order] = np.arange(len(order))
-    return ranks.take(codes), take_elements(values, order)
+    slots, numbers, values = value_slots(vector, sort)
+    return numbers.take(slots), values
 
 
 def _dense(codes: Array) -> tuple[Array, Array]:
@@ -106,9 +120,7 @@ def _dense(codes: Array) -> tuple[Array, Array]:
     found, firsts = number_codes(codes)
     order = stable_order(codes[firsts])
     absent = int(len(codes) > 0 and codes[firsts[order[0]]] < 0)
-    ranks = np.empty(len(order), np.intp)
-    ranks[order] = np.arange(len(order)) - absent
-    return ranks.take(found), firsts[order[absent:]]
+    return (_ranks(order) - absent).take(found), firsts[order[absent:]]
 
 
 def combine_codes(

@@ -128,7 +128,7 @@ def unsplit(value: List, f: Value, drop: bool = False) -> Value:
     """Undo `split`: put each group's values or rows back in their places."""
     if not len(value):
         raise RError("subscript out of bounds")
-    count = length_of(f.data[0] if type(f) is List else f)
+    count = length_of(f.data[0] if type(f) is List and len(f) else f)
     blank = take_rows(value.data[0], np.full(count, -1))
     if not is_data_frame(blank):
         return set_groups(blank, f, drop, value=value)

@@ -228,6 +228,7 @@ def cross_table(
         "prop.col": call("prop.table", table, 2),
         "prop.tbl": call("prop.table", table),
     }
-    tests = (False,) * 3 if flat else (chisq or expected, mcnemar, fisher)
-    result |= report_tests(table, *tests, spss, dots)
+    if flat:
+        chisq = expected = mcnemar = fisher = False
+    result |= report_tests(table, chisq or expected, mcnemar, fisher, spss, dots)
     return invisible(None if spss else make_list(result))

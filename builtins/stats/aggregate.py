@@ -165,6 +165,8 @@ def aggregate_by_formula(
 def group_average(x: Value, dots: Dots = NO_DOTS, FUN: Function | Missing = MISSING) -> Value:
     """Each value replaced by the mean, or another function, of its group."""
     function = current().builtin("mean") if FUN is MISSING else FUN
+    if x is None:
+        return None
     x = box(x)
     if not len(dots):
         return call("[<-", x, MISSING, value=call(function, x))

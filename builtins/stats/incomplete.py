@@ -36,7 +36,9 @@ from ..base.columns import take_frame, take_rows
 
 def _gaps(vector: Atomic) -> Array:
     missing = as_logicals(call("is.na", vector)) == 1 if is_object(vector) else vector.missing()
-    return missing.reshape(dim_of(vector), order="F").any(1) if is_matrix(vector) else missing
+    if not is_matrix(vector):
+        return missing
+    return np.logical_or.reduce(missing.reshape(dim_of(vector), order="F"), 1)
 
 
 def incomplete_rows(frame: List) -> Array:
@@ -52,11 +54,13 @@ def _each_gaps(value: Value) -> list[Array]:
     value = box(value)
     if isinstance(value, Atomic):
         return [_gaps(value)]
-    if value is not None and not isinstance(value, List):
+    if value is None:
+        return []
+    if not isinstance(value, List):
         raise RError(f"invalid 'type' ({type_of(value)}) of argument")
     if is_data_frame(value) and not value.data:
         return [incomplete_rows(value)]
-    parts = [] if value is None else value.data
+    parts = value.data
     if any(isinstance(part, List) and not is_data_frame(part) for part in parts):
         raise RError("invalid 'type' (list) of argument")
     return [gaps for part in parts for gaps in _each_gaps(part)]
