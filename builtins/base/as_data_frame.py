@@ -52,9 +52,9 @@ from .columns import (
     size_of,
     stored_rows,
     take_frame,
-    unique_names,
 )
 from .data_frame import data_frame, expand_grid
+from .dimensions import provide_dimnames
 from .factor import as_factor
 from .frame_shape import set_row_names
 
@@ -247,29 +247,9 @@ def from_array(
     return call("as.data.frame.matrix", set_attrs(x, shape), row_names, optional, dots)
 
 
-@builtin("provideDimnames")
-def provide_dimnames(
-    x: Value, sep: str = "", base: List | None = None, unique: bool = True
-) -> Value:
-    """An array with labels (A, B, ...) on each dimension that had none."""
-    alphabets = [as_strings(part) for part in base.data] if base else [_LETTERS]
-    labels = dimnames_of(x)
-    if all(part is not None for part in labels):
-        return x
-    for at, size in enumerate(dim_of(x) or ()):
-        if labels[at] is None:
-            alphabet = alphabets[at % len(alphabets)]
-            made = [alphabet[number % len(alphabet)] for number in range(size)]
-            labels[at] = unique_names(made, sep) if unique else made
-    return set_attr(x, "dimnames", make_dimnames(labels, names_of(get_attr(x, "dimnames"))))
-
-
-_LETTERS = list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-
-
 def cell_labels(x: Value, sep: str, base: List | None, as_factors: bool) -> list[tuple[str, Value]]:
     """For each dimension of an array, its name and the label of every cell."""
-    dimnames = get_attr(provide_dimnames(x, sep, base), "dimnames") or List([])
+    dimnames = get_attr(provide_dimnames(x, sep, base or MISSING), "dimnames") or List([])
     return named_columns(expand_grid(Dots([dimnames]), False, as_factors))
 
 

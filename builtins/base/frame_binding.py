@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -30,7 +32,6 @@ from minir.values import (
     is_factor,
     is_matrix,
     is_object,
-    keep_attrs,
     length_of,
     levels_of,
     make_factor,
@@ -38,7 +39,6 @@ from minir.values import (
     names_of,
     row_count,
     row_names_of,
-    set_attrs,
     type_of,
     unbox,
     warn,
@@ -58,7 +58,7 @@ from .columns import (
     unique_names,
 )
 from .data_frame import data_frame
-from .factor import as_factor, level_codes
+from .factor import level_codes
 from .factor_methods import join_factors
 
 
@@ -73,13 +73,13 @@ def bind_frame_columns(
     return data_frame(dots, row_names, check_names=False, stringsAsFactors=stringsAsFactors)
 
 
-def _stack_factors(parts: list[Value]) -> Value:
+def _stack_factors(parts: list[Value], closed: Sequence[bool]) -> Value:
     """Factors and text add their values to the levels; anything else must be a level already."""
     levels = list(levels_of(parts[0]))
-    for part in parts[1:]:
+    for part, is_closed in zip_longest(parts, closed):
         if is_factor(part):
             levels += levels_of(part)
-        elif is_character(part):
+        elif is_character(part) and not is_closed:
             levels += [text for text in as_strings(part) if text is not None]
     levels = list(dict.fromkeys(levels))
     coded = [make_factor(np.empty(0), levels)]
@@ -94,13 +94,16 @@ def _stack_factors(parts: list[Value]) -> Value:
     return make_factor(join_factors(coded).data, levels, ranked)
 
 
-def stack_columns(parts: list[Value]) -> Value:
-    """Pieces of one column, end to end. The first decides the class."""
+def stack_columns(parts: list[Value], closed: Sequence[bool] = ()) -> Value:
+    """Pieces of one column, end to end. The first decides the class.
+
+    The text of a piece marked `closed` adds no levels to a factor.
+    """
     first = box(parts[0])
     if has_columns(first):
         return call("rbind", *parts)
     if is_factor(first):
-        return _stack_factors(parts)
+        return _stack_factors(parts, closed)
     parts = [Character(texts_of(part)) if is_factor(part) else box(part) for part in parts]
     if not is_object(first) or all(attrs_of(part) == attrs_of(first) for part in parts):
         target = max((type(part) for part in parts), key=lambda kind: kind.rank)
@@ -157,7 +160,7 @@ def _pieces(part: Value, names: list[Any], number: int) -> tuple[list[Value], in
 def _bound_rows(parts: list[tuple[str, Value]], sizes: list[int]) -> Atomic:
     """The result's row names: numbers run on until some argument brings labels of its own."""
     if not any(
-        name or (is_data_frame(part) and not has_automatic_rows(part)) for name, part in parts
+        isinstance(part, List) and (name or not has_automatic_rows(part)) for name, part in parts
     ):
         return automatic_rows(sum(sizes))
     labels: list[Any] = []
@@ -204,16 +207,20 @@ def bind_frame_rows(
         return parts[0][1] if parts and is_data_frame(parts[0][1]) else make_frame({})
     model = next((part for _, part in filled if is_data_frame(part)), None)
     if model is None:
-        model = _model_from(filled[0][1], stringsAsFactors)
+        return _bind_loose_rows(filled, make_row_names, stringsAsFactors)
     names = column_names(model)
     added = [_pieces(part, names, number) for number, (_, part) in enumerate(filled, 1)]
     sizes = [size for _, size in added]
+    loose = [not is_data_frame(part) for _, part in filled]
     columns: list[Value] = []
     for at, pattern in enumerate(model.data):
         pieces = [repeat_rows(row[at], size) for row, size in added]
-        if pieces[0] is not pattern:
-            pieces.insert(0, take_rows(pattern, np.empty(0, np.intp)))
-        column = stack_columns(pieces)
+        if pieces[0] is pattern:
+            column = stack_columns(pieces, loose)
+        else:
+            column = stack_columns(
+                [take_rows(pattern, np.empty(0, np.intp)), *pieces], [False, *loose]
+            )
         if is_factor(column) and unbox(factor_exclude) is not True:
             column = call("factor", column, Character(levels_of(column)), exclude=factor_exclude)
         columns.append(column)
@@ -221,9 +228,12 @@ def bind_frame_rows(
     return rebuilt(model, columns, rows=rows)
 
 
-def _model_from(part: Value, as_factors: bool) -> Value:
-    """A data frame with the columns that a list or vector implies."""
-    row = part if isinstance(part, List) else List(part.items(), keep_attrs(part, ("names",)))
-    frame = call("as.data.frame.list", set_attrs(row, {"class": None}))
-    columns = [as_factor(c) if as_factors and is_character(c) else c for c in frame.data]
-    return rebuilt(frame, columns)
+def _bind_loose_rows(parts: list[tuple[str, Value]], name_rows: bool, as_factors: bool) -> Value:
+    """Lists and vectors as rows. A column without a name is named after its values."""
+    first = parts[0][1]
+    names = column_names(first) if isinstance(first, List) else [""] * len(first)
+    added = [_pieces(part, names, number) for number, (_, part) in enumerate(parts, 1)]
+    columns = [stack_columns([row[at] for row, _ in added]) for at in range(len(names))]
+    frame = data_frame(Dots(columns, names), stringsAsFactors=as_factors)
+    sizes = [size for _, size in added]
+    return rebuilt(frame, frame.data, rows=_bound_rows(parts, sizes) if name_rows else None)

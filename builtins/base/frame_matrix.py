@@ -31,6 +31,7 @@ from minir.values import (
     is_factor,
     is_matrix,
     is_numeric,
+    length_of,
     make_dimnames,
     row_count,
     row_names_of,
@@ -49,7 +50,7 @@ def _matrix_names(name: str, column: Value) -> list[Any]:
 
 def matrix_of(frame: List, columns: list[Vector], force_rows: Value = NA) -> Vector:
     """Columns of one type, or of types that mix, as a matrix labelled like the data frame."""
-    force = as_logicals(NA if force_rows is None else force_rows)[0]
+    force = as_logicals(force_rows if length_of(force_rows) else NA)[0]
     labelled = not has_automatic_rows(frame) if force == NA_INTEGER else force
     rows = as_strings(row_names_of(frame)) if labelled else None
     pairs = zip(column_names(frame), columns, strict=True)

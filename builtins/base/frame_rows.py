@@ -1,27 +1,23 @@
-"""The repeated rows of a data frame, and its rows in order."""
+"""The repeated rows of a data frame."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime import builtin, call
+from minir.runtime import builtin
 from minir.values import (
-    MISSING,
     NO_DOTS,
     Array,
     Dots,
     List,
     RError,
     Value,
-    inherits,
-    is_data_frame,
     unbox,
 )
 
 from .columns import take_frame
 from .frame_matrix import flat_columns
 from .hashing import duplicated_mask
-from .split import formula_variables
 
 
 def _repeats(frame: List, incomparables: Value, from_last: bool) -> Array:
@@ -54,18 +50,3 @@ def unique_rows(
 ) -> Value:
     """A data frame without its repeated rows."""
     return take_frame(x, (~_repeats(x, incomparables, fromLast)).nonzero()[0], False)
-
-
-@builtin("sort_by", dispatch="generic")
-def sort_by(x: Value, y: Value, dots: Dots = NO_DOTS) -> Value:
-    """A vector, or the rows of a data frame, in the order of other variables."""
-    if is_data_frame(x) and inherits(y, "formula"):
-        y = formula_variables(y, x)
-    order = call("order", *(y.data if type(y) is List else [y]), dots)
-    return call("[", x, order, MISSING, drop=False) if is_data_frame(x) else call("[", x, order)
-
-
-@builtin("sort_by.data.frame")
-def sort_frame_by(x: Value, y: Value, dots: Dots = NO_DOTS) -> Value:
-    """The rows of a data frame in the order of other variables, which a formula may name."""
-    return sort_by(x, y, dots)

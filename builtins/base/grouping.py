@@ -87,13 +87,14 @@ def value_slots(vector: Value, sort: bool = True) -> tuple[Array, Array, Value]:
     A caller that renumbers the values can then do so on the slots, in one pass over the elements.
     """
     kind, size = type(vector), len(vector.data)
+    short = size <= _SHORT and kind in _SORTABLE
     if vector.attrs and inherits(vector, "POSIXlt"):
         vector = call("as.POSIXct", vector)
-    elif sort and size <= _SHORT and kind in _SORTABLE and not vector.attrs:
-        if not any_missing(vector):
-            return _sorted_short(vector)
+    elif sort and short and not vector.attrs and not any_missing(vector):
+        return _sorted_short(vector)
     elif kind is Character and size > _LONG and not is_object(vector):
-        if shared := _shared_strings(vector.data):
+        shared = _shared_strings(vector.data)
+        if shared is not None:
             slots, positions = shared
             order = positions.argsort()
             codes, values = distinct_values(vector.take(positions[order]), sort)

@@ -144,7 +144,7 @@ def _paired_rows(
     x_keys, y_keys = numbers.take(keys.left), numbers.take(keys.right)
     x_lone, x_order = _key_order(x_keys, keep[0])
     y_lone, y_order = _key_order(y_keys, keep[1])
-    if sort and not any(keep):
+    if sort and not len(x_lone) and not len(y_lone):
         ranking = _key_ranks([take_rows(column, keys.firsts[common], False) for column in left])
         ranks = np.zeros(len(ranking) + 1, np.intp)
         ranks[ranking + 1] = np.arange(len(ranking))
@@ -223,6 +223,7 @@ def merge_frames(
         y_rows, x_rows = np.indices((row_count(y), row_count(x))).reshape(2, -1)
         y_lone = x_rows[:0]
     keys = [take_rows(column, x_rows, False) for column in left]
+    keep = (bool((y_rows < 0).any()), len(y_lone) > 0)
     if len(y_lone):
         lone = [take_rows(column, y_lone, False) for column in right]
         keys = [stack_columns(list(pair)) for pair in zip(keys, lone, strict=True)]

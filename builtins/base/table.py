@@ -41,8 +41,8 @@ from minir.values import (
     warn,
 )
 
-from .as_data_frame import provide_dimnames
 from .columns import texts_of
+from .dimensions import provide_dimnames
 from .factor import add_na, factor, level_codes, recode
 
 TABLE_CLASS = Character(("table",))

@@ -19,6 +19,7 @@ from minir.values import (
     RError,
     Symbol,
     Value,
+    Vector,
     as_strings,
     attrs_of,
     automatic_rows,
@@ -162,12 +163,9 @@ def aggregate_by_formula(
 
 
 @builtin("ave")
-def group_average(x: Value, dots: Dots = NO_DOTS, FUN: Function | Missing = MISSING) -> Value:
+def group_average(x: Vector, dots: Dots = NO_DOTS, FUN: Function | Missing = MISSING) -> Value:
     """Each value replaced by the mean, or another function, of its group."""
     function = current().builtin("mean") if FUN is MISSING else FUN
-    if x is None:
-        return None
-    x = box(x)
     if not len(dots):
         return call("[<-", x, MISSING, value=call(function, x))
     coded = interaction(dots, drop=True)

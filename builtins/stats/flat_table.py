@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from minir.runtime import Promise, builtin, call, int_option
+from minir.runtime import Context, Promise, builtin, call, int_option
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -31,11 +31,12 @@ from minir.values import (
     is_character,
     make_array,
     make_matrix,
+    row_count,
     set_class,
 )
 
-from ..base.as_data_frame import provide_dimnames
 from ..base.columns import column_names, named_columns
+from ..base.dimensions import provide_dimnames
 from ..base.table import table
 from .cross_tabulation import formula_frame
 
@@ -72,7 +73,7 @@ def ftable(
     if inherits(x, "ftable"):
         x = unflatten(x)
     elif isinstance(x, List) or len(dim_of(x) or ()) < 2:
-        x = table(dots, exclude)
+        x = table(dots.without("dnn"), exclude, dnn=dots.get("dnn", MISSING))
     dimnames = get_attr(provide_dimnames(x), "dimnames")
     titles, axes = column_names(dimnames), range(len(dimnames))
     rows = None if row_vars is None else _picked(row_vars, titles, "row.vars")
@@ -222,3 +223,15 @@ def write_flat_table(
 def print_flat_table(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     """Print a flat table."""
     return write_flat_table(x, quote=False, digits=digits, dots=dots)
+
+
+@builtin("head.ftable", "tail.ftable")
+def flat_table_end(ctx: Context, x: Value, n: Value = 6, dots: Dots = NO_DOTS) -> Value:
+    """The first or last rows of a flat table, as text."""
+    cells = as_array(call("format.ftable", x), Character)
+    heading = len(cells) - row_count(x)
+    rows = as_integers(call(ctx.generic, np.arange(1, row_count(x) + 1), n)) - 1 + heading
+    if ctx.generic == "head":
+        rows = np.concatenate([np.arange(heading), rows])
+    blank = make_matrix(cells[rows], [""] * len(rows), [""] * cells.shape[1])
+    return call("noquote", blank)

@@ -35,12 +35,20 @@ from minir.values import (
 )
 from minir.values.number_text import parse_number
 
-from ..base.columns import column_names, named_columns, rebuilt, take_frame, take_rows, texts_of
+from ..base.columns import (
+    column_names,
+    has_repeats,
+    named_columns,
+    rebuilt,
+    take_frame,
+    take_rows,
+    texts_of,
+)
 from ..base.factor import interaction
 from ..base.frame_binding import stack_columns
 from ..base.frame_shape import set_row_names
 from ..base.grouping import distinct_values
-from ..base.hashing import duplicated_mask, row_codes
+from ..base.hashing import duplicated_mask, group_codes, row_codes
 from ..base.ordering import order_positions
 
 
@@ -107,6 +115,8 @@ def _to_long(
         ids = interaction(Dots(_columns(data, id_names)), drop=True)
     elif known:
         ids = field(data, id_names[0])
+    if has_repeats(group_codes(box(ids))[0]) and known:
+        raise RError("'idvar' must uniquely identify records")
     rows = np.tile(np.arange(count), len(sets[0]))
     steps = np.arange(len(sets[0])).repeat(count)
     fixed = _without(data, [name for part in sets for name in part])

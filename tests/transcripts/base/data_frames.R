@@ -110,9 +110,9 @@ rownames(e) <- NULL
 e
 dimnames(e) <- list(4:6, 1:3)
 dput(e)
-tell(row.names(e) <- c("x", "x", "y"))
-tell(row.names(e) <- 1:2)
-tell(row.names(e) <- c("x", NA, "y"))
+invisible(tell(row.names(e) <- c("x", "x", "y")))
+invisible(tell(row.names(e) <- 1:2))
+invisible(tell(row.names(e) <- c("x", NA, "y")))
 rownames(e)[2] <- "k"
 colnames(e)[1] <- "first"
 e
@@ -122,10 +122,10 @@ e$a <- NULL
 e[["k"]] <- c(u = 1, v = 2, w = 3)
 e[[5]] <- TRUE
 dput(e)
-tell(e$n <- 1:2)
-tell(e$n <- 1:6)
-tell(e$n <- numeric())
-tell(e[["n"]] <- 1:2)
+invisible(tell(e$n <- 1:2))
+invisible(tell(e$n <- 1:6))
+invisible(tell(e$n <- numeric()))
+invisible(tell(e[["n"]] <- 1:2))
 e$m <- matrix(1:6, 3)
 e$l <- list(1, "a", 1:2)
 e
@@ -135,27 +135,27 @@ e[2, "a"] <- 9
 e[1, ] <- list(0, "z", "v")
 e[5, 1] <- 5
 e
-tell(e[2, "f"] <- "new")
+invisible(tell(e[2, "f"] <- "new"))
 e["r", "n"] <- 1L
 e
 e <- d
-tell(e[e$a > 1, "s"] <- "big")
+invisible(tell(e[e$a > 1, "s"] <- "big"))
 e
-tell(e[e$a > 1, ] <- 0)
-tell(e[c(1, NA), "a"] <- 1:2)
+invisible(tell(e[e$a > 1, ] <- 0))
+invisible(tell(e[c(1, NA), "a"] <- 1:2))
 e <- d
 e[, c("y", "z")] <- 1:6
 e[c("a", "s")] <- NULL
 e[4] <- list(w = 3:1)
 e[, 5] <- "c"
 e
-tell(e[, 9] <- 1)
-tell(e[, 1] <- 1:2)
-tell(e[1:2, 2:3] <- 1:3)
-tell(e[1, 2] <- 1:2)
-tell(e[1, 2] <- NULL)
-tell(e[1, 2:3] <- list(1, 2, 3))
-tell(e[2:3] <- list(1:2, 1))
+invisible(tell(e[, 9] <- 1))
+invisible(tell(e[, 1] <- 1:2))
+invisible(tell(e[1:2, 2:3] <- 1:3))
+invisible(tell(e[1, 2] <- 1:2))
+invisible(tell(e[1, 2] <- NULL))
+invisible(tell(e[1, 2:3] <- list(1, 2, 3)))
+invisible(tell(e[2:3] <- list(1:2, 1)))
 e[1:2, 2:3] <- matrix(11:14, 2)
 e
 e <- d
@@ -181,13 +181,13 @@ e[1, "a"] <- 1
 e[2, "b"] <- "k"
 e
 e <- data.frame()
-tell(e$a <- 1:2)
+invisible(tell(e$a <- 1:2))
 e <- data.frame(a = numeric(), b = character())
 e[1, ] <- list(1, "a")
 e[2, ] <- c(2, "b")
 str(e)
 e <- d[0, ]
-tell(e$n <- 1)
+invisible(tell(e$n <- 1))
 e <- d
 e[e$s == "zz", "n"] <- 1
 e

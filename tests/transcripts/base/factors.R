@@ -38,7 +38,7 @@ f[-1]
 f[7]
 f[]
 g <- f
-tell(g[2] <- "new")
+invisible(tell(g[2] <- "new"))
 g
 g[6] <- "hi"
 g
@@ -53,7 +53,7 @@ g
 g <- gl(3, 2)
 levels(g) <- list(odd = c(1, 3), even = 2)
 g
-tell(levels(g) <- "one")
+invisible(tell(levels(g) <- "one"))
 levels(g)[1] <- NA
 g
 levels(g) <- c(levels(g), "more")
