@@ -18,7 +18,6 @@ from minir.values import (
     Character,
     Dots,
     Double,
-    Environment,
     Integer,
     List,
     RError,
@@ -35,7 +34,6 @@ from minir.values import (
     dim_of,
     get_attr,
     is_character,
-    is_data_frame,
     is_object,
     length_of,
     make_list,
@@ -87,8 +85,6 @@ def _set_names(x: Value, value: Value) -> Value:
 def _set_dim(x: Value, value: Value) -> Value:
     if value is None:
         return set_attrs(x, {"dim": None, "dimnames": None})
-    if x is None:
-        raise RError("attempt to set an attribute on NULL")
     if not isinstance(x, Vector):
         raise RError("invalid first argument, must be vector (list or atomic)")
     if not isinstance(box(value), Atomic):
@@ -201,8 +197,10 @@ def assign_attribute(x: Value, name: str, value: Value) -> Value:
 
 def read_attribute(x: Value, name: str) -> Value:
     """An attribute as R code sees it."""
-    if name == "names" and not isinstance(x, Environment):
-        return names(x)
+    if name == "names":
+        attrs = attrs_of(call_as_list(x) if type(x) is Call else x)
+        is_one_way = "names" not in attrs and length_of(attrs.get("dimnames")) == 1
+        return attrs["dimnames"].data[0] if is_one_way else attrs.get("names")
     value = get_attr(x, name)
     return row_names_of(x) if name == "row.names" and value is not None else value
 
@@ -328,93 +326,6 @@ def structure(_Data: Value, dots: Dots = NO_DOTS) -> Value:
     return _with_attributes(_Data, list(given.items()))
 
 
-@builtin("names", dispatch="internal", primitive=True)
-def names(x: Value) -> Value:
-    """The names of an object's elements, or NULL.
-
-    x: a vector, list, data frame or environment.
-
-    Example:
-        names(c(a = 1, b = 2))
-    """
-    if isinstance(x, Environment):
-        return Character(list(x.vars))
-    attrs = attrs_of(call_as_list(x) if type(x) is Call else x)
-    if "names" not in attrs and length_of(attrs.get("dimnames")) == 1:
-        return attrs["dimnames"].data[0]
-    return attrs.get("names")
-
-
-@builtin("names<-", dispatch="internal", primitive=True)
-def set_names(x: Value, value: Value) -> Value:
-    """Name the elements of an object.
-
-    x: a vector, list or data frame.
-    value: the names, or NULL for none.
-
-    Example:
-        x <- 1:2
-        names(x) <- c("first", "second")
-        x
-    """
-    return assign_attribute(x, "names", value)
-
-
-@builtin("unname")
-def unname(obj: Value, force: bool = False) -> Value:
-    """An object without its names or dimnames.
-
-    obj: any object.
-    force: whether a data frame loses its row names too.
-
-    Example:
-        unname(c(a = 1, b = 2))
-    """
-    if type(obj) is Call:
-        return _set_names(obj, None)
-    if force and is_data_frame(obj):
-        return call("dimnames<-", obj, value=None)
-    return set_attrs(obj, {"names": None, "dimnames": None}) if attrs_of(obj) else obj
-
-
-@builtin("dim", dispatch="internal", primitive=True)
-def dim(x: Value) -> Value:
-    """The extent of each dimension; NULL for a plain vector.
-
-    x: a matrix, array or data frame.
-
-    Example:
-        dim(matrix(1:6, nrow = 2))
-    """
-    return get_attr(x, "dim")
-
-
-@builtin("dim<-", dispatch="internal", primitive=True)
-def set_dim(x: Value, value: Value) -> Value:
-    """Shape a vector as a matrix or array, or flatten one with NULL."""
-    if value is None:
-        return _set_dim(x, None) if "dim" in attrs_of(x) else x
-    return _set_dim(set_attrs(x, {"names": None, "dimnames": None}), value)
-
-
-@builtin("dimnames", dispatch="internal", primitive=True)
-def dimnames(x: Value) -> Value:
-    """The labels along each dimension, as a list.
-
-    x: a matrix, array, table or data frame.
-
-    Example:
-        dimnames(table(answer = c("yes", "no")))
-    """
-    return get_attr(x, "dimnames")
-
-
-@builtin("dimnames<-", dispatch="internal", primitive=True)
-def set_dimnames(x: Value, value: Value) -> Value:
-    """Label each dimension of a matrix or array."""
-    return _set_dimnames(x, value)
-
-
 @builtin("comment")
 def comment(x: Value) -> Value:
     """The note attached to an object, which printing does not show."""
@@ -425,17 +336,3 @@ def comment(x: Value) -> Value:
 def set_comment(x: Value, value: Value) -> Value:
     """Attach a note to an object."""
     return _set_comment(x, value)
-
-
-@builtin("labels", dispatch="generic")
-def labels(object: Value, dots: Dots = NO_DOTS) -> Value:
-    """The names or dimnames of an object, with numbers where it has none."""
-
-    def filled(given: Value, count: int) -> Character:
-        return Character(as_strings(given) or [str(number + 1) for number in range(count)])
-
-    extents = as_integers(call("dim", object)).tolist()
-    if not extents:
-        return filled(names(object), length_of(object))
-    given = call("dimnames", object) or List([None] * len(extents))
-    return List(list(map(filled, given.data, extents)), given.attrs)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime import Promise, builtin, call, int_option, write_lines
+from minir.runtime import builtin, call, int_option, write
 from minir.runtime.arithmetic import subtract
 from minir.runtime.extraction import extract, pick
 from minir.values import (
@@ -17,16 +17,13 @@ from minir.values import (
     RError,
     Value,
     as_float,
-    as_strings,
     attrs_of,
     box,
-    current,
     field,
     get_attr,
     is_atomic,
     is_matrix,
     length_of,
-    make_call,
     make_list,
     names_of,
     row_count,
@@ -97,11 +94,10 @@ def inverse_rle(x: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("print.rle", visible=False)
 def print_rle(x: Value, digits: Value = None, prefix: str = "", dots: Dots = NO_DOTS) -> Value:
     """Show the runs of a vector."""
-    shown = make_list({name: field(x, name) for name in ("lengths", "values")})
-    digits = int_option("digits") if digits is None else digits
-    showing = make_call("str", shown, **{"give.attr": False, "digits.d": digits})
-    lines = as_strings(call("capture.output", Promise(showing, current().base_env)))[1:]
-    write_lines(prefix + "Run Length Encoding", *(f"{prefix} {line[2:]}" for line in lines))
+    write(f"{prefix}Run Length Encoding\n")
+    for name in ("lengths", "values"):
+        write(f"{prefix}  {name:7}:")
+        call("str", field(x, name), digits_d=int_option("digits") if digits is None else digits)
     return x
 
 

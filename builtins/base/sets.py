@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from minir.runtime import builtin, call, call_with
-from minir.runtime.extraction import gather
+from minir.runtime.extraction import gather, pick
 from minir.values import (
     MISSING,
     NA_INT,
@@ -14,7 +14,6 @@ from minir.values import (
     Character,
     Dots,
     Integer,
-    List,
     Logical,
     RError,
     Value,
@@ -75,7 +74,7 @@ def _repeated_slices(x: Value, incomparables: Value, margin: Value, from_last: b
     slices = cells.reshape((int(np.prod(shape)), -1), order="F")
     mask = Logical(duplicated_mask([gather(x, column) for column in slices.T], from_last))
     dimnames = get_attr(x, "dimnames")
-    labels = dimnames and List([dimnames.data[axis] for axis in axes])
+    labels = dimnames and pick(dimnames, np.array(axes))
     if len(axes) == 1 and (not labels or labels.data[0] is None):
         return mask
     return set_attrs(mask, {"dim": Integer(shape), "dimnames": labels})

@@ -231,3 +231,6 @@ combn(3, 0)
 combn(c(2, 5, 7), 2, range)
 combn(list(1, "a"), 1)
 combn(factor(c("a", "b", "c")), 2)
+
+rle(c(1, 1, 2, NA, NA))
+rle(c(a = "x", b = "x", c = "y"))
