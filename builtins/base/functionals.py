@@ -10,6 +10,7 @@ from minir.runtime.context import Context
 from minir.runtime.dispatch import apply
 from minir.runtime.promises import Promise
 from minir.values import (
+    BOXES,
     DOTS,
     MISSING,
     NA_INT,
@@ -27,7 +28,7 @@ from minir.values import (
     make_call,
 )
 
-from .iteration import INDEX, as_sequence, results_over, simplified
+from .iteration import INDEX, as_sequence, direct_runner, results_over, simplified
 
 _F = Symbol("f")
 _ELEMENT = make_call("[[", Symbol("x"), INDEX)
@@ -63,10 +64,14 @@ def reduce(
     variables = {"f": f, "x": x}
     env = Environment(ctx.env, variables)
     results = [init]
-    for at, element in enumerate(elements, 1 - len(elements) + length_of(x)):
-        variables["init"], variables["i"] = init, len(elements) - at + 1 if right else at
-        args = [Promise(so_far, env, init), Promise(_ELEMENT, env, element)]
-        init = apply(f, args[::step], shown.names, shown, env)
+    direct, count = direct_runner(f), length_of(x)
+    for at, element in enumerate(elements, 1 + count - len(elements)):
+        if direct and type(init) in BOXES and type(element) in BOXES:
+            init = direct((element, init) if right else (init, element), shown.names, shown, env)
+        else:
+            variables["init"], variables["i"] = init, count - at + 1 if right else at
+            args = [Promise(so_far, env, init), Promise(_ELEMENT, env, element)]
+            init = apply(f, args[::step], shown.names, shown, env)
         if accumulate:
             results.append(init)
     if not accumulate:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from minir.runtime.builtin import Builtin
 from minir.runtime.calls import call
 from minir.runtime.closures import call_closure
 from minir.runtime.dispatch import apply
@@ -51,6 +52,13 @@ def names_attribute(x: Value) -> Value:
     return None if names is None else get_attr(x, "names") or Character(names)
 
 
+def direct_runner(function: Function, others: Sequence[Value] = ()) -> Callable[..., Value] | None:
+    """For a primitive, what runs it on values without a class, with no promises or dispatch."""
+    if type(function) is Builtin and function.primitive and function.eager and not others:
+        return function.run
+    return None
+
+
 def results_over(
     values: Iterable[Value],
     function: Function,
@@ -63,10 +71,16 @@ def results_over(
     variables = {"X": source, "FUN": function, "...": dots}
     env = Environment(caller, variables)
     expr, rest, names = shown.args[0], dots.values, ("", *dots.names)
-    run = call_closure if type(function) is Closure else apply
-    target: Value = function
+    if type(function) is Closure:
+        for variables["i"], value in enumerate(values, 1):
+            yield call_closure(function, [Promise(expr, env, value), *rest], names, shown, env)
+        return
+    direct = direct_runner(function, rest)
     for variables["i"], value in enumerate(values, 1):
-        yield run(target, [Promise(expr, env, value), *rest], names, shown, env)
+        if direct and (type(value) in BOXES or not is_object(value)):
+            yield direct([value, *rest], names, shown, env)
+        else:
+            yield apply(function, [Promise(expr, env, value), *rest], names, shown, env)
 
 
 def joined(parts: list[Value]) -> Value:
@@ -121,6 +135,6 @@ def stacked(flat: Vector, shape: tuple[int, ...], inner: Value, count: int, name
     if any(part is not None for part in labels):
         titles = names_of(inner)
         attrs["dimnames"] = List(
-            [box(part) for part in labels], titles and {"names": Character([*titles, ""])} or None
+            [box(part) for part in labels], {"names": Character([*titles, ""])} if titles else None
         )
     return flat.with_attrs(attrs)

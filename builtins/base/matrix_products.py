@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from minir.runtime.builtin import builtin
 from minir.values import (
     NO_DOTS,
@@ -19,24 +17,24 @@ from minir.values import (
     box,
     coerce,
     dim_of,
+    get_attr,
     is_factor,
-    is_matrix,
 )
 
 from .shapes import labels_of, shaped, titles_of
 
 
-def _operands(x: Value, y: Value) -> tuple[type[Atomic], Array, Array]:
-    """The result's type and both operands; one that is no matrix has one dimension."""
-    vectors = box(x), box(y)
-    if any(type(v) not in (Logical, Integer, Double, Complex) or is_factor(v) for v in vectors):
-        raise RError("requires numeric/complex matrix/vector arguments")
-    kind = Complex if Complex in map(type, vectors) else Double
-    left, right = (
-        coerce(v, kind).data.reshape(dim_of(v) or -1 if is_matrix(v) else -1, order="F")
-        for v in vectors
-    )
-    return kind, left, right
+def _operand(x: Value, kind: type[Atomic], flip: bool) -> Array:
+    """A matrix, transposed if asked; anything else has one dimension."""
+    if type(x) is not kind:
+        if type(box(x)) not in (Logical, Integer, Double) or is_factor(x):
+            raise RError("requires numeric/complex matrix/vector arguments")
+        x = coerce(x, kind)
+    dim = dim_of(x)
+    if dim is None or len(dim) != 2:
+        return x.data
+    transposed = x.data.reshape(dim[1], dim[0])
+    return transposed if flip else transposed.T
 
 
 def _side(x: Value, axis: int, size: int) -> tuple[Value, str | None]:
@@ -50,8 +48,8 @@ def _side(x: Value, axis: int, size: int) -> tuple[Value, str | None]:
 
 
 def _product(x: Value, y: Value, flip_x: bool, flip_y: bool) -> Value:
-    kind, left, right = _operands(x, y)
-    left, right = left.T if flip_x else left, right.T if flip_y else right
+    kind = Complex if type(x) is Complex or type(y) is Complex else Double
+    left, right = _operand(x, kind, flip_x), _operand(y, kind, flip_y)
     if left.ndim == right.ndim == 1:
         is_outer = flip_y or len(left) == 1
         left, right = (left[:, None], right[None]) if is_outer else (left[None], right[:, None])
@@ -63,9 +61,9 @@ def _product(x: Value, y: Value, flip_x: bool, flip_y: bool) -> Value:
     if left.shape[1] != len(right):
         raise RError("non-conformable arguments")
     # The transposed product comes out by columns, as R stores it.
-    product = (right.T @ left.T).T
-    if np.isnan(product).any():
-        product = np.einsum("ij,jk->ik", left, right)
+    product = right.T.dot(left.T).T
+    if get_attr(x, "dimnames") is None and get_attr(y, "dimnames") is None:
+        return kind(product.ravel("F"), {"dim": Integer(product.shape)})
     rows, row_title = _side(x, int(flip_x), len(product))
     columns, column_title = _side(y, int(not flip_y), product.shape[1])
     titled = (rows or columns) and (row_title is not None or column_title is not None)

@@ -21,7 +21,6 @@ from minir.values import (
     as_strings,
     attrs_of,
     box,
-    dim_of,
     field,
     get_attr,
     inherits,
@@ -32,6 +31,7 @@ from minir.values import (
     set_class,
     type_of,
     unsupported,
+    wrap,
 )
 
 from .householder import QR, decompose
@@ -186,19 +186,18 @@ def qr_x(qr: Value, complete: bool = False, ncol: int | Missing = MISSING) -> Va
         raise RError("need larger value of 'ncol' as pivoting occurred")
     triangle = np.eye(rows, max(count, columns))
     triangle[:, :columns] = np.triu(parts.qr)[:, order]
-    names = as_strings(_column_names(qr, parts))
-    titles = Character((names + [""] * count)[:count]) if names else None
-    return labelled(parts.qy(triangle[:, :count]), labels_of(field(qr, "qr"))[0], titles)
+    labels = labels_of(field(qr, "qr"))[0], _column_names(qr, parts)
+    return labelled(parts.qy(triangle[:, :count]), *(labels if count == columns else (None, None)))
 
 
 def _solution(a: Value, b: Value, caller: str) -> Value:
-    rows, columns = dim_of(field(a, "qr")) or ()
+    rows, columns = as_array(field(a, "qr")).shape
     if field(a, "rank") != min(rows, columns):
         raise RError(f"singular matrix 'a' in {caller}")
     if b is MISSING:
         if rows != columns:
             raise RError("only square matrices can be inverted")
-        b = labelled(np.eye(rows), None, labels_of(field(a, "qr"))[0])
+        b = wrap(np.eye(rows))
     result = box(qr_coef(a, b))
     return Double(np.where(np.isnan(result.data), 0, result.data), result.attrs)
 

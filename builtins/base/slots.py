@@ -10,7 +10,7 @@ from ..methods.instances import set_slot, slot
 from ..methods.registry import is_formal
 
 
-@builtin("@", dispatch="internal", primitive=True)
+@builtin("@", primitive=True)
 def at(object: Value, name: Promise) -> Value:
     """Take out a slot of an object of a formal class."""
     if not is_formal(object) and as_str(name.expr) != ".Data":
@@ -20,7 +20,7 @@ def at(object: Value, name: Promise) -> Value:
     return slot(object, as_str(name.expr))
 
 
-@builtin("@<-", dispatch="internal", primitive=True)
+@builtin("@<-", primitive=True)
 def assign_at(object: Value, name: Promise, value: Value) -> Value:
     """Replace a slot with a value of the class that it must have."""
     return set_slot(object, as_str(name.expr), True, value)

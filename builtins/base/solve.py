@@ -182,7 +182,7 @@ def chol(x: Value, pivot: bool = False, tol: float = -1, dots: Dots = NO_DOTS) -
 def chol2inv(x: Value, size: int | Missing = MISSING) -> Value:
     """The inverse of a matrix, from its Cholesky factor."""
     a = numeric_matrix(x, "x")
-    size = a.shape[1] if size is MISSING else size
+    size = int(a.shape[1]) if size is MISSING else size
     if size < 1:
         raise RError("'size' argument must be a positive integer")
     for extent, name in zip(a.shape[::-1], ("ncol", "nrow"), strict=True):
@@ -202,7 +202,7 @@ def backsolve(
     from scipy.linalg.blas import get_blas_funcs
 
     a, b = numeric_matrix(r, "r"), numeric_matrix(x, "x")
-    k = a.shape[1] if k is MISSING else k
+    k = int(a.shape[1]) if k is MISSING else k
     if not 0 < k <= min(*a.shape, len(b)):
         raise RError("invalid 'k' argument")
     if len(zeros := np.flatnonzero(a.diagonal()[:k] == 0)):

@@ -13,11 +13,13 @@ from minir.values import (
     MISSING,
     NO_DOTS,
     Array,
+    Character,
     Dots,
     Missing,
     RError,
     Value,
     as_array,
+    as_str,
     dim_of,
     field,
     inherits,
@@ -88,7 +90,8 @@ def eigen(x: Value, symmetric: bool | Missing = MISSING, only_values: bool = Fal
         values, vectors = (found, None) if only_values else found
         order = np.arange(len(a))[::-1]
     else:
-        values, vectors = (np.linalg.eigvals(a), None) if only_values else np.linalg.eig(a)
+        found = (np.linalg.eigvals(a), None) if only_values else np.linalg.eig(a)
+        values, vectors = np.asarray(found[0]), None if only_values else np.asarray(found[1])
         if (
             a.dtype.kind != "c"
             and (np.abs(values.imag) <= 10 * EPSILON * np.abs(values.real)).all()
@@ -113,7 +116,7 @@ def _singular(x: Value, nu: int | Missing, nv: int | Missing, last: str) -> dict
     if not a.size:
         raise RError("a dimension is zero")
     rank = min(a.shape)
-    nu, nv = (rank if count is MISSING else count for count in (nu, nv))
+    nu, nv = (rank if isinstance(count, Missing) else count for count in (nu, nv))
     if not nu and not nv:
         return {"d": np.linalg.svd(a, compute_uv=False)}
     u, d, vt = np.linalg.svd(a, full_matrices=max(nu, nv) > rank)
@@ -133,12 +136,14 @@ def lapack_svd(x: Value, nu: int | Missing = MISSING, nv: int | Missing = MISSIN
     return _singular(x, nu, nv, "vt")
 
 
+_NORM_TYPES = Character(["O", "I", "F", "M", "2"])
 _NORM_ORDERS: dict[str, Value] = {"O": 1, "1": 1, "I": np.inf, "F": "fro", "E": "fro", "2": 2}
 
 
 @builtin("norm")
-def norm(x: Value, type: str = "O") -> Value:
+def norm(x: Value, type: Value = _NORM_TYPES) -> Value:
     """A matrix norm: "O" by columns, "I" by rows, "F" Frobenius, "M" largest, "2" spectral."""
+    type = as_str(type, "type")
     letter = type[:1].upper()
     if letter != "2" and not (is_matrix(x) and type_of(x) != "character"):
         raise RError("'A' must be a numeric matrix")

@@ -105,6 +105,7 @@ def _define(name: str, model: Function, existing: Function | None, env: Environm
             default, package = existing, _package_of(existing, name)
         elif existing is not None:
             message(f"Creating a new generic function for ‘{name}’ in the global environment")
+
     generic = Generic(name, formals, _without_dots(formals) or ("...",), package, default)
     if default is not None:
         generic.methods[()] = default
@@ -215,7 +216,7 @@ def _conformed(generic: Generic, signature: Signature, method: Closure) -> Closu
     if extra and "..." not in generic.formals and generic.function is not None:
         raise RError(
             f"methods can add arguments to the generic ‘{generic.name}’ only if '...' is an "
-            "argument to that generic"
+            "argument to the generic"
         )
     merged = {
         name: generic.formals.get(name, MISSING) if default is MISSING else default
@@ -266,6 +267,11 @@ def set_method(
         if existing is None:
             raise RError(f"no existing definition for function ‘{name}’")
         generic = _define(name, existing, existing, ctx.env)
+        if generic.package != GLOBAL and getattr(existing, "dispatch", None) is None:
+            message(
+                f"Creating a generic function for ‘{name}’ from package ‘{generic.package}’ "
+                "in the global environment"
+            )
     if not isinstance(definition, Function):
         raise RError("the definition of a method must be a function")
     classes = _signature(generic, signature)

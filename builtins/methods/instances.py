@@ -261,7 +261,7 @@ def _has_no_default(name: str) -> bool:
     return definition.virtual or is_recursive or "envRefClass" in registry().ancestors(name)
 
 
-@builtin("validObject", visible=None)
+@builtin("validObject")
 def valid_object(object: Value, test: bool = False, complete: bool = False) -> Value:
     """Check an object against its class's slots and validity functions."""
     definition = registry().definition(class_of(object)[0])
@@ -270,7 +270,7 @@ def valid_object(object: Value, test: bool = False, complete: bool = False) -> V
         lead = f"invalid class “{definition.name}” object: "
         numbered = [f"{at}: {fault}" for at, fault in enumerate(faults, 1)]
         raise RError("\n".join(lead + line for line in (numbered if len(faults) > 1 else faults)))
-    current().visible = test
+
     return Character(faults) if faults else True
 
 

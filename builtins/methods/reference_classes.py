@@ -15,14 +15,17 @@ from minir.values import (
     Character,
     Closure,
     Dots,
+    Environment,
     List,
     RError,
     Symbol,
     Value,
     as_str,
     as_strings,
+    class_of,
     current,
     inherits,
+    make_list,
     make_named,
 )
 
@@ -168,3 +171,25 @@ def generator_member(x: Value, name: Promise) -> Value:
             f"‘{member}’ is not a valid field or method name for reference class “refGeneratorSlot”"
         )
     return Builtin(method, member, visible=None)
+
+
+@builtin("str.envRefClass", visible=False)
+def show_structure(object: Environment, dots: Dots = NO_DOTS) -> None:
+    """Show the fields of a reference object compactly, and name its methods."""
+    definition = reference_class(class_of(object)[0])
+    count = len(definition.fields)
+    write_lines(
+        f"Reference class '{definition.name}' [package \".GlobalEnv\"] "
+        f"with {count} field{'s' * (count != 1)}"
+    )
+    values = make_list({name: object.get(name) for name in definition.fields})
+    call("str", values, dots.without("no.list"), no_list=True)
+    methods = _method_names(definition)
+    own = [name for name in methods if name not in STANDARD_METHODS]
+    if not own:
+        return write_lines(f" and {len(methods)} methods.")
+    verb = "is " if len(own) == 1 else "are "
+    write_lines(
+        f" and {len(methods)} methods, of which {len(own)} {verb} possibly relevant:",
+        "   " + ", ".join(own),
+    )

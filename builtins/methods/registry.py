@@ -6,20 +6,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from minir.runtime.promises import force
+from minir.runtime.builtin import Builtin
+from minir.runtime.calls import call
+from minir.runtime.promises import Promise, force
 from minir.values import (
     MISSING,
+    NO_DOTS,
     Character,
     Closure,
+    Dots,
     Function,
     RError,
     S4Object,
     Value,
+    as_str,
     class_of,
     current,
-    dispatch_classes,
     get_attr,
-    is_object,
 )
 
 GLOBAL = ".GlobalEnv"
@@ -110,11 +113,7 @@ def is_formal(value: Value) -> bool:
 
 def argument_classes(value: Value) -> Signature:
     """The classes of an argument that method selection starts from."""
-    if value is MISSING:
-        return ("missing",)
-    if is_object(value) or get_attr(value, "dim") is None:
-        return tuple(class_of(value))
-    return tuple(name for name in dispatch_classes(value) if name != "double")
+    return ("missing",) if value is MISSING else tuple(class_of(value))
 
 
 class Registry:
@@ -213,8 +212,17 @@ class Registry:
             if table and table.function is None and table.methods:
                 choice = self.choose(table, _leading_values(table, args, names))
                 if choice:
-                    return choice.method
+                    return _given_text(choice.method) if generic in ("$", "$<-") else choice.method
         return None
+
+
+def _given_text(method: Function) -> Function:
+    """A method of `$` takes the name as a string."""
+
+    def run(x: Value, name: Promise, dots: Dots = NO_DOTS) -> Value:
+        return call(method, x, as_str(name.expr), dots)
+
+    return Builtin(run, visible=None)
 
 
 def _leading_values(generic: Generic, args: Sequence[Value], names: Sequence[str]) -> list[Value]:

@@ -1,0 +1,31 @@
+"""Questions about functions and their arguments."""
+
+from __future__ import annotations
+
+from minir.runtime.builtin import builtin
+from minir.runtime.context import Context
+from minir.runtime.lookup import find_function
+from minir.runtime.promises import Promise, is_missing
+from minir.values import NO_DOTS, Character, Function, Value, as_str
+
+
+@builtin("hasArg")
+def has_arg(ctx: Context, name: Promise) -> bool:
+    """Whether the running function was given an argument, even through `...`."""
+    wanted, frame = as_str(name.expr, "name"), ctx.env
+    if wanted in getattr(frame, "function", ctx.function).formals() and wanted in frame.vars:
+        return not is_missing(frame, wanted)
+    return wanted in frame.get("...", NO_DOTS).names
+
+
+@builtin("formalArgs")
+def formal_args(def_: Function) -> Value:
+    """The names of a function's parameters."""
+    names = list(def_.formals()) if def_.kind == "closure" else []
+    return Character(names) if names else None
+
+
+@builtin("existsFunction")
+def exists_function(ctx: Context, name: str) -> bool:
+    """Whether a function of some name is in scope."""
+    return find_function(ctx.env, name) is not None

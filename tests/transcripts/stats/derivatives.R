@@ -1,0 +1,6 @@
+for (e in expression(x/x, x^0.5, x^x, (2*x + 1)^3, exp(-x^2/2), sqrt(1 - x^2), dnorm(2*x), acos(x), log2(2*x), -(x + y)*x, sin(x)/cos(x)))
+  print(D(e, "x"))
+tryCatch(D(quote(abs(x)), "x"), error = conditionMessage)
+deriv(~ b0+b1*(1-exp(-x/th)),c("b0","b1","th"),c("b0","b1","th","x"),hessian=TRUE)
+deriv3(~a*x^2,c("x","z"))
+deriv(quote(sin(x)*cos(y)),c("x","y"),function(x,y=1)NULL)
