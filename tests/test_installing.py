@@ -13,7 +13,7 @@ import pytest
 from minir import Session
 
 COURSE = {
-    "DESCRIPTION": "Package: course\nVersion: 1.2\nImports: stats,\n  helper (>= 1.0)\nLazyData: yes\n",
+    "DESCRIPTION": "Package: course\nVersion: 1.2\nImports: stats,\n  helper\nLazyData: yes\n",
     "NAMESPACE": "export(score)\nimportFrom(helper, twice)\nS3method(print, score)\n",
     "R/score.R": 'bonus <- 1\nscore <- function(x) structure(twice(x) + bonus, class = "score")\n'
     'print.score <- function(x, ...) cat("score", x, "\\n")\n',

@@ -50,6 +50,7 @@ def test_a_messy_file_reads_as_the_clean_one(read, text, advice):
         ("id,tags\n1,a;b;c\n2,d;e;f\n", "id tags", 2),
         ("mass\nann,1\nbo,2\ncy,3\n", "mass", 3),
         ('"","x"\n"a",1\n"b",2\n', "X x", 2),
+        ("a,b\nx,y,z\nu,v,w\n", "a b", 2),
         ("name,,\nann,1,2\nbo,3,4\n", "name X X.1", 2),
         ("first, last\nann, lee\n", "first last", 1),
         ("country,2019,2020\nChad,1,2\nPeru,3,4\n", "country X2019 X2020", 2),
@@ -111,6 +112,20 @@ def test_large_files_read_as_small_ones_do(read, seed):
     ]
     rng.shuffle(makers)
     rows = [",".join(make() for make in makers) for _ in range(2000)]
-    # Giving nrows takes the general path.
-    code = 'cat(identical(read.csv("t.csv"), read.csv("t.csv", nrows = 1e6)))'
+    # allowEscapes takes the general path.
+    code = 'cat(identical(read.csv("t.csv"), read.csv("t.csv", allowEscapes = TRUE)))'
     assert read("a,b,c,d,e,f,g\n" + "\n".join(rows) + "\n" * seed, code).output == "TRUE"
+
+
+@pytest.mark.parametrize("text", ["a", '"b  c"'])
+def test_large_spaced_files_read_as_small_ones_do(read, text):
+    rng = random.Random(1)
+    gaps = [" ", "   "] + ["\t"] * (text == "a")
+    rows = [
+        rng.choice(["", "\n", "  "])
+        + rng.choice(gaps).join([str(at), text, "0.25", "NA"])
+        + " " * (at % 3)
+        for at in range(5000)
+    ]
+    code = 'cat(identical(read.table("t.csv"), read.table("t.csv", allowEscapes = TRUE)))'
+    assert read("\n".join(rows), code).output == "TRUE"

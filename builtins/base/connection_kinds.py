@@ -282,3 +282,35 @@ def raw_connection_value(con: Value) -> Value:
     if not isinstance(file, io.BytesIO):
         raise RError("'con' is not an output rawConnection")
     return Raw(bytearray(file.getvalue()))
+
+
+class Pipe(Connection):
+    """The command runs when the connection opens for reading, or closes after writing."""
+
+    def start(self) -> None:
+        self.given: list[bytes] = []
+        if self.can_read:
+            self.status, self.data = self.run()
+
+    def run(self) -> tuple[int, bytes]:
+        from .system import run_command
+
+        status, output, errors = run_command(self.description, b"".join(self.given), 0, False)
+        current().console.write_error(errors.decode(errors="replace"))
+        return status, output
+
+    def put(self, data: bytes) -> None:
+        self.given.append(data)
+
+    def close(self, keep: bool = True) -> Value:
+        super().close()
+        if not self.can_read:
+            self.status, output = self.run()
+            current().console.write(output.decode(errors="replace"))
+        return self.status
+
+
+@builtin("pipe")
+def pipe(description: str, open: str = "", encoding: str = "") -> Value:
+    """A connection to the output or input of a shell command."""
+    return _add(Pipe(description, encoding), "pipe", open)

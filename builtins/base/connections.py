@@ -251,8 +251,10 @@ def read_bytes(source: Value) -> bytes:
 def write_text(target: Value, text: str, append: bool = False, encoding: str = "") -> None:
     """Write to a path or connection; "" is standard output."""
     path = path_of(target)
-    if path == "":
+    if path in ("", "/dev/stdout"):
         current().console.write(text)
+    elif path == "/dev/stderr":
+        current().console.write_error(text)
     elif path is None:
         with opened(target, "at" if append else "wt") as connection:
             connection.write(text)

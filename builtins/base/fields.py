@@ -102,6 +102,8 @@ class Dialect:
         if not self.sep:
             return self._inside(field) if field and field[0] in self.quotes else field
         field = field.strip(" \t") if strip else field
+        if field and field[0] in self.quotes and field.find(field[0], 1) == len(field) - 1:
+            return field[1:-1]
         return self._stretch.sub(lambda found: self._inside(found[0]), field)
 
     def clean(self, fields: list[str], strip: bool = False) -> list[str]:

@@ -15,9 +15,11 @@ import os
 import re
 from typing import Any
 
+import numpy as np
+
 from minir.runtime import builtin, invisible, visible
 from minir.runtime.packages import DEFAULT_PACKAGES, ROOT, package_index
-from minir.values import MISSING, Character, RError, Value, as_strings, current, warn
+from minir.values import MISSING, Character, RError, Value, as_strings, current, make_matrix, warn
 
 from .connections import read_text
 
@@ -39,6 +41,7 @@ def not_found(name: str, call: Value = MISSING) -> RError:
     hint = f'If it is made of R code and data only, install.packages("{name}") fetches it.'
     near = [known for known in package_index() if known.lower() == name.lower()]
     hint = f"Did you mean {near[0]}?" if near else hint
+    hint = f"minir does not have R's {name} package." if name in BASE_PACKAGES else hint
     error = RError(f"there is no package called ‘{name}’", classes=("packageNotFoundError",))
     error.hint = hint
     if call is not MISSING:
@@ -153,3 +156,12 @@ def find_package(
             raise not_found(name)
         warn(not_found(name).message)
     return Character([folder for folder in folders.values() if folder])
+
+
+@builtin("read.dcf")
+def read_dcf(file: Value, fields: Character | None = None) -> Value:
+    """Read records of "Name: value" lines, such as a DESCRIPTION file, into a matrix."""
+    records = parse_records(read_text(file))
+    names = as_strings(fields) or list(dict.fromkeys(name for each in records for name in each))
+    table = np.array([[record.get(name) for name in names] for record in records], object)
+    return make_matrix(table.reshape(len(records), len(names)), None, names)

@@ -230,3 +230,21 @@ def system2(
     return _run(
         line, read_bytes(stdin) if stdin else _lines_as_bytes(input), stdout, stderr, timeout
     )
+
+
+@builtin("Sys.setLanguage", visible=False)
+def sys_set_language(lang: str, unset: str = "en") -> str:
+    """Ask for a language for messages. minir has only English."""
+    if not lang.startswith(("en", "C")):
+        warn("minir's messages are in English only")
+    return unset
+
+
+@builtin("capabilities")
+def capabilities(what: Character | None = None) -> Value:
+    """Which of R's optional features minir has."""
+    present = ("png", "http/ftp", "iconv", "long.double")
+    absent = ("tcltk", "X11", "aqua", "sockets", "libxml", "fifo", "cledit", "NLS", "Rprof")
+    known = (*present, *absent, "profmem", "cairo", "ICU", "libcurl")
+    names = [name for name in (known if what is None else as_strings(what)) if name in known]
+    return make_named(Logical([name in present for name in names]), names)

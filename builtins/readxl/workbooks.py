@@ -105,7 +105,8 @@ def _cells(workbook: CalamineWorkbook, sheet: Value) -> list[list[Any]]:
             f"Can't retrieve sheet in position {position}, only {len(names)} sheet(s) found.", None
         )
     try:
-        return workbook.get_sheet_by_index(position - 1).to_python(skip_empty_area=False)
+        found = workbook.get_sheet_by_index(position - 1, load_merged_cells=False)
+        return found.to_python(skip_empty_area=False)
     except CalamineError as fault:
         raise RError(f"the sheet cannot be read: {fault}", None) from None
 

@@ -18,6 +18,7 @@ from minir.values import (
     as_strings,
     current,
     make_matrix,
+    make_named,
     warn,
 )
 
@@ -25,7 +26,6 @@ from ..base.compression import decompress
 from ..base.locations import fetch, is_url, stored_bytes
 from ..base.package_loading import check_runnable, entries_of, needs_compiler
 from ..base.package_sources import (
-    BASE_PACKAGES,
     PACKAGE_NAME,
     Libraries,
     is_built_in,
@@ -83,7 +83,7 @@ def repository_index(repos: Value) -> Index:
 
 
 def _is_present(name: str, library: str) -> bool:
-    return name in BASE_PACKAGES or bool(package_folder(name) or package_folder(name, library))
+    return bool(package_folder(name) or package_folder(name, library))
 
 
 def _plan(name: str, index: Index, library: str, planned: dict[str, bool]) -> None:
@@ -185,7 +185,7 @@ def install_packages(
     """
     library, index = target_library(lib), None
     for name in filter(None, as_strings(pkgs)):
-        if is_built_in(name) or name in BASE_PACKAGES:
+        if is_built_in(name):
             say_built_in(name)
             continue
         try:
@@ -238,3 +238,9 @@ def available_packages(repos: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     titles = [*PACKAGE_FIELDS, "MD5sum", "NeedsCompilation", "File", "Repository"]
     rows = [[record.get(title) for title in titles] for record in index.values()]
     return make_matrix(np.array(rows, object).reshape(-1, len(titles)), list(index), titles)
+
+
+@builtin("chooseCRANmirror", visible=False)
+def choose_mirror(dots: Dots = NO_DOTS) -> None:
+    """Use the mirror of CRAN that forwards each user to a nearby server."""
+    current().options["repos"] = make_named(Character([DEFAULT_REPOSITORY]), ["CRAN"])

@@ -17,7 +17,7 @@ from ..base.fields import Dialect
 LARGE_BYTES = 50_000
 _BLOCK_BYTES, _BLOCK_ROWS = 1 << 19, 1 << 14
 _MAX_NUMBER, _MAX_TEXT = 24, 64
-_NEWLINE, _SLOT_BITS = 10, 14
+_NEWLINE, _SPACE, _SLOT_BITS = 10, 32, 14
 _POWERS = 10.0 ** np.arange(_MAX_NUMBER + 1)
 _KEEP_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], "<u8")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -39,6 +39,26 @@ def _field_ends(block: Array, sep: int, quote: int | None, width: int) -> Array 
     return ends.reshape(-1, width)
 
 
+def _singly_spaced(data: bytes, start: int, quote: int | None) -> bytes | None:
+    """A table with white space between fields, as one with a single space between them."""
+    text = np.frombuffer(b"\n" + data[start:].replace(b"\t", b" ") + b"\n", np.uint8)
+    is_gap = (text == _SPACE) | (text == _NEWLINE)
+    is_extra = np.r_[True, is_gap[1:] & is_gap[:-1]]
+    if quote is not None:
+        quotes = np.flatnonzero(text == quote)
+        are_whole_fields = is_gap[quotes[::2] - 1].all() and is_gap[quotes[1::2] + 1].all()
+        if not are_whole_fields or b"\\" in data or b"\t" in data:
+            return None
+        is_extra &= ~np.logical_xor.accumulate(text == quote)
+    # Of each run of white space one character stays: a line's end, if the run has one.
+    dropped = np.flatnonzero(is_extra)
+    kept = text[~is_extra]
+    line_ends = np.flatnonzero(text[dropped] == _NEWLINE)
+    before = dropped[line_ends] - line_ends - 1
+    kept[before[before >= 0]] = _NEWLINE
+    return kept.tobytes()
+
+
 class LargeTable:
     """`edges[j]` is, for each row, the position just before field j; the last is the line's end."""
 
@@ -55,12 +75,14 @@ class LargeTable:
             for mark in dialect.quotes + dialect.comment
             if data.find(mark.encode(), start) >= 0
         ]
-        if not dialect.sep or width < 2 or len(marks) > 1 or dialect.comment in marks:
+        if width < 2 or len(marks) > 1 or dialect.comment in marks:
             return None
         if not dec.isascii() or not "".join(marks).isascii() or len(data) > INT_MAX - _MAX_TEXT:
             return None
         quote = ord(marks[0]) if marks else None
-        end = len(data)
+        if not dialect.sep:
+            data, start = _singly_spaced(data, start, quote) or b"", 0
+        end = len(data) if len(data) >= _MAX_TEXT else start
         while data.endswith(b"\n", start, end):
             end -= 1
         everything = np.frombuffer(data, np.uint8)
@@ -80,7 +102,7 @@ class LargeTable:
                 is_open ^= data.count(quote, former, stop) % 2
             block = everything[at:stop]
             block = np.append(block, np.uint8(_NEWLINE)) if stop == end else block
-            ends = None if is_open else _field_ends(block, ord(dialect.sep), quote, width)
+            ends = None if is_open else _field_ends(block, ord(dialect.sep or " "), quote, width)
             if ends is None:
                 return None
             np.add(ends.T, at, out=edges[1:, row : row + len(ends)], casting="unsafe")
@@ -93,6 +115,12 @@ class LargeTable:
         if is_empty.any():
             self.edges = self.edges[:, ~is_empty]
         return int(is_empty.sum())
+
+    def keep_rows(self, count: int) -> bytes:
+        """Shorten the table, and give the bytes of the rows that are left out."""
+        rest = self.data[self.edges[-1, count - 1] + 1 :] if count < self.edges.shape[1] else b""
+        self.edges = self.edges[:, :count]
+        return rest
 
     def _windows(self, starts: Array, size: int) -> Array:
         """For each start, in rising order, the bytes from there on; zeros outside the data."""
@@ -142,7 +170,7 @@ class LargeTable:
         return [self.data[start:end].decode() for start, end in pairs]
 
     def _distinct(self, starts: Array, ends: Array) -> tuple[Array, Array] | None:
-        """One row for each distinct field, and which of those each row equals; `None` if few repeat."""
+        """One row for each distinct field, and which of those each row is; `None` if few repeat."""
         lengths = ends - starts
         count = max(-(-int(lengths.max()) // 8), 1)
         if count * 8 > _MAX_TEXT:

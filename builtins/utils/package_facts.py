@@ -7,12 +7,13 @@ import re
 
 import numpy as np
 
-from minir.runtime import builtin, call, write_lines
+from minir.runtime import Context, builtin, call, write_lines
 from minir.values import (
     NA,
     NO_DOTS,
     Character,
     Dots,
+    Environment,
     Value,
     as_str,
     as_strings,
@@ -24,7 +25,7 @@ from minir.values import (
 )
 
 from ..base.library import attached_packages
-from ..base.namespaces import internal_value
+from ..base.namespaces import Namespace, internal_value
 from ..base.package_sources import (
     BASE_PACKAGES,
     description_of,
@@ -145,3 +146,9 @@ def print_session_info(x: Value, locale: bool = True, dots: Dots = NO_DOTS) -> V
             write_lines("", f"{title}:")
             call("print", Character(items), quote=False)
     return x
+
+
+@builtin("packageName")
+def package_name(ctx: Context, env: Environment | None = None) -> Value:
+    """The name of the package whose code is running; NULL outside any."""
+    return next((each.name for each in (env or ctx.env).chain() if type(each) is Namespace), None)

@@ -61,6 +61,9 @@ class _Sample:
         is_prose = len(first) > 1 and all(cell.startswith(" ") for cell in self.raw[0][1:2])
         if not self._is_sparse(first) and not (is_prose and any(len(r) < width for r in rows[1:2])):
             return 0
+        if _filled(first) == len(first) == width - 1 > 1 and not is_prose and len(rows[1]) == width:
+            # R's way to say that the first column holds row names.
+            return 0
         for at, row in enumerate(rows[1 : min(_MAX_TITLE_ROWS, len(rows) - 1)], 1):
             if self._is_sparse(row):
                 continue
@@ -70,13 +73,8 @@ class _Sample:
             if are_names and (is_firm or self._heads_numbers(row, below)):
                 return at
             # GNU R would stop at this file, so a header of years may do.
-            return (
-                at
-                if len(first) < width - 1
-                and _numbers(row) < _numbers(below[0]) + is_firm
-                and not _numbers(row[:1])
-                else 0
-            )
+            may_be_names = not _numbers(row[:1]) and _numbers(row) < _numbers(below[0]) + is_firm
+            return at if may_be_names and len(first) < width - 1 else 0
         return 0
 
     def _heads_numbers(self, row: list[str], below: list[list[str]]) -> bool:

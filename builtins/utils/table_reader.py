@@ -40,7 +40,7 @@ from .large_tables import LARGE_BYTES, Convert, LargeTable
 from .table_advice import empty_last_column, odd_spelling, text_among_numbers
 from .table_layout import Layout
 
-_HEAD_LINES, _MAX_DOUBTS = 5, 3
+_HEAD_LINES, _MAX_DOUBTS, _MANY_ROWS = 5, 3, 20_000
 _BASIC_CLASSES = {name: kind for name, kind in VECTOR_TYPES.items() if issubclass(kind, Atomic)} | {
     "numeric": Double,
     "real": Double,
@@ -140,7 +140,8 @@ class TableReader:
         return list(map(dict(zip(labels, classes, strict=True)).get, names))
 
     def _large_columns(self, data: bytes, start: int, width: int) -> ColumnSource | None:
-        if len(data) < LARGE_BYTES or self.nrows >= 0 or self.allow_escapes or not self.skip_blank:
+        is_small = len(data) < LARGE_BYTES or 0 < self.nrows < _MANY_ROWS
+        if is_small or self.allow_escapes or not self.skip_blank:
             return None
         converter = self.converter
         marks = Converter((), converter.dec).guess
@@ -153,6 +154,8 @@ class TableReader:
         if not data.isascii():
             decode(data, "", "fileEncoding")
         self.dropped += table.drop_empty_rows() if self.drop_empty else 0
+        if self.nrows > 0:
+            self.source.push_back(table.keep_rows(self.nrows))
         is_usual = are_words and converter.numerals == "allow.loss"
         return lambda at, convert, numeric: table.column(at, convert, numeric and is_usual)
 

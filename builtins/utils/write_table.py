@@ -46,7 +46,7 @@ _BLOCK_ROWS = 50_000
 
 def _number_texts(numbers: Array, dec: str) -> list[str]:
     """Each number to 15 significant digits, on its own."""
-    texts = ("%.15g " * len(numbers) % tuple(numbers.tolist())).split()
+    texts = list[str](("%.15g " * len(numbers) % tuple(numbers.tolist())).split())
     sizes = np.abs(numbers)
     is_round = (sizes > 9e4) & (np.abs(sizes - np.round(sizes, -4)) < sizes * 1e-14)
     # Only for these can R's choice of notation differ from C's.

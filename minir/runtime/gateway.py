@@ -39,11 +39,13 @@ class Gateway:
         """Write a whole file. The old one stays as it was unless the block ends well."""
         import shutil
 
-        target = os.path.realpath(self.writable(path))
-        if os.path.exists(target) and not os.path.isfile(target):
+        target = self.writable(path)
+        if os.path.exists(target) and not (os.path.isfile(target) and os.access(target, os.W_OK)):
+            # A device is written in place; a folder or a protected file gives its own error.
             with open(target, "wb") as device:
                 yield device
             return
+        target = os.path.realpath(target)
         draft = f"{target}.{os.urandom(4).hex()}.part"
         try:
             with open(draft, "xb") as file:

@@ -37,8 +37,8 @@ from minir.values import (
     box,
     coerce,
     current,
+    fields,
     inherits,
-    names_of,
     unbox,
 )
 
@@ -62,7 +62,7 @@ class StoredPromise(Promise):
     def force(self) -> Value:
         if not self.forced and type(self.expr) is Call:
             scopes = (scope for frame in current().stack for scope in frame.chain())
-            if self.owner not in scopes:
+            if not any(scope is self.owner for scope in scopes):
                 raise RError("this variable of a loaded file holds code, which minir does not run")
         return super().force()
 
@@ -209,7 +209,8 @@ class Reader:
             # What a pointer pointed to is gone in GNU R too.
             pointer = self.remember(List([]))
             if kind == tag.POINTER:
-                self.item(), self.item()
+                self.item()
+                self.item()
             return pointer
         raise damaged(f"unknown type {kind}")
 
@@ -278,7 +279,7 @@ class Reader:
         env, formals, body = self.item(), self.item(), self.item()
         if not isinstance(env, Environment):
             raise damaged("a function has no environment")
-        defaults = dict(zip(names_of(formals), formals.data, strict=True)) if formals else {}
+        defaults = fields(formals)
         return restored_function(Closure(Definition(defaults, body), env).with_attrs(attrs))
 
     def stored_promise(self, expr: Value, env: Environment, owner: Environment | None) -> Promise:

@@ -26,6 +26,7 @@ from minir.values import (
     fields,
     is_call,
     make_call,
+    warn,
 )
 
 _FAMILIES = (
