@@ -14,6 +14,7 @@ from minir.values import (
     MISSING,
     NO_DOTS,
     Array,
+    Atomic,
     Call,
     Character,
     Dots,
@@ -82,8 +83,23 @@ def _shared_extent(parts: list[Value], axis: int, what: str) -> int:
     return extents[0][1] if extents else max(map(length_of, parts))
 
 
+def _are_alike(values: list[Value]) -> bool:
+    """Whether values are bare vectors of one type and length, as a simulation's results are."""
+    first = values[0]
+    if not isinstance(first, Atomic):
+        return False
+    kind, size = type(first), len(first.data)
+    return all(type(v) is kind and not v.attrs and len(v.data) == size for v in values)
+
+
 def bind(dots: Dots, by_rows: bool, level: int = 1) -> Value:
     """`cbind` or `rbind` without dispatch."""
+    if dots and _are_alike(dots.values):
+        given = list(map(_title, dots.names, dots.exprs, [level] * len(dots)))
+        rows = np.array([value.data for value in dots.values])
+        return _laid_out(
+            type(dots.values[0]), rows, Character(given) if any(given) else None, None, by_rows
+        )
     parts = [box(value) for value in dots.values]
     if all(part is None for part in parts):
         return None
@@ -121,10 +137,15 @@ def bind(dots: Dots, by_rows: bool, level: int = 1) -> Value:
             has_titles |= titles[-1] != ""
             if vector_labels is None and length == size:
                 vector_labels = names_attribute(part)
-    labels = [Character(titles) if has_titles else None, matrix_labels or vector_labels]
+
     joined = np.empty((len(titles), size), blocks[0].dtype, order="F" if by_rows else "C")
     np.concatenate(blocks, out=joined)
-    return shaped(kind, joined, labels) if by_rows else shaped(kind, joined.T, labels[::-1])
+    own = Character(titles) if has_titles else None
+    return _laid_out(kind, joined, own, matrix_labels or vector_labels, by_rows)
+
+
+def _laid_out(kind: type[Vector], rows: Array, own: Value, shared: Value, by_rows: bool) -> Value:
+    return shaped(kind, rows, [own, shared]) if by_rows else shaped(kind, rows.T, [shared, own])
 
 
 def _bind_or_dispatch(ctx: Context, generic: str, dots: Dots, level: int) -> Value:

@@ -72,8 +72,12 @@ def results_over(
     env = Environment(caller, variables)
     expr, rest, names = shown.args[0], dots.values, ("", *dots.names)
     if type(function) is Closure:
+        definition = function.definition
         for variables["i"], value in enumerate(values, 1):
-            yield call_closure(function, [Promise(expr, env, value), *rest], names, shown, env)
+            # Once compiled, a body is known not to ask how its argument was written.
+            if definition.keeps_promises or type(value) not in BOXES:
+                value = Promise(expr, env, value)
+            yield call_closure(function, [value, *rest], names, shown, env)
         return
     direct = direct_runner(function, rest)
     for variables["i"], value in enumerate(values, 1):

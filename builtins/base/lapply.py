@@ -207,10 +207,14 @@ def _map(function: Function, dots: Dots, more: Value, caller: Environment) -> li
     ]
     shown = Call(function, [*exprs, *fixed], names)
     env = Environment(caller, {"dots": List(dots.values)})
-    results = [
-        apply(function, [*map(Promise, exprs, cycle([env]), row), *fixed], names, shown, env)
-        for row in islice(zip(*map(cycle, columns), strict=False), count)
-    ]
+    envs = [env] * len(exprs)
+    definition = function.definition if type(function) is Closure else None
+    results: list[Value] = []
+    for row in islice(zip(*map(cycle, columns), strict=False), count):
+        args = (
+            map(Promise, exprs, envs, row) if not definition or definition.keeps_promises else row
+        )
+        results.append(apply(function, [*args, *fixed], names, shown, env))
     if any(count % len(column) for column in columns):
         warn("longer argument not a multiple of length of shorter")
     return results

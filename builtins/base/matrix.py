@@ -192,6 +192,8 @@ def transpose(x: Value) -> Value:
     x, dim = box(x), dim_of(x)
     if not isinstance(x, Vector) or len(dim or ()) > 2:
         raise RError("argument is not a matrix")
+    if dim is not None and len(dim) == 2 and len(attrs_of(x)) == 1:
+        return shaped(type(x), cells(x, dim).T)
     titles = titles_of(x)
     if dim is not None and len(dim) == 2:
         data, attrs = (

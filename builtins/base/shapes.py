@@ -44,7 +44,7 @@ def shape_attrs(
 ) -> Attributes:
     """`dim` and, if anything is labelled, `dimnames`. Each of `labels` is an R value."""
     attrs: Attributes = {"dim": Integer(shape)}
-    if titles or any(part is not None for part in labels):
+    if titles or labels.count(None) < len(labels):
         parts = [box(part) if length_of(part) else None for part in labels]
         attrs["dimnames"] = List(parts, {"names": Character(titles)} if titles else None)
     return attrs
