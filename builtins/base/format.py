@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
+import numpy as np
+
 from minir.formatting.elements import Style, element_texts, environment_text
 from minir.formatting.layout import counted
 from minir.formatting.marks import Marks, add_marks
@@ -109,7 +111,7 @@ def _list_texts(x: List, settings: dict[str, Value], dots: Dots) -> list[Any]:
         if element is None:
             texts.append("NULL")
             continue
-        flat = call("unlist", element) if isinstance(element, List) else element
+        flat = call("unlist", element) if type(element) is List else element
         values = [flat, *settings.values(), *dots.values]
         parts = as_strings(call_with("format.default", values, ("", *settings, *dots.names)))
         texts.append(parts[0] if len(parts) == 1 else ", ".join(spelt_out(parts)))
@@ -225,7 +227,8 @@ def format_info(x: Atomic, digits: Value = None, nsmall: int = 0) -> Value:
     style = Style(checked_digits(digits), quote=False, nsmall=nsmall)
     if type(x) is Complex:
         parts = [
-            format_info(Double(part), digits, nsmall) for part in (x.data.real, abs(x.data.imag))
+            format_info(Double(part), digits, nsmall)
+            for part in (np.real(x.data), abs(np.imag(x.data)))
         ]
         return call("c", *parts)
     texts, width = element_texts(type(x), x.data, style)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from math import floor, isfinite, log10
 from typing import Literal
 
@@ -73,7 +74,7 @@ def c_format(
     if kind == "d":
         write = f"%{flag}{width or ''}d".__mod__
     elif kind == "fg":
-        write = lambda x: _significant_fixed(x, flag, width, digits)  # noqa: E731
+        write = partial(_significant_fixed, flag=flag, width=width, digits=digits)
     else:
         precision = f".{digits}" if digits >= 0 else ".4"
         write = f"%{flag}{width or ''}{precision}{kind}".__mod__

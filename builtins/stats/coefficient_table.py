@@ -223,7 +223,7 @@ def symnum(
     if len(labels) >= 2:
         parts: list[Value] = [part and Character(part) for part in labels]
         if labels[1] is None or abbr_colnames is None:
-            parts[1] = Character([""] * (dim_of(x) or ())[1])
+            parts[1] = Character([""] * as_array(x).shape[1])
         elif abbr_colnames is not False:
             least = 1 if abbr_colnames is MISSING else abbr_colnames
             parts[1] = Character(as_strings(call("abbreviate", parts[1], least)))

@@ -82,6 +82,7 @@ class View(NamedTuple):
     indent_str: str
     list_len: int
     formatNum: Value
+    deparse_lines: int
 
     def inner(self, step: str = " ..", **changes: Any) -> View:
         indent = self.indent_str + step
@@ -221,14 +222,17 @@ def _code_text(x: Value, view: View) -> str:
     if type(x) is Expression:
         count = round(0.75 * view.vec_len)
         names = names_of(x)
-        first = Expression(x.data[:count], names and {"names": Character(names[:count])})
+        first = Expression(x.data[:count], {"names": Character(names[:count])} if names else None)
         text = " ".join(code_lines(first, False))
         return "  " + text + " ..." * (len(x) > count)
-    lines = as_strings(call("deparse", x.with_attrs(None), width_cutoff=min(500, view.width + 10)))
+    lines = as_strings(
+        call("deparse", x.with_attrs(None), width_cutoff=min(500, max(20, view.width - 10)))
+    )
     if x.name == "{":
         steps = "; ".join(line.strip() for line in lines[1:-1])
-        return f" language {{  {steps} }}"
-    text = _shortened(" ".join(lines[:2]), view) + " ..." * (len(lines) > 2)
+        return f" language {{  {steps} }}" if steps else " language { }"
+    count = view.deparse_lines
+    text = _shortened(" ".join(lines[:count]), view) + " ..." * (len(lines) > count)
     return (' language, mode "(": ' if x.name == "(" else " language ") + text
 
 
@@ -340,6 +344,7 @@ def str_default(
         "..".join(" " * (nest_lev + 1)) if indent_str is MISSING else indent_str,
         as_int(_setting(list_len, "list.len", 99)),
         formatNum,
+        as_int(deparse_lines or 1 + nchar_max // min(int_option("width"), nchar_max)),
     )
     fitting = as_str(_setting(strict_width, "strict.width", "no"))
     if "no".startswith(fitting):

@@ -126,7 +126,7 @@ def _omitted(rows: int, columns: int) -> list[str]:
 def matrix_lines(matrix: Atomic, style: Style, verbatim: bool = False) -> list[str]:
     """A matrix, in as many blocks of columns as the width asks for. `verbatim` strings are
     shown with no quotes or escapes."""
-    rows, columns = dim_of(matrix) or ()
+    rows, columns = dim_of(matrix) or (len(matrix), 1)
     if not rows and not columns:
         return ["<0 x 0 matrix>"]
     shown_columns = min(columns, style.max) if rows else columns
@@ -153,14 +153,14 @@ def _slice_heading(place: Sequence[Any], labels: Sequence[Labels], titles: Label
 
 def array_lines(array: Atomic, style: Style, verbatim: bool = False) -> list[str]:
     """An array of three or more dimensions, as one matrix after another."""
-    dim = dim_of(array) or ()
+    dim = dim_of(array) or (len(array), 1, 1)
     rows, columns, slices = dim[0], dim[1], prod(dim[2:])
     kind, labels, titles = type(array), dimnames_of(array), dimension_titles(array)
     if not slices:
         grid = np.full((rows, columns), "", object)
         heading = f"<{' x '.join(map(str, dim))} array of {array.kind}>"
         body = _grid_lines(
-            Character, grid, labels, titles, style._replace(right=True), dim[:2], True
+            Character, grid, labels, titles, style._replace(right=True), (rows, columns), True
         )
         return [heading, *body, ""]
     cube = array.data.reshape((rows, columns, slices), order="F")

@@ -161,7 +161,7 @@ def write_complex(
     known = [not (is_na_real(z.real) or is_na_real(z.imag)) for z in listed]
     real, imaginary = (
         write_numbers(part, choose_notation(part[known], digits, nsmall, scipen), na, point)
-        for part in (numbers.real, np.abs(numbers.imag))
+        for part in (np.real(numbers), np.abs(np.imag(numbers)))
     )
     width = max((len(text) for text, kept in zip(imaginary, known, strict=True) if kept), default=0)
     return [

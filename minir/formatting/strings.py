@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 RESERVED_WORDS = frozenset(
-    "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA NA_integer_ "  # noqa: SIM905
-    "NA_real_ NA_character_ NA_complex_".split()
+    ("if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE")
+    + ("NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_")
 )
 _ESCAPES = dict(zip("\a\b\f\n\r\t\v\0\\", (f"\\{letter}" for letter in "abfnrtv0\\"), strict=True))
 

@@ -94,9 +94,11 @@ def _read(
         return read_texts(texts, as_strings(format), zone)
     first = next((text for text in texts if text or (text == "" and tz is not None)), None)
     for template in candidates.data:
-        if first is not None and np.isnan(read_texts([first], [template], zone).seconds[0]):
+        readings = read_texts([first], [template], zone)
+        if first is not None and np.isnan(readings.seconds[0]):
             continue
-        readings = read_texts(texts, [template], zone)
+        if texts != [first]:
+            readings = read_texts(texts, [template], zone)
         if tz is None or np.isnan(readings.seconds).sum() == texts.count(None):
             if first is not None and template.startswith("%Y"):
                 _note_misread_year(first)

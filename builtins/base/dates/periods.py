@@ -56,7 +56,8 @@ def _numbers(clock: Clock, is_date: bool) -> Array:
 
 def _shifted(clock: Clock, unit: str, steps: Array) -> Clock:
     """One reading moved by calendar months or days."""
-    clock = Clock(*(np.resize(part, len(steps)) for part in clock[:-1]), clock.tz)  # pyright: ignore
+    parts = {name: part for name, part in clock._asdict().items() if name != "tz"}
+    clock = clock._replace(**{name: np.resize(part, len(steps)) for name, part in parts.items()})
     if unit in _MONTHS_IN:
         return clock._replace(month=clock.month + steps * _MONTHS_IN[unit])
     return clock._replace(day=clock.day + steps * (7 if unit == "weeks" else 1))

@@ -49,7 +49,8 @@ def _reader(template: str) -> tuple[re.Pattern[str], list[str]]:
         if literal or code == "%":
             source += r"\s*+" if literal.isspace() else re.escape(literal or "%")
             continue
-        code = "OS" if code.startswith("OS") else _SAME.get(code[-1], code[-1])
+        letter = str(code[-1])
+        code = "OS" if code.startswith("OS") else _SAME.get(letter, letter)
         if code == "Z":
             raise RError("use of %Z for input is not supported")
         if code in _NUMBERS:
@@ -72,14 +73,17 @@ def _offset(text: str) -> float:
     return (int(digits[:2]) * 3600 + int(digits[2:]) * 60) * (-1 if text[0] == "-" else 1)
 
 
+def _meaning(code: str, text: str | None) -> float:
+    if text is None:
+        return np.nan
+    if code in _NAMES:
+        return [name[:3].lower() for name in _NAMES[code]].index(text[:3].lower())
+    return _offset(text) if code == "z" else float(text)
+
+
 def _values(code: str, texts: tuple[Any, ...]) -> Array:
     """The numbers that one code's texts stand for; NaN where there is none or it is too large."""
-    if code in _NAMES:
-        starts = [name[:3].lower() for name in _NAMES[code]]
-        convert = lambda text: starts.index(text[:3].lower())  # noqa: E731
-    else:
-        convert = _offset if code == "z" else float
-    meanings = {text: np.nan if text is None else convert(text) for text in set(texts)}
+    meanings = {text: _meaning(code, text) for text in set(texts)}
     values = np.array(list(map(meanings.__getitem__, texts)), float)
     if code in _NUMBERS:
         values[(values < _NUMBERS[code][1]) | (values > _NUMBERS[code][2])] = np.nan

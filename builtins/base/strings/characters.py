@@ -67,11 +67,11 @@ def nchar(x: Value, type: str = "chars", allowNA: bool = False, keepNA: Value = 
 
 
 @builtin("nzchar", primitive=True)
-def nzchar(x: Value, keepNA: bool = False) -> Value:
+def nzchar(x: Value, keepNA: Value = False) -> Value:
     """Whether each string has any characters."""
     if is_factor(x):
         raise RError("'nzchar()' requires a character vector")
-    unknown = NA_INTEGER if keepNA else 1
+    unknown = NA_INTEGER if not is_scalar_na(keepNA) and as_bool(keepNA, "keepNA") else 1
     return Logical([unknown if t is None else t != "" for t in as_strings(x)])
 
 

@@ -82,7 +82,7 @@ def _shortened(name: str, least: int, use_classes: bool) -> str:
     spaces = sum(letter.isspace() for letter in letters)
     if len(letters) <= least:
         return "".join(letters)
-    is_vowel = lambda letter: letter in "aeiouàáâãäåèéêëìíîïòóôõöøùúûü"  # noqa: E731
+    is_vowel = "aeiouàáâãäåèéêëìíîïòóôõöøùúûü".__contains__
     by_class = [(is_vowel, True), (is_vowel, False), (str.islower, True), (str.islower, False)]
     passes = [*by_class * use_classes, (lambda letter: not letter.isspace(), False)]
     for droppable, at_word_end in passes:
