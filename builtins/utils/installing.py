@@ -18,7 +18,6 @@ from minir.values import (
     as_strings,
     current,
     make_matrix,
-    make_named,
     warn,
 )
 
@@ -40,7 +39,6 @@ from ..base.package_sources import (
 from .archives import Member, archive_members, extract
 from .package_facts import PACKAGE_FIELDS
 
-DEFAULT_REPOSITORY = "@CRAN@"
 _ARCHIVE_ENDINGS = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
 Index = dict[str, dict[str, str]]
 
@@ -50,8 +48,15 @@ def say_built_in(name: str) -> None:
 
 
 def _repositories(repos: Value) -> list[str]:
-    given = option("repos", DEFAULT_REPOSITORY) if repos is MISSING else repos
-    return [DEFAULT_REPOSITORY if url == "@CRAN@" else url for url in as_strings(given) if url]
+    given = as_strings(option("repos") if repos is MISSING else repos)
+    urls = [url for url in given if url and url != "@CRAN@"]
+    mirror = current().gateway.environ.get("R_CRAN_SRC")
+    if not urls and not mirror:
+        raise RError(
+            "trying to use CRAN without setting a mirror: give a mirror's address with "
+            'options(repos = "...") or in the environment variable R_CRAN_SRC'
+        )
+    return urls or [mirror or ""]
 
 
 def _listing(folder: str) -> bytes:
@@ -238,9 +243,3 @@ def available_packages(repos: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     titles = [*PACKAGE_FIELDS, "MD5sum", "NeedsCompilation", "File", "Repository"]
     rows = [[record.get(title) for title in titles] for record in index.values()]
     return make_matrix(np.array(rows, object).reshape(-1, len(titles)), list(index), titles)
-
-
-@builtin("chooseCRANmirror", visible=False)
-def choose_mirror(dots: Dots = NO_DOTS) -> None:
-    """Use the mirror of CRAN that forwards each user to a nearby server."""
-    current().options["repos"] = make_named(Character([DEFAULT_REPOSITORY]), ["CRAN"])
