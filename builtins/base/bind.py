@@ -70,7 +70,7 @@ def _title(name: str, expr: Value, level: int) -> str:
     if type(expr) is Symbol:
         return expr.name
     text = deparse_line(expr) if level == 2 else ""
-    return text if len(text) <= 100 else text[:100] + "..."
+    return text if len(text) <= 10 else text[:10] + "..."
 
 
 def _shared_extent(parts: list[Value], axis: int, what: str) -> int:

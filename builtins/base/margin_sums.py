@@ -8,14 +8,10 @@ import numpy as np
 
 from minir.runtime.builtin import builtin
 from minir.runtime.calls import call
-from minir.runtime.parameters import REQUIRED
 from minir.values import (
-    INT_MAX,
     NA_INTEGER,
-    NO_DOTS,
     Array,
     Complex,
-    Dots,
     Double,
     Integer,
     Logical,
@@ -24,22 +20,14 @@ from minir.values import (
     as_array,
     as_bool,
     as_doubles,
-    as_integers,
-    as_strings,
     attrs_of,
     box,
     dim_of,
-    is_data_frame,
-    is_numeric,
     length_of,
-    make_frame,
-    names_of,
-    row_count,
     type_of,
-    warn,
 )
 
-from .shapes import frame_as_matrix, labels_of, shape_attrs, shaped, titles_of
+from .shapes import frame_as_matrix, labels_of, shape_attrs, titles_of
 
 
 def _totals(data: Array, axis: int, na_rm: bool, mean: bool) -> Array:
@@ -118,45 +106,6 @@ def col_means(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
         colMeans(airquality, na.rm = TRUE)
     """
     return _margin_totals(x, na_rm, dims, 0, True)
-
-
-def _group_sums(column: Value, groups: Array, count: int, na_rm: bool) -> Value:
-    numbers = as_doubles(column)
-    sums = np.bincount(groups, np.where(np.isnan(numbers), 0, numbers) if na_rm else numbers, count)
-    if type_of(column) == "double":
-        return Double(sums)
-    return Integer(np.where(np.abs(sums) <= INT_MAX, sums, NA_INTEGER))
-
-
-@builtin("rowsum", dispatch="generic")
-def rowsum(
-    x: Value,
-    group: Value = REQUIRED,
-    reorder: bool = True,
-    na_rm: bool = False,
-    dots: Dots = NO_DOTS,
-) -> Value:
-    """The column sums within each group of rows."""
-    if length_of(group) != row_count(x):
-        raise RError("incorrect length for 'group'")
-    if call("anyNA", group):
-        warn("missing values for 'group'")
-    levels = call("unique", group)
-    if reorder:
-        levels = call("sort", levels, na_last=True)
-    groups, labels = as_integers(call("match", group, levels)) - 1, call("as.character", levels)
-    if is_data_frame(x):
-        if not all(map(is_numeric, x.data)):
-            raise RError("non-numeric data frame in rowsum")
-        sums = [_group_sums(column, groups, length_of(levels), na_rm) for column in x.data]
-        return make_frame(zip(names_of(x) or (), sums, strict=True), as_strings(labels))
-    if not is_numeric(x):
-        raise RError("'x' must be numeric")
-    x = call("as.matrix", x)
-    columns = as_array(x, type(x)).T
-    sums = [_group_sums(type(x)(column), groups, length_of(levels), na_rm) for column in columns]
-    data = np.array([column.data for column in sums]).reshape(len(sums), length_of(levels)).T
-    return shaped(type(x), data, [labels, labels_of(x)[1]])
 
 
 def _given(values: Value, name: str, count: int) -> Array:

@@ -94,9 +94,9 @@ def eigen(x: Value, symmetric: bool | Missing = MISSING, only_values: bool = Fal
         values, vectors = np.asarray(found[0]), None if only_values else np.asarray(found[1])
         if (
             a.dtype.kind != "c"
-            and (np.abs(values.imag) <= 10 * EPSILON * np.abs(values.real)).all()
+            and (np.abs(np.imag(values)) <= 10 * EPSILON * np.abs(np.real(values))).all()
         ):
-            values, vectors = values.real, None if vectors is None else vectors.real
+            values, vectors = np.real(values), None if vectors is None else np.real(vectors)
         order = np.argsort(-np.abs(values), kind="stable")
     if vectors is None:
         return {"values": values[order], "vectors": None}
@@ -115,8 +115,9 @@ def _singular(x: Value, nu: int | Missing, nv: int | Missing, last: str) -> dict
     a = _finite(x)
     if not a.size:
         raise RError("a dimension is zero")
-    rank = min(a.shape)
-    nu, nv = (rank if isinstance(count, Missing) else count for count in (nu, nv))
+    rank = int(min(a.shape))
+    nu = rank if nu is MISSING else nu
+    nv = rank if nv is MISSING else nv
     if not nu and not nv:
         return {"d": np.linalg.svd(a, compute_uv=False)}
     u, d, vt = np.linalg.svd(a, full_matrices=max(nu, nv) > rank)

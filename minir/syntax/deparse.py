@@ -154,7 +154,11 @@ class _ValueWriter(CodeWriter):
         name = getattr(function, "name", "")
         if function.kind != "closure":
             return self.put(f'.Primitive("{name}")')
-        if type(function) is Closure:
+        formals = function.formals()
+        if getattr(function, "dispatch", None) == "generic":
+            formals = {key: MISSING for at, key in enumerate(formals) if not at or key == "..."}
+            body = Call(Symbol("UseMethod"), [name])
+        elif type(function) is Closure:
             if function.definition.source and "useSource" in self.control:
                 return self.source(function.definition.source)
             body = function.definition.body
@@ -162,7 +166,6 @@ class _ValueWriter(CodeWriter):
             body = Call(Symbol(".Builtin"), [name] if name else [])
         control = self.control
         self.control = frozenset(control) - {"quoteExpressions"}
-        formals = function.formals()
         self.put("function (")
         self.arguments(formals, formals.values(), formal=True)
         self.put(") ")
