@@ -1,0 +1,281 @@
+"""R's stream of random numbers: the Mersenne Twister, read through a buffer of uniforms."""
+
+from __future__ import annotations
+
+import math
+import os
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from minir.values import (
+    UNBOUND,
+    Array,
+    Binding,
+    Environment,
+    Integer,
+    RError,
+    Value,
+    box,
+    current,
+    type_of,
+    unsupported,
+    warn,
+)
+
+from .normal_quantile import normal_quantile, normal_quantiles
+
+SEED_NAME = ".Random.seed"
+_WORDS = 624
+_LARGEST_REFILL = 16384
+_KIND_CODE = 403
+"""Mersenne-Twister with normals by inversion, as the first element of `.Random.seed` says it."""
+_UNIT = 2.3283064365386963e-10
+_SMALLEST = 0.5 * 2.328306437080797e-10
+_HIGH_BITS = 134217728.0
+
+_LOG_2 = math.log(2)
+_EXPONENTIAL_STEPS = np.array(
+    [*accumulate(_LOG_2**k / math.factorial(k) for k in range(1, 16)), 1.0]
+)
+_EXPONENTIAL_REACH = len(_EXPONENTIAL_STEPS) + 1
+_LOG_2_SUMS = np.array([0.0, *accumulate([_LOG_2] * 40)])
+
+
+@cache
+def _scrambling() -> tuple[Array, Array]:
+    """Each word of a fresh state is a step of `seed -> 69069 * seed + 1`, so is affine in it."""
+    slopes = np.cumprod(np.full(51 + _WORDS, 69069, np.uint32), dtype=np.uint32)
+    offsets = np.cumsum(slopes, dtype=np.uint32) - slopes + np.uint32(1)
+    return slopes[51:], offsets[51:]
+
+
+def _normals_from(uniforms: Array) -> Array:
+    """Each normal takes two uniforms, since one has too few bits for the tails."""
+    return normal_quantiles((np.floor(uniforms[0::2] * _HIGH_BITS) + uniforms[1::2]) / _HIGH_BITS)
+
+
+class RandomStream(Binding):
+    """The generator of one session; get it from `stream()`.
+
+    `buffer[position:]` are the next uniforms, and whoever uses some moves `position` past them.
+    The stream is itself the binding of `.Random.seed`, whose value is worked out only when read.
+    """
+
+    def __init__(self) -> None:
+        self.rounding = False
+        """Whether `sample.kind` is "Rounding"."""
+        self._twister = np.random.MT19937(0)
+        self._trailing = np.random.MT19937(0)
+        self.seed(None)
+
+    def seed(self, number: int | None) -> None:
+        """Restart from a seed, or unpredictably."""
+        number = int.from_bytes(os.urandom(4)) if number is None else number % 2**32
+        slopes, offsets = _scrambling()
+        self._restart(slopes * np.uint32(number) + offsets, _WORDS)
+
+    def _restart(self, words: Array, at: int) -> None:
+        state: Any = {"bit_generator": "MT19937", "state": {"key": words.tolist(), "pos": at}}
+        self._twister.state = self._trailing.state = state
+        self._behind = 0
+        """How far the trailing twister is from the start of the buffer."""
+        self._refill_size = 64
+        self._use(np.empty(0))
+
+    def _use(self, buffer: Array) -> None:
+        self.buffer = buffer
+        self.position = 0
+        self._view: Any = buffer.data
+        self._normal_tables: list[Array | None] = [None, None]
+        self._exponential_table: tuple[Any, Any] = ((), ())
+
+    def refill(self, needed: int = 1) -> None:
+        """Make the buffer start at the position and hold at least this many uniforms."""
+        rest = self.buffer[self.position :]
+        self._refill_size = min(2 * self._refill_size, _LARGEST_REFILL)
+        fresh = self._twister.random_raw(max(needed - len(rest), self._refill_size))
+        buffer = np.empty(len(rest) + len(fresh))
+        buffer[: len(rest)] = rest
+        np.multiply(fresh.view(np.int64), _UNIT, out=buffer[len(rest) :])
+        self._behind += self.position
+        self._use(np.maximum(buffer, _SMALLEST, out=buffer))
+
+    def read(self, env: Environment, name: str) -> Value:
+        self._trailing.random_raw(self._behind + self.position, output=False)
+        self._behind = -self.position
+        state = self._trailing.state["state"]
+        head = [_KIND_CODE + (0 if self.rounding else 10000), state["pos"]]
+        return Integer(np.concatenate([head, np.asarray(state["key"]).view(np.int32)]))
+
+    def adopt(self, env: Environment) -> None:
+        """Follow a `.Random.seed` that the user has assigned or removed."""
+        saved = box(env.get(SEED_NAME, UNBOUND))
+        if type(saved) is Integer and len(saved):
+            code = saved.data.item(0)
+            if code % 10000 != _KIND_CODE:
+                raise unsupported("a '.Random.seed' of another generator than Mersenne-Twister")
+            if len(saved) < _WORDS + 2:
+                raise RError("'.Random.seed' has wrong length")
+            self.rounding = code < 10000
+            at = saved.data.item(1)
+            words = saved.data[2 : _WORDS + 2].astype(np.uint32)
+            self._restart(words, at if 0 < at < _WORDS else _WORDS)
+        else:
+            if saved is not UNBOUND:
+                kind = type_of(saved)
+                warn(f"'.Random.seed' is not an integer vector but of type '{kind}', so ignored")
+            self.seed(None)
+        env.vars[SEED_NAME] = self
+
+    def uniform(self) -> float:
+        at = self.position
+        try:
+            number = self._view[at]
+        except IndexError:
+            self.refill()
+            at, number = 0, self._view[0]
+        self.position = at + 1
+        return number
+
+    def peek(self, count: int) -> Array:
+        """The next uniforms, without using them up. Do not write into them."""
+        if self.position + count > len(self.buffer):
+            self.refill(count)
+        return self.buffer[self.position : self.position + count]
+
+    def uniforms(self, count: int) -> Array:
+        """Do not write into the result."""
+        numbers = self.peek(count)
+        self.position += count
+        return numbers
+
+    def _normal_table(self, parity: int) -> Array:
+        """Normals for the whole buffer at once cost less than a few made one by one."""
+        pairs = (len(self.buffer) - parity) // 2
+        table = _normals_from(self.buffer[parity : parity + 2 * pairs])
+        self._normal_tables[parity] = table
+        return table
+
+    def normal(self) -> float:
+        at = self.position
+        if at + 2 > len(self._view) or len(self._view) > 2 * _LARGEST_REFILL:
+            return normal_quantile((int(self.uniform() * _HIGH_BITS) + self.uniform()) / _HIGH_BITS)
+        table = self._normal_tables[at & 1]
+        self.position = at + 2
+        return (self._normal_table(at & 1) if table is None else table).item(at >> 1)
+
+    def normals(self, count: int) -> Array:
+        if count > _LARGEST_REFILL // 8 or len(self._view) > 2 * _LARGEST_REFILL:
+            # Piece by piece, so that the work stays in the processor's cache.
+            numbers = np.empty(count)
+            for start in range(0, count, _LARGEST_REFILL):
+                piece = numbers[start : start + _LARGEST_REFILL]
+                piece[:] = _normals_from(self.uniforms(2 * len(piece)))
+            return numbers
+        if self.position + 2 * count > len(self._view):
+            self.refill(2 * count)
+        at = self.position
+        table = self._normal_tables[at & 1]
+        if table is None:
+            table = self._normal_table(at & 1)
+        self.position = at + 2 * count
+        return table[at >> 1 : (at >> 1) + count].copy()
+
+    def _tabulate_exponentials(self) -> tuple[Any, Any]:
+        """Ahrens and Dieter's (1972) algorithm SA, started at every position of the buffer.
+
+        Gives each start's result, and the position at which it ends.
+        """
+        if self.position + _EXPONENTIAL_REACH >= len(self.buffer):
+            self.refill(2 * _EXPONENTIAL_REACH)
+        buffer = self.buffer
+        mantissa, exponent = np.frexp(buffer[:-_EXPONENTIAL_REACH])
+        whole = mantissa == 0.5
+        fraction = 2 * mantissa - 1 + whole
+        ends = np.arange(1, len(fraction) + 1)
+        pending = np.flatnonzero(fraction > _LOG_2)
+        starts, wanted, least = pending, fraction[pending], buffer[pending + 1]
+        for step in range(1, len(_EXPONENTIAL_STEPS)):
+            least = np.minimum(least, buffer[starts + step + 1])
+            fraction[starts] = least * _LOG_2
+            ends[starts] = starts + step + 2
+            going = np.flatnonzero(wanted > _EXPONENTIAL_STEPS[step])
+            if not len(going):
+                break
+            starts, wanted, least = starts[going], wanted[going], least[going]
+        self._exponential_table = (_LOG_2_SUMS[whole - exponent] + fraction).data, ends.data
+        return self._exponential_table
+
+    def exponential(self) -> float:
+        values, ends = self._exponential_table
+        if self.position >= len(ends):
+            values, ends = self._tabulate_exponentials()
+        at = self.position
+        self.position = ends[at]
+        return values[at]
+
+    def exponentials(self, count: int) -> Array:
+        numbers: list[float] = []
+        values, ends = self._exponential_table
+        while True:
+            at = self.position
+            try:
+                for _ in range(count - len(numbers)):
+                    numbers.append(values[at])
+                    at = ends[at]
+            except IndexError:
+                self.position = at
+                values, ends = self._tabulate_exponentials()
+            else:
+                self.position = at
+                return np.fromiter(numbers, float, count)
+
+    def index(self, count: int) -> int:
+        """A whole number from 0 to `count - 1`."""
+        if self.rounding:
+            return int(count * self.uniform())
+        bits = (count - 1).bit_length()
+        mask = (1 << bits) - 1
+        while True:
+            number = int(self.uniform() * 65536)
+            for _ in range(bits >> 4):
+                number = number << 16 | int(self.uniform() * 65536)
+            if number & mask < count:
+                return number & mask
+
+    def candidates(self, tries: int, bits: int) -> tuple[Array, int]:
+        """The numbers that `index` would try next, and how many uniforms each takes."""
+        width = (bits >> 4) + 1
+        chunks = (self.peek(tries * width) * 65536.0).astype(np.int64)
+        numbers = chunks if width == 1 else chunks[::width]
+        for offset in range(1, width):
+            numbers = numbers << 16 | chunks[offset::width]
+        return numbers & ((1 << bits) - 1), width
+
+    def indices(self, count: int, size: int) -> Array:
+        """`size` results of `index(count)`."""
+        if self.rounding:
+            return (self.uniforms(size) * count).astype(np.int64)
+        bits = (count - 1).bit_length()
+        pieces = []
+        while size:
+            tries = min(int(size * 1.1 * (1 << bits) / count) + 16, _LARGEST_REFILL)
+            numbers, width = self.candidates(tries, bits)
+            accepted = (numbers < count).nonzero()[0][:size]
+            size -= len(accepted)
+            self.position += width * (tries if size else accepted.item(-1) + 1)
+            pieces.append(numbers[accepted])
+        return pieces[0] if len(pieces) == 1 else np.concatenate([np.empty(0, np.int64), *pieces])
+
+
+def stream() -> RandomStream:
+    """The session's random stream, ready to draw from."""
+    interpreter = current()
+    random = interpreter.global_env.vars.get(SEED_NAME)
+    if type(random) is not RandomStream:
+        random = interpreter.state(RandomStream)
+        random.adopt(interpreter.global_env)
+    return random

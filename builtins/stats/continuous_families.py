@@ -1,0 +1,324 @@
+"""The formulas of the continuous distributions."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..base.normal_quantile import normal_quantile, normal_quantiles
+from .distribution import Distribution, Positive
+from .special_functions import (
+    LOG_SQRT_2PI,
+    Numbers,
+    binomial_term,
+    log_beta_tail,
+    log_gamma_tail,
+    patch,
+    pick,
+    poisson_term,
+    special,
+    stirling_error,
+)
+
+Ends = tuple[Numbers, Numbers]
+_INF = math.inf
+
+
+def _unless_log(log: bool, logarithm: Numbers) -> Numbers:
+    return logarithm if log else np.exp(logarithm)
+
+
+def _times(log: bool, density: Numbers, factor: Numbers) -> Numbers:
+    return density + np.log(factor) if log else density * factor
+
+
+def _at_zero(log: bool, shape: Numbers, when_one: Numbers) -> Numbers:
+    """The density at 0 of a family that behaves there like `x ^ (shape - 1)`."""
+    density = pick(shape < 1, _INF, pick(shape > 1, 0.0, when_one))
+    return np.log(density) if log else density
+
+
+class Symmetric(Distribution):
+    """A symmetric family with a location and a scale."""
+
+    def below(self, z: Numbers) -> Numbers:
+        raise NotImplementedError
+
+    def log_below(self, z: Numbers) -> Numbers:
+        return np.log(self.below(z))
+
+    def standard_quantile(self, p: Numbers) -> Numbers:
+        raise NotImplementedError
+
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return parameters[1] > 0
+
+    def tail(self, lower: bool, x: Numbers, centre: Numbers, scale: Numbers) -> Numbers:
+        return self.below((x - centre if lower else centre - x) / scale)
+
+    def log_far_tail(self, lower: bool, x: Numbers, centre: Numbers, scale: Numbers) -> Numbers:
+        return self.log_below((x - centre if lower else centre - x) / scale)
+
+    def inverse(self, lower: bool, p: Numbers, centre: Numbers, scale: Numbers) -> Numbers:
+        z = self.standard_quantile(p)
+        return centre + scale * (z if lower else -z)
+
+
+class Normal(Symmetric):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return parameters[1] >= 0
+
+    def support(self, *parameters: Numbers) -> Ends:
+        mean, sd = parameters
+        point = sd == 0
+        return pick(point, mean, -_INF), pick(point, mean, _INF)
+
+    def ends(self, *parameters: Numbers) -> Ends:
+        return -_INF, _INF
+
+    def density(self, log: bool, x: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
+        z = (x - mean) / sd
+        if log:
+            return -(LOG_SQRT_2PI + 0.5 * z * z + np.log(sd))
+        return 0.398942280401432677939946059934 * np.exp(-0.5 * z * z) / sd
+
+    def below(self, z: Numbers) -> Numbers:
+        if type(z) is np.ndarray:
+            return special.ndtr(z)
+        return np.float64(0.5 * math.erfc(-z * math.sqrt(0.5)))
+
+    def log_below(self, z: Numbers) -> Numbers:
+        return special.log_ndtr(z)
+
+    def standard_quantile(self, p: Numbers) -> Numbers:
+        return normal_quantiles(p) if type(p) is np.ndarray else normal_quantile(float(p))
+
+
+class Logistic(Symmetric):
+    def density(self, log: bool, x: Numbers, location: Numbers, scale: Numbers) -> Numbers:
+        z = abs((x - location) / scale)
+        e = np.exp(-z)
+        spread = scale * (1 + e) * (1 + e)
+        return -(z + np.log(spread)) if log else e / spread
+
+    def below(self, z: Numbers) -> Numbers:
+        return 1 / (1 + np.exp(-z))
+
+    def log_below(self, z: Numbers) -> Numbers:
+        return z
+
+    def standard_quantile(self, p: Numbers) -> Numbers:
+        return np.log(p / (1 - p))
+
+
+class Cauchy(Symmetric):
+    def density(self, log: bool, x: Numbers, location: Numbers, scale: Numbers) -> Numbers:
+        z = (x - location) / scale
+        spread = math.pi * scale * (1 + z * z)
+        return -np.log(spread) if log else 1 / spread
+
+    def below(self, z: Numbers) -> Numbers:
+        return np.arctan2(1, -z) / math.pi
+
+    def standard_quantile(self, p: Numbers) -> Numbers:
+        tail = np.minimum(p, 1 - p)
+        size = pick(tail == 0.25, 1.0, pick(tail == 0.5, 0.0, 1 / np.tan(math.pi * tail)))
+        return pick(p < 0.5, -size, size)
+
+
+class Uniform(Distribution):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return parameters[0] <= parameters[1]
+
+    def support(self, *parameters: Numbers) -> Ends:
+        return parameters[0], parameters[1]
+
+    def mass(self, x: Numbers, *parameters: Numbers, log: bool = False) -> Numbers:
+        low, high = parameters
+        density = pick((x < low) | (x > high), 0.0, 1 / (high - low))
+        return pick(low == high, math.nan, np.log(density) if log else density)
+
+    def tail(self, lower: bool, x: Numbers, low: Numbers, high: Numbers) -> Numbers:
+        return (x - low if lower else high - x) / (high - low)
+
+    def inverse(self, lower: bool, p: Numbers, low: Numbers, high: Numbers) -> Numbers:
+        return low + (p if lower else 1 - p) * (high - low)
+
+
+class LogNormal(Positive):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return parameters[1] >= 0
+
+    def support(self, *parameters: Numbers) -> Ends:
+        low, high = NORMAL.support(*parameters)
+        return np.exp(low), np.exp(high)
+
+    def density(self, log: bool, x: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
+        density = _times(log, NORMAL.density(log, np.log(x), mean, sd), 1 / x)
+        return pick(x == 0, -_INF if log else 0.0, density)
+
+    def tail(self, lower: bool, x: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
+        return NORMAL.tail(lower, np.log(x), mean, sd)
+
+    def log_far_tail(self, lower: bool, x: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
+        return NORMAL.log_far_tail(lower, np.log(x), mean, sd)
+
+    def inverse(self, lower: bool, p: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
+        return np.exp(NORMAL.inverse(lower, p, mean, sd))
+
+
+class Weibull(Positive):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return (parameters[0] > 0) & (parameters[1] > 0)
+
+    def density(self, log: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        power = (x / scale) ** (shape - 1)
+        hazard = power * (x / scale)
+        if log:
+            return np.log(shape * power / scale) - hazard
+        density = shape * power * np.exp(-hazard) / scale
+        return pick(x == 0, _at_zero(False, shape, 1 / scale), density)
+
+    def tail(self, lower: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        exponent = -((x / scale) ** shape)
+        return -np.expm1(exponent) if lower else np.exp(exponent)
+
+    def log_far_tail(self, lower: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        return shape * np.log(x / scale) if lower else -((x / scale) ** shape)
+
+    def inverse(self, lower: bool, p: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        return scale * (-(np.log1p(-p) if lower else np.log(p))) ** (1 / shape)
+
+
+class Gamma(Positive):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return (parameters[0] >= 0) & (parameters[1] > 0)
+
+    def support(self, *parameters: Numbers) -> Ends:
+        return 0.0, pick(parameters[0] == 0, 0.0, _INF)
+
+    def density(self, log: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        small = shape < 1
+        term = poisson_term(pick(small, shape, shape - 1), x / scale, log)
+        density = _times(log, term, pick(small, shape / x, 1 / scale))
+        return pick(x == 0, _at_zero(log, shape, 1 / scale), density)
+
+    def tail(self, lower: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        return (special.gammainc if lower else special.gammaincc)(shape, x / scale)
+
+    def log_far_tail(self, lower: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        return log_gamma_tail(x / scale, shape, lower)
+
+    def inverse(self, lower: bool, p: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        return scale * (special.gammaincinv if lower else special.gammainccinv)(shape, p)
+
+
+class Beta(Distribution):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return (parameters[0] >= 0) & (parameters[1] >= 0)
+
+    def support(self, *parameters: Numbers) -> Ends:
+        a, b = parameters
+        point = ((a == 0) != (b == 0)) | (a + b == _INF)
+        at = pick(a == b, 0.5, 1.0 * (a > b))
+        return pick(point, at, 0.0), pick(point, at, 1.0)
+
+    def ends(self, *parameters: Numbers) -> Ends:
+        return 0.0, 1.0
+
+    def density(self, log: bool, x: Numbers, a: Numbers, b: Numbers) -> Numbers:
+        logarithm = patch(
+            (a - 1) * np.log(x) + (b - 1) * np.log1p(-x) - special.betaln(a, b),
+            (a > 2) & (b > 2),
+            lambda x, a, b: np.log(a + b - 1) + binomial_term(a - 1, a + b - 2, x, 1 - x, True),
+            *(x, a, b),
+        )
+        density = pick(x == 0, _at_zero(log, a, b), _unless_log(log, logarithm))
+        return pick(x == 1, _at_zero(log, b, a), density)
+
+    def tail(self, lower: bool, x: Numbers, a: Numbers, b: Numbers) -> Numbers:
+        return pick(a + b == 0, 0.5, (special.betainc if lower else special.betaincc)(a, b, x))
+
+    def log_far_tail(self, lower: bool, x: Numbers, a: Numbers, b: Numbers) -> Numbers:
+        return log_beta_tail(x, a, b) if lower else log_beta_tail(1 - x, b, a)
+
+    def inverse(self, lower: bool, p: Numbers, a: Numbers, b: Numbers) -> Numbers:
+        return (special.betaincinv if lower else special.betainccinv)(a, b, p)
+
+
+class Student(Distribution):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return parameters[0] > 0
+
+    def density(self, log: bool, x: Numbers, df: Numbers) -> Numbers:
+        half = df / 2
+        constant = half * np.log1p(1 / df) - 0.5 + stirling_error(half + 0.5) - stirling_error(half)
+        logarithm = constant - LOG_SQRT_2PI - (half + 0.5) * np.log1p(x * x / df)
+        return pick(df == _INF, NORMAL.density(log, x, 0.0, 1.0), _unless_log(log, logarithm))
+
+    def tail(self, lower: bool, x: Numbers, df: Numbers) -> Numbers:
+        return special.stdtr(df, x if lower else -x)
+
+    def log_far_tail(self, lower: bool, x: Numbers, df: Numbers) -> Numbers:
+        half = df / 2
+        power_law = half * (np.log(df) - 2 * np.log(abs(x))) - special.betaln(half, 0.5)
+        general = pick(
+            abs(x) > 1e100,
+            power_law - np.log(half),
+            log_beta_tail(df / (df + x * x), half, 0.5),
+        )
+        return pick(df == _INF, special.log_ndtr(-abs(x)), general - math.log(2))
+
+    def inverse(self, lower: bool, p: Numbers, df: Numbers) -> Numbers:
+        t = pick(p == 0.5, 0.0, special.stdtrit(df, p))
+        t = patch(t, (p < 1e-100) | (df < 0.5), lambda *at: self.search(True, False, *at), p, df)
+        t = patch(t, (df > 1e20) | (p == 0.5), NORMAL.standard_quantile, p)
+        return t if lower else 0.0 - t
+
+
+class Fisher(Positive):
+    """The F distribution; with infinite degrees of freedom it is a gamma or its reciprocal."""
+
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return (parameters[0] > 0) & (parameters[1] > 0)
+
+    def support(self, *parameters: Numbers) -> Ends:
+        point = (parameters[0] == _INF) & (parameters[1] == _INF)
+        return pick(point, 1.0, 0.0), pick(point, 1.0, _INF)
+
+    def density(self, log: bool, x: Numbers, m: Numbers, n: Numbers) -> Numbers:
+        p, q = m * x / (n + m * x), n / (n + m * x)
+        term = binomial_term(m / 2, (m + n) / 2, p, q, log)
+        density = _times(log, term, m * n / (2 * x * (m + n)))
+        density = patch(density, n == _INF, lambda x, m: GAMMA.density(log, x, m / 2, 2 / m), x, m)
+        density = patch(
+            density,
+            m == _INF,
+            lambda x, n: _times(log, GAMMA.density(log, 1 / x, n / 2, 2 / n), 1 / (x * x)),
+            *(x, n),
+        )
+        return pick(x == 0, _at_zero(log, m / 2, 1.0), density)
+
+    def tail(self, lower: bool, x: Numbers, m: Numbers, n: Numbers) -> Numbers:
+        p = (special.fdtr if lower else special.fdtrc)(m, n, x)
+        p = patch(p, n == _INF, lambda x, m: GAMMA.tail(lower, x, m / 2, 2 / m), x, m)
+        return patch(p, m == _INF, lambda x, n: GAMMA.tail(not lower, 1 / x, n / 2, 2 / n), x, n)
+
+    def log_far_tail(self, lower: bool, x: Numbers, m: Numbers, n: Numbers) -> Numbers:
+        if lower:
+            return log_beta_tail(m * x / (n + m * x), m / 2, n / 2)
+        return log_beta_tail(n / (n + m * x), n / 2, m / 2)
+
+    def inverse(self, lower: bool, p: Numbers, m: Numbers, n: Numbers) -> Numbers:
+        x = BETA.inverse(lower, p, m / 2, n / 2) / BETA.inverse(not lower, p, n / 2, m / 2) * n / m
+        # Past 4e5 degrees of freedom, R's quantile is that of the limit.
+        x = patch(x, (n > 4e5) & (m <= n), lambda p, m: GAMMA.inverse(lower, p, m / 2, 2 / m), p, m)
+        return patch(
+            x, (m > 4e5) & (m > n), lambda p, n: 1 / GAMMA.inverse(not lower, p, n / 2, 2 / n), p, n
+        )
+
+
+NORMAL, LOGISTIC, CAUCHY, UNIFORM = Normal(), Logistic(), Cauchy(), Uniform()
+LOG_NORMAL, WEIBULL, GAMMA, BETA = LogNormal(), Weibull(), Gamma(), Beta()
+STUDENT, FISHER = Student(), Fisher()

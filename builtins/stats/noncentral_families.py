@@ -1,0 +1,148 @@
+"""The non-central distributions, as Poisson mixtures of central ones."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from minir.values import Array
+
+from .continuous_families import BETA, GAMMA, NORMAL, STUDENT, Ends
+from .distribution import Distribution, Positive
+from .special_functions import EPSILON, Numbers, one_by_one, pick, poisson_term, special
+
+
+def _counts(mean: float, peak: float = 0.0) -> Array:
+    """The Poisson counts that matter, when the mixed terms are largest near `peak`."""
+    low, high = (min(mean, peak), max(mean, peak)) if peak else (mean, mean)
+    start = max(0, math.floor(low - 10 * math.sqrt(low) - 30))
+    return np.arange(start, min(high + 10 * math.sqrt(high) + 30, start + 2e6), dtype=float)
+
+
+def _mixture(mean: float, counts: Array, terms: Array) -> float:
+    weights = poisson_term(counts, mean, False)
+    return float(np.sum(weights * terms, where=weights > 0))
+
+
+class NoncentralChiSquared(Positive):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        df, ncp = parameters
+        return (df >= 0) & (ncp >= 0) & (df + ncp < math.inf)
+
+    def _past(self, x: Numbers, low: Numbers) -> Numbers:
+        # With no degrees of freedom there is mass at 0.
+        return x >= low
+
+    def _shapes(self, x: float, df: float, ncp: float) -> tuple[Array, Array]:
+        counts = _counts(ncp / 2, min(math.sqrt(ncp * max(x, 0)) / 2, 2 * ncp + 2000) if ncp else 0)
+        return counts, df / 2 + counts
+
+    def density(self, log: bool, *args: Numbers) -> Numbers:
+        def at(x: float, df: float, ncp: float) -> float:
+            counts, shapes = self._shapes(x, df, ncp)
+            return _mixture(ncp / 2, counts, GAMMA.mass(x, shapes, 2.0))
+
+        density = one_by_one(at)(*args)
+        return np.log(density) if log else density
+
+    def tail(self, lower: bool, *args: Numbers) -> Numbers:
+        def at(x: float, df: float, ncp: float) -> float:
+            counts, shapes = self._shapes(x, df, ncp)
+            tails = np.where(shapes == 0, float(lower), GAMMA.tail(lower, x, shapes, 2.0))
+            return min(_mixture(ncp / 2, counts, tails), 1.0)
+
+        return one_by_one(at)(*args)
+
+
+def _beta_below(x: float, a: float, b: float, ncp: float) -> float:
+    """Like R, stops once the terms left are sure to be under 1e-9 (Lenth 1987, Frick 1990)."""
+    mean = ncp / 2
+    start = math.floor(max(mean - 7 * math.sqrt(mean), 0))
+    counts = np.arange(start, start + min(20 * math.sqrt(mean) + 40, 10001), dtype=float)
+    weights, tails = poisson_term(counts, mean, False), special.betainc(a + counts, b, x)
+    settled = np.flatnonzero((tails[2:] * (1 - weights.cumsum()[1:-1])) <= 1e-9)
+    end = settled[0] + 2 if len(settled) else len(counts)
+    return min(float(weights[:end] @ tails[:end]), 1.0)
+
+
+class NoncentralBeta(Distribution):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        a, b, ncp = parameters
+        return (a > 0) & (b > 0) & (ncp >= 0) & (a + b + ncp < math.inf)
+
+    def support(self, *parameters: Numbers) -> Ends:
+        return 0.0, 1.0
+
+    def density(self, log: bool, *args: Numbers) -> Numbers:
+        def at(x: float, a: float, b: float, ncp: float) -> float:
+            counts = _counts(ncp / 2, ncp / 2 * min(max(x, 0), 1))
+            return _mixture(ncp / 2, counts, BETA.mass(x, a + counts, b))
+
+        density = one_by_one(at)(*args)
+        return np.log(density) if log else density
+
+    def tail(self, lower: bool, *args: Numbers) -> Numbers:
+        below = one_by_one(_beta_below)(*args)
+        return below if lower else 1 - below
+
+
+class NoncentralFisher(Positive):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        m, n, ncp = parameters
+        return (m > 0) & (n > 0) & (ncp >= 0) & (m + ncp < math.inf)
+
+    def density(self, log: bool, *args: Numbers) -> Numbers:
+        def at(x: float, m: float, n: float, ncp: float) -> float:
+            if n > 1e8:
+                return m * NONCENTRAL_CHI_SQUARED.density(False, x * m, m, ncp)
+            y = m / n * x
+            beta = NONCENTRAL_BETA.density(False, y / (1 + y), m / 2, n / 2, ncp)
+            return beta * m / n / (1 + y) ** 2
+
+        density = one_by_one(at)(*args)
+        return np.log(density) if log else density
+
+    def tail(self, lower: bool, *args: Numbers) -> Numbers:
+        def at(x: float, m: float, n: float, ncp: float) -> float:
+            if n > 3e8:
+                return NONCENTRAL_CHI_SQUARED.tail(lower, x * m, m, ncp)
+            return NONCENTRAL_BETA.tail(lower, 1 / (1 + n / (m * x)), m / 2, n / 2, ncp)
+
+        return one_by_one(at)(*args)
+
+
+def _student_tail(lower: bool, t: float, df: float, ncp: float) -> float:
+    """Lenth's series (AS 243); where it would underflow, a normal approximation as in R."""
+    if t < 0:
+        t, ncp, lower = -t, -ncp, not lower
+    if df > 4e5 or ncp * ncp > 2 * math.log(2) * 1021:
+        shrink = 1 / (4 * df)
+        return NORMAL.tail(lower, t * (1 - shrink), ncp, np.hypot(1, t * math.sqrt(2 * shrink)))
+    mean, x = ncp * ncp / 2, 1 / (1 + df / np.square(t))
+    counts = _counts(mean)
+    even = _mixture(mean, counts, special.betainc(counts + 0.5, df / 2, x))
+    odd = _mixture(mean, counts + 0.5, special.betainc(counts + 1, df / 2, x)) if ncp else 0.0
+    below = min(max(NORMAL.below(-ncp) + (even + math.copysign(odd, ncp)) / 2, 0.0), 1.0)
+    return below if lower else 1 - below
+
+
+class NoncentralStudent(Distribution):
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return (parameters[0] > 0) & (abs(parameters[1]) < math.inf)
+
+    def density(self, log: bool, x: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
+        step = self.tail(True, x * np.sqrt((df + 2) / df), df + 2, ncp) - self.tail(
+            True, x, df, ncp
+        )
+        central = STUDENT.density(False, x, df) * np.exp(-ncp * ncp / 2)
+        density = pick((abs(x) > np.sqrt(df * EPSILON)) & (ncp != 0), abs(df / x * step), central)
+        density = pick(df > 1e8, NORMAL.density(False, x, ncp, 1.0), density)
+        return np.log(density) if log else density
+
+    def tail(self, lower: bool, *args: Numbers) -> Numbers:
+        return one_by_one(lambda *at: _student_tail(lower, *at))(*args)
+
+
+NONCENTRAL_CHI_SQUARED, NONCENTRAL_BETA = NoncentralChiSquared(), NoncentralBeta()
+NONCENTRAL_FISHER, NONCENTRAL_STUDENT = NoncentralFisher(), NoncentralStudent()

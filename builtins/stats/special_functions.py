@@ -1,0 +1,176 @@
+"""Numerical pieces that the distributions share. Each takes numpy scalars or arrays."""
+
+from __future__ import annotations
+
+import importlib
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..base.normal_quantile import polynomial
+
+Numbers: TypeAlias = Any
+"""A number, or an array of numbers or truth values."""
+
+EPSILON = 2.0**-52
+LOG_2PI = 1.837877066409345483560659472811
+LOG_SQRT_2PI = 0.918938533204672741780329736406
+
+
+class _DeferredSpecial:
+    """`scipy.special`, imported when a function of it is first used."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        function = self.__dict__[name] = getattr(importlib.import_module("scipy.special"), name)
+        return function
+
+
+special = _DeferredSpecial()
+
+
+def pick(condition: Numbers, yes: Numbers, no: Numbers) -> Numbers:
+    """`numpy.where`, quick for a single condition."""
+    if type(condition) is np.ndarray:
+        return np.where(condition, yes, no)
+    return yes if condition else no
+
+
+def anywhere(condition: Numbers) -> bool:
+    return bool(condition.any() if type(condition) is np.ndarray else condition)
+
+
+def patch(
+    result: Numbers, condition: Numbers, function: Callable[..., Numbers], *args: Numbers
+) -> Numbers:
+    """`result`, but `function(*args)` where a condition holds; it is called only on those."""
+    if type(condition) is not np.ndarray:
+        return function(*args) if condition else result
+    if not condition.any():
+        return result
+    result, condition, *columns = np.broadcast_arrays(result, condition, *args)
+    result = result.astype(float)
+    result[condition] = function(*(column[condition] for column in columns))
+    return result
+
+
+def one_by_one(function: Callable[..., float]) -> Callable[..., Numbers]:
+    """A function of single numbers, made to take arrays."""
+
+    def mapped(*args: Numbers) -> Numbers:
+        if not any(type(arg) is np.ndarray for arg in args):
+            return np.float64(function(*args))
+        return np.array([function(*row) for row in np.broadcast(*args)], float)
+
+    return mapped
+
+
+def _small_stirling_errors() -> Numbers:
+    wide = np.longdouble
+    pi = np.arccos(wide(-1))
+    factorials = [wide(1), np.sqrt(pi) / 2]
+    for twice in range(2, 31):
+        factorials.append(factorials[-2] * twice / 2)
+    n = np.arange(1, 31, dtype=wide) / 2
+    errors = np.log(np.array(factorials[1:]) * np.exp(n) / (n**n * np.sqrt(2 * pi * n)))
+    return np.array([0, *errors], float)
+
+
+_HALF_INTEGER_ERRORS = _small_stirling_errors()
+_STIRLING_SERIES = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+
+
+def _small_stirling_error(n: Numbers) -> Numbers:
+    twice = np.maximum(2 * n, 0).astype(int)
+    return patch(
+        _HALF_INTEGER_ERRORS[twice],
+        twice != 2 * n,
+        lambda n: special.gammaln(n + 1) - (n + 0.5) * np.log(n) + n - LOG_SQRT_2PI,
+        n,
+    )
+
+
+def stirling_error(n: Numbers) -> Numbers:
+    """The logarithm of n! over Stirling's approximation to it."""
+    return patch(polynomial(_STIRLING_SERIES, 1 / (n * n)) / n, n <= 15, _small_stirling_error, n)
+
+
+def _close_deviance(x: Numbers, mean: Numbers) -> Numbers:
+    v = (x - mean) / (x + mean)
+    total, term, square = (x - mean) * v, 2 * x * v, v * v
+    for odd in range(3, 21, 2):
+        term = term * square
+        total = total + term / odd
+    return total
+
+
+def deviance_part(x: Numbers, mean: Numbers) -> Numbers:
+    """`x log(x / mean) + mean - x`, without cancellation (Loader 2000)."""
+    direct = x * np.log(x / mean) + mean - x
+    return patch(direct, abs(x - mean) < 0.1 * (x + mean), _close_deviance, x, mean)
+
+
+def _power(base: Numbers, complement: Numbers, n: Numbers, log: bool) -> Numbers:
+    """`base ^ n`, where `complement` is `1 - base` and may be the more accurate."""
+    logarithm = pick(n == 0, 0.0, n * pick(base < 0.5, np.log(base), np.log1p(-complement)))
+    if log:
+        return logarithm
+    return pick((base < 0.5) | (1 - base == complement), base**n, np.exp(logarithm))
+
+
+def binomial_term(x: Numbers, n: Numbers, p: Numbers, q: Numbers, log: bool) -> Numbers:
+    """The binomial probability by Loader's saddle point method, for any real 0 <= x <= n."""
+    core = stirling_error(n) - stirling_error(x) - stirling_error(n - x)
+    core = core - deviance_part(x, n * p) - deviance_part(n - x, n * q)
+    result = core - 0.5 * (LOG_2PI + np.log(x) + np.log1p(-x / n))
+    result = result if log else np.exp(result)
+    result = patch(result, x == 0, lambda *args: _power(*args, log), q, p, n)
+    return patch(result, x == n, lambda *args: _power(*args, log), p, q, n)
+
+
+def poisson_term(x: Numbers, mean: Numbers, log: bool) -> Numbers:
+    """The Poisson probability, for any real x >= 0."""
+    core = pick(x == 0, -mean, -stirling_error(x) - deviance_part(x, mean))
+    core = pick(mean == np.inf, -np.inf, core)
+    spread = pick(x == 0, 1.0, 2 * math.pi * x)
+    return core - 0.5 * np.log(spread) if log else np.exp(core) / np.sqrt(spread)
+
+
+def _continued_fraction(term: Callable[[int], tuple[Numbers, Numbers]]) -> Numbers:
+    """`1 / (b0 + a1 / (b1 + ...))` by Lentz's method; `term(k)` is `(ak, bk)`."""
+    value = upper = term(0)[1]
+    lower = 0.0
+    for k in range(1, 5000):
+        a, b = term(k)
+        lower, upper = 1 / (b + a * lower), b + a / upper
+        value = value * upper * lower
+        if k % 2 and not anywhere(abs(upper * lower - 1) > EPSILON):
+            break
+    return 1 / value
+
+
+def log_gamma_tail(x: Numbers, shape: Numbers, lower: bool) -> Numbers:
+    """The logarithm of a tail of the gamma distribution that is too small for a double."""
+    lead = poisson_term(shape, x, True) + np.log(shape)
+    if not lower:
+        fraction = _continued_fraction(lambda k: (k * (shape - k), x + 2 * k + 1 - shape))
+    else:
+        fraction = _continued_fraction(
+            lambda k: (-(shape + k // 2) * x if k % 2 else k // 2 * x, shape + k)
+        )
+    return lead + np.log(fraction)
+
+
+def log_beta_tail(x: Numbers, a: Numbers, b: Numbers) -> Numbers:
+    """The logarithm of a lower tail of the beta distribution that is too small for a double."""
+
+    def term(k: int) -> tuple[Numbers, Numbers]:
+        m = k // 2
+        top = -(a + m) * (a + b + m) if k % 2 else m * (b - m)
+        return top * x / ((a + k - 1) * (a + k)), 1.0
+
+    lead = a * np.log(x) + b * np.log1p(-x) - np.log(a) - special.betaln(a, b)
+    return lead + np.log(_continued_fraction(term))
