@@ -1,0 +1,8 @@
+agrep("lasy", c("1 lazy", "1", "1 LAZY"))
+agrep("laysy", c("1 lazy", "1", "1 LAZY"), max.distance = 2, value = TRUE)
+agrepl("lasy", c("1 lazy", NA))
+agrep("lasy", c(" 1 lazy 2", "1 lasy 2"), max.distance = list(sub = 0))
+adist("kitten", c(a = "sitting", b = NA))
+adist("kitten", "sitting", counts = TRUE)
+adist(c("a", "Bc"), ignore.case = TRUE)
+adist("lasy", "1 lazy 2", partial = TRUE)

@@ -1,0 +1,73 @@
+d <- data.frame(d = as.Date("2020-01-05") + c(0, 40, 41), t = as.POSIXct("2020-01-05 10:00",
+    tz = "UTC") + 0:2, v = 1:3)
+d$l <- strptime(c("2020-01-01", "2020-01-02", NA), "%F")
+d
+str(d)
+d[2:1, ]
+rbind(d[1:3], d[1, 1:3])
+merge(d[c(1, 3)], d[1:2])
+aggregate(v ~ format(d, "%m"), d, sum)
+aggregate(d ~ v, d, max)
+aggregate(v ~ d, d, sum)
+sapply(d, class)
+subset(d, d > "2020-02-01")
+as.matrix(d[1:3])
+write.csv(d)
+cbind(d$d, 1)
+unlist(d[1, 1:3])
+sapply(d$d, format)
+do.call(c, lapply(d$d, function(z) z + 1))
+d$d[2] <- NA
+d$d
+range(d$d, finite = TRUE)
+is.na(d)
+unique(d$t)
+duplicated(d$d)
+which.max(d$d)
+head(d$l, 1)
+order(d$l)
+split(d$v, d$d)
+outer(d$d, d$d, "-")
+ifelse(TRUE, d$d, 0)
+summary(d)
+d$diff <- d$d - d$d[1]
+d[c("d", "diff")]
+mean(d$diff, na.rm = TRUE)
+as.Date(cut(d$d, "month"))
+all.equal(d$t, d$t + 1)
+all.equal(d$t, d$t)
+identical(d$t, d$t)
+rank(d$t)
+seq_along(d$l)
+length(d$l)
+append(d$d, d$d[1])
+setdiff(d$d, d$d[1])
+union(d$d, d$d)
+pretty(d$d)
+pretty(d$t)
+findInterval(d$t, d$t)
+rle(as.numeric(d$d))
+weighted.mean(d$t, 1:3)
+is.finite(d$d)
+as.vector(d$d)
+as.list(d$t)[1]
+cut(d$t, 3)
+diff(d$d, lag = 2)
+unCfillPOSIXlt(d$l)$year
+as.POSIXct(d$l, tz = "Asia/Tokyo")
+as.POSIXlt(d$l, tz = "Asia/Tokyo")
+format(d$t, "%OS")
+format(d$l, usetz = TRUE)
+as.POSIXct("10:30", format = "%H:%M") > 0
+as.POSIXct(1e+09, tz = "UTC") + 0.5
+ISOdate(2020, 1, 1) + 0:1 * 86400
+rev(d$diff)
+sort(d$diff)
+max(d$diff, na.rm = TRUE)
+d$diff/365.25
+as.numeric(d$diff, "hours")
+format(d$diff, units = "x")
+trunc(d$diff/7)
+quantile(d$diff, na.rm = TRUE)
+median(d$t)
+table(d$diff)
