@@ -185,19 +185,25 @@ def from_list(
     dots: Dots = NO_DOTS,
     col_names: Value = MISSING,
     fix_empty_names: bool = True,
+    new_names: bool | None = None,
     check_names: bool | None = None,
     stringsAsFactors: bool = False,
 ) -> Value:
     """A data frame from a list of columns."""
     names = column_names(x) if col_names is MISSING else as_strings(col_names)
     names = (names + [None] * len(x))[: len(x)]
-    return data_frame(
+    checking = not optional if check_names is None else check_names
+    frame = data_frame(
         Dots(x.data, ["NA" if name is None else name for name in names]),
         row_names,
-        check_names=not optional if check_names is None else check_names,
+        check_names=checking,
         fix_empty_names=fix_empty_names,
         stringsAsFactors=stringsAsFactors,
     )
+    renaming = col_names is not MISSING if new_names is None else new_names
+    if renaming and not checking and None in names and len(frame) == len(names):
+        return set_attr(frame, "names", Character(names))
+    return frame
 
 
 @builtin("as.data.frame.matrix")

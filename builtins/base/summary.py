@@ -183,7 +183,8 @@ def print_summary(
     shown = set_class(x)
     if type(shown) in (Double, Integer):
         texts = format_summary(x, digits, zdigits)
-        shown = Character(np.where(shown.missing(), "", texts.data), texts.attrs)
+        blank = shown.missing() & ("NA's" not in (names_of(x) or ()))
+        shown = Character(np.where(blank, "", texts.data), texts.attrs)
     call("print.table", set_class(shown, "table"), dots.without("quote"), quote=False)
     return x
 
@@ -208,10 +209,9 @@ def _nested_summary(name: str, result: Value) -> tuple[list[str], str]:
     """The lines and heading for a column whose own summary is a table."""
     texts = as_array(call("format", set_class(result)), Character)
     headings = [f"{name}.{label.lstrip()}" for label in dimnames_of(result)[1] or ()]
-    cells = _format(Character(np.concatenate([headings, texts.ravel()])))
-    grid = np.array(cells, object).reshape(-1, len(headings))
-    lines = ["  ".join(row) for row in grid.tolist()]
-    return lines[1:], lines[0]
+    width = _width(texts[0, 0])
+    centred = _format(Character(headings), width=width, justify="centre")
+    return ["  ".join(row) for row in texts.tolist()], "  ".join(centred)
 
 
 @builtin("summary.data.frame")

@@ -12,6 +12,7 @@ from minir.values import (
     Atomic,
     Call,
     Dots,
+    Double,
     Function,
     Integer,
     List,
@@ -20,11 +21,14 @@ from minir.values import (
     Symbol,
     Value,
     Vector,
+    as_array,
+    as_doubles,
     as_strings,
     attrs_of,
     automatic_rows,
     box,
     current,
+    get_attr,
     inherits,
     is_data_frame,
     is_matrix,
@@ -160,6 +164,35 @@ def aggregate_by_formula(
     (name, response), *keys = named_columns(frame)
     values = make_frame({name: response})
     return call("aggregate.data.frame", values, make_list(keys), FUN, dots)
+
+
+@builtin("aggregate.ts")
+def aggregate_series(
+    x: Value,
+    nfrequency: float | Missing = MISSING,
+    FUN: Function | Missing = MISSING,
+    ndeltat: float = 1,
+    ts_eps: float = 1e-5,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """A time series of lower frequency: a summary, by default the sum, of each run of values."""
+    start, _, frequency = as_doubles(get_attr(x, "tsp")).tolist()
+    wanted = 1 / ndeltat if nfrequency is MISSING else nfrequency
+    if wanted == frequency:
+        return x
+    run = round(frequency / wanted)
+    if not run or abs(frequency / wanted - run) > ts_eps:
+        raise RError(f"cannot change frequency from {frequency:g} to {wanted:g}")
+    count = row_count(x) // run
+    if not count:
+        raise RError("'ts' object must have one or more observations")
+    runs = as_array(x, type(x))[: count * run].reshape((run, -1), order="F").T
+    function = "sum" if FUN is MISSING else FUN
+    values = box(call("c", *(call(function, type(x)(part), dots) for part in runs)))
+    shape = {"dim": Integer((count, len(values) // count)), "dimnames": get_attr(x, "dimnames")}
+    tsp = Double([start, start + (count - 1) / wanted, wanted])
+    layout = (shape if is_matrix(x) else {}) | {"tsp": tsp, "class": get_attr(x, "class")}
+    return set_attrs(values.with_attrs(None), layout)
 
 
 @builtin("ave")

@@ -11,10 +11,12 @@ from minir.values import (
     Atomic,
     Character,
     Dots,
+    Double,
     Integer,
     List,
     RError,
     Value,
+    as_doubles,
     as_logicals,
     as_strings,
     box,
@@ -24,10 +26,12 @@ from minir.values import (
     is_data_frame,
     is_matrix,
     is_object,
+    keep_attrs,
     names_of,
     row_count,
     row_names_of,
     set_attr,
+    set_attrs,
     type_of,
 )
 
@@ -131,6 +135,27 @@ def na_exclude(object: Value, dots: Dots = NO_DOTS) -> Value:
 
 builtin("na.omit.data.frame")(na_omit)
 builtin("na.exclude.data.frame")(na_exclude)
+
+
+@builtin("na.omit.ts")
+def trim_series(object: Atomic, dots: Dots = NO_DOTS) -> Value:
+    """A time series without the missing values at its two ends."""
+    gaps = _gaps(object)
+    if not gaps.any():
+        return object
+    if gaps.all():
+        raise RError("all times contain an NA")
+    first, last = (~gaps).nonzero()[0][[0, -1]].tolist()
+    if gaps[first:last].any():
+        raise RError("time series contains internal NAs")
+    start, _, frequency = as_doubles(get_attr(object, "tsp")).tolist()
+    kept = take_rows(object.with_attrs(keep_attrs(object)), np.arange(first, last + 1), False)
+    attrs = {
+        "na.action": Integer(gaps.nonzero()[0] + 1, {"class": Character(["omit"])}),
+        "tsp": Double([start + first / frequency, start + last / frequency, frequency]),
+        "class": get_attr(object, "class"),
+    }
+    return set_attrs(kept, attrs)
 
 
 @builtin("na.fail", dispatch="generic")
