@@ -67,7 +67,8 @@ def _interval_labels(breaks: Array, right: bool, include_lowest: bool, digits: i
             break
     else:
         return [f"Range_{at}" for at in range(1, len(breaks))]
-    ends = [" Inf" if end == "Inf" else end for end in ends]
+    if ends[0] == "-Inf" and ends[-1] == "Inf":
+        ends[-1] = " Inf"
     labels = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in pairwise(ends)]
     if include_lowest and right:
         labels[0] = "[" + labels[0][1:]

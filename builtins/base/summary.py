@@ -181,11 +181,18 @@ def print_summary(
     if inherits(x, "Date", "POSIXct", "difftime"):
         return print_time_summary(x, _shown_digits(digits))
     shown = set_class(x)
+    right = dots.get("right", type(shown) is not Character)
     if type(shown) in (Double, Integer):
         texts = format_summary(x, digits, zdigits)
         blank = shown.missing() & ("NA's" not in (names_of(x) or ()))
         shown = Character(np.where(blank, "", texts.data), texts.attrs)
-    call("print.table", set_class(shown, "table"), dots.without("quote"), quote=False)
+    call(
+        "print.table",
+        set_class(shown, "table"),
+        dots.without("quote", "right"),
+        quote=False,
+        right=right,
+    )
     return x
 
 
