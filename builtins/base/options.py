@@ -25,7 +25,7 @@ from minir.values import (
 )
 
 _WHOLE_NUMBERS = {
-    "digits": (0, 22),
+    "digits": (1, 22),
     "width": (10, 10000),
     "scipen": (-9, 9999),
     "warn": (-(2**31), 2**31),

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from minir.runtime import builtin
 from minir.values import (
     UNBOUND,
     Array,
@@ -159,6 +160,13 @@ class RandomStream(Binding):
         self._normal_tables[parity] = table
         return table
 
+    def normals_by_position(self) -> Array:
+        """For native code: the normal that would start at each position of the buffer."""
+        table = np.empty(len(self.buffer))
+        for parity in (0, 1):
+            table[parity:-1:2] = self._normal_table(parity) if len(table) > 1 else 0
+        return table
+
     def normal(self) -> float:
         at = self.position
         if at + 2 > len(self._view) or len(self._view) > 2 * _LARGEST_REFILL:
@@ -271,6 +279,7 @@ class RandomStream(Binding):
         return pieces[0] if len(pieces) == 1 else np.concatenate([np.empty(0, np.int64), *pieces])
 
 
+@builtin(".randomStream")
 def stream() -> RandomStream:
     """The session's random stream, ready to draw from."""
     interpreter = current()

@@ -95,6 +95,15 @@ def parts(expr: Value) -> Iterator[Value]:
             pending += part.args
 
 
+def has_loop(expr: Value) -> bool:
+    return any(is_call(part, *LOOPS) for part in parts(expr))
+
+
+def weight(expr: Value) -> int:
+    """A measure of the work of running some code once: its number of nodes."""
+    return sum(1 for _ in parts(expr))
+
+
 def root_name(place: Value) -> str | None:
     """The variable that an assignment to `place` changes."""
     while type(place) is Call and place.args:

@@ -61,9 +61,8 @@ def function_call(unit: Translator, call: Call, want: Want) -> str:
         unit.line(general)
         return result
     if type(function) is Closure:
-        with unit.block(
-            f"if type({found}) is Closure and {found}.definition is {unit.constant(function.definition)}"
-        ):
+        definition = unit.constant(function.definition)
+        with unit.block(f"if type({found}) is Closure and {found}.definition is {definition}"):
             unit.line(f"{result} = {_closure_call(unit, call, function, found, plan)}")
     else:
         with unit.block(f"if {found} is {unit.constant(function)}"):

@@ -86,7 +86,7 @@ def _loop_body(unit: Translator, site: LoopSite, body: Value) -> None:
 
 
 def _new_site(unit: Translator, call: Call) -> LoopSite:
-    return LoopSite(call, unit.loops[-1] if unit.loops else unit.function_site)
+    return LoopSite.of(call, unit.loops[-1] if unit.loops else unit.function_site)
 
 
 def _for(unit: Translator, call: Call, want: Want) -> str | None:
@@ -142,12 +142,12 @@ def _function(unit: Translator, call: Call, want: Want) -> str:
 
 def function_entry(unit: Translator, definition: Definition) -> None:
     """Count a function's calls, so that native code can take over once it is hot."""
-    site = FunctionSite.worth_watching(definition)
+    site = FunctionSite.worth_watching(definition, unit.env)
     if site is not None:
         unit.function_site, name = site, unit.constant(site)
         unit.line(f"{name}.fuel -= 1")
         with unit.block(f"if {name}.fuel < 0"):
-            result = unit.assign(f"{name}.native_result(env)")
+            result = unit.assign(f"{name}.run_natively(env)")
             unit.line(f"if {result} is not UNBOUND: return {result}")
 
 

@@ -70,6 +70,15 @@ class Owned(Binding):
         dict.__setitem__(env.vars, name, self.vector)
         return self.release()
 
+    @property
+    def capacity(self) -> int:
+        """The length to which the vector can grow where it is."""
+        return 0 if self._spare is None else len(self._spare)
+
+    def resize(self, length: int) -> None:
+        if length != len(self.vector.data):
+            self.vector.data = self._spare[:length]
+
     def append(self, element: Value) -> None:
         data = self.vector.data
         length = len(data)
@@ -77,7 +86,7 @@ class Owned(Binding):
             data.append(element)
             return
         if self._spare is None or length == len(self._spare):
-            self._spare = np.empty(length + length // 2 + 8, data.dtype)
+            self._spare = np.empty(2 * length + 8, data.dtype)
             self._spare[:length] = data
         self._spare[length] = element
         self.vector.data = self._spare[: length + 1]
@@ -229,9 +238,9 @@ def cell_position(vector: Vector, row: Value, column: Value) -> int:
     if type(dim) is not Integer or len(dim.data) != 2:
         return -1
     rows, columns = dim.data.tolist()
-    if type(row) in (int, float) and type(column) in (int, float):
-        if 1 <= row <= rows and 1 <= column <= columns:
-            return int(row) - 1 + (int(column) - 1) * rows
+    are_numbers = type(row) in (int, float) and type(column) in (int, float)
+    if are_numbers and 1 <= row <= rows and 1 <= column <= columns:
+        return int(row) - 1 + (int(column) - 1) * rows
     return -1
 
 

@@ -46,9 +46,9 @@ def resolve(binding: Value, env: Environment, name: str) -> Value:
     if type(binding) is not Promise or env.vars.get(name) is not binding:
         return variable(env, name)
     value = binding.read(env, name)
-    if type(env) is Frame and not env.function.definition.keeps_promises:
-        if env.vars.get(name) is binding and type(env.vars) is dict:
-            env.vars[name] = value
+    may_replace = type(env) is Frame and not env.function.definition.keeps_promises
+    if may_replace and env.vars.get(name) is binding and type(env.vars) is dict:
+        env.vars[name] = value
     return value
 
 

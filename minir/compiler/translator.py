@@ -47,7 +47,8 @@ class Translator(Unit):
         if type(expr) is Call:
             return self._call(expr, want)
         if is_variable(expr):
-            return self.shown(self.variable(expr.name), want)
+            # Forcing a promise may make the value invisible again.
+            return self.shown("", want) + self.variable(expr.name)
         if type(expr) is Symbol or hasattr(expr, "force"):
             return self.directly(expr)
         return self.shown(self.constant(unbox(expr)), want)

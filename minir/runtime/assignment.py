@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from minir.values import Call, Environment, RError, Symbol, Value, current, is_call
+from minir.values import Call, Environment, RError, Symbol, Value, current, is_call, is_object
 
 from .calls import callee, promise_arguments
 from .dispatch import apply
@@ -80,13 +80,10 @@ class Target:
             args, names = arguments(step, wholes[step])
             args.append(Promise(shown, env, value))
             function = callee(setter, env)
-            call = Call(setter.function, (*setter.args, value), (*setter.names, "value"))
-            try:
-                value = apply(function, args, (*names, "value"), call, env)
-            except RError as error:
-                if error.call is call and not error.signalled and function.kind != "closure":
-                    error.call = self.assignment
-                raise
+            call = self.assignment
+            if function.kind == "closure" or is_object(wholes[step]):
+                call = Call(setter.function, (*setter.args, value), (*setter.names, "value"))
+            value = apply(function, args, (*names, "value"), call, env)
             shown = _TEMPORARY
         return value
 

@@ -130,6 +130,11 @@ class Builtin(Function):
         return {parameter.name: parameter.default_expression() for parameter in self.parameters}
 
     def plan(self, args: Sequence[Value], names: tuple[str, ...], call: Call) -> _Plan:
+        wanted = len(self.parameters)
+        takes_all = self.primitive and all(p.default is REQUIRED for p in self.parameters)
+        if takes_all and len(names) != wanted and "..." not in self.formal_names:
+            given = f"{len(names)} argument{'' if len(names) == 1 else 's'}"
+            raise RError(f"{given} passed to '{self.name}' which requires {wanted}", call)
         plan = _Plan(self, args, names, call)
         if len(names) < _MANY_ARGUMENTS:
             self.plans[names] = plan
@@ -163,6 +168,9 @@ class Builtin(Function):
                     if not parameter.lazy:
                         is_absent = parameter.default is MISSING and passes_on_nothing(value)
                         value = MISSING if is_absent else value.force()
+                        if value is MISSING and parameter.convert is None:
+                            values[slot] = value  # The empty symbol, taken from a list.
+                            continue
                 elif parameter.lazy and value is not MISSING:
                     value = with_promises(args, call, env)[at]  # pyright: ignore
                     value = value if isinstance(value, Promise) else Promise(value, env, value)

@@ -35,12 +35,10 @@ def evaluate(expr: Value, env: Environment) -> Value:
         if expr.evaluations > interpreter.compile_after:
             return interpreter.compile(expr, env)(env)
         return apply_call(callee(expr, env), expr, env)
-    if type(expr) is Symbol:
-        expr = variable(env, expr.name)
-    elif isinstance(expr, Promise):
-        expr = expr.force()
     interpreter.visible = True
-    return expr
+    if type(expr) is Symbol:
+        return variable(env, expr.name)
+    return expr.force() if isinstance(expr, Promise) else expr
 
 
 def callee(call: Call, env: Environment) -> Function:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from minir.values import (
-    LOGICAL_WORDS,
     MISSING,
     NA,
     Atomic,
@@ -29,6 +28,8 @@ from minir.values import (
 )
 from minir.values.environments import SYNTAX_NAMES
 from minir.values.errors import current
+
+from .promises import expression_of
 
 _CHUNK = 4096
 
@@ -59,8 +60,7 @@ def operand_truth(value: Value, side: str, call: Call) -> Value:
     if type(value) is bool:
         return value
     vector, operator = box(value), call.name
-    is_word = type(vector) is Character and len(vector) == 1 and vector.data[0] in LOGICAL_WORDS
-    if not isinstance(vector, Atomic) or (type(vector) is Character and not is_word):
+    if not isinstance(vector, Atomic) or type(vector) is Character:
         raise RError(f"invalid '{side}' type in 'x {operator} y'", call)
     if len(vector) == 0:
         return NA
@@ -106,7 +106,9 @@ def switch_choice(
         return int(position) - 1
     text = "NA" if vector.data[0] is None else vector.data[0]
     if names.count("") > 1:
-        raise RError("duplicate 'switch' defaults", call)
+        defaults = [expression_of(b) for name, b in zip(names, branches, strict=True) if not name]
+        first, second = map(current().deparse_simply, defaults[:2])
+        raise RError(f"duplicate 'switch' defaults: '{first}' and '{second}'", call)
     if text and text in names:
         following = range(names.index(text), len(branches))
         return next((at for at in following if branches[at] is not MISSING), None)

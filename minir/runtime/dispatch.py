@@ -117,7 +117,7 @@ def dispatch_argument(formal: str, args: Sequence[Value], names: tuple[str, ...]
     """The argument that a generic with this first parameter dispatches on."""
     if not args:
         if formal == "...":
-            return None
+            return MISSING
         raise RError(f'argument "{formal}" is missing, with no default', None, ("missingArgError",))
     if formal == "..." or not any(names):
         return args[0]
@@ -164,7 +164,7 @@ def _dispatch_internally(
     generic = builtin.name
     group = None if builtin.dispatch == "internal" else builtin.dispatch
     formal_classes = current().formal_classes
-    if formal_classes and (formal := formal_classes.primitive_method(generic, group, args)):
+    if formal_classes and (formal := formal_classes.primitive_method(generic, group, args, names)):
         return apply(formal, args, names, call, env, Dispatch(generic, generic, (), operands[0]))
     choices = [
         find_method(generic, classes_to_try(operand), env, group) if is_object(operand) else None

@@ -46,7 +46,9 @@ class FormalClasses(Protocol):
         """A class and those that it extends, nearest first."""
         ...
 
-    def primitive_method(self, generic: str, group: str | None, args: Any) -> Function | None:
+    def primitive_method(
+        self, generic: str, group: str | None, args: Any, names: tuple[str, ...]
+    ) -> Function | None:
         """The formal method of a primitive for these arguments, which may be promises."""
         ...
 
@@ -103,6 +105,7 @@ class Interpreter:
         self.global_env.label, self.global_env.buckets = "R_GlobalEnv", DEFAULT_BUCKETS
         self.base_env = self.attach_package("base")
         self.base_env.set(".GlobalEnv", self.global_env)
+        self.attach(Environment(None).with_attrs({"name": "Autoloads"}))
         for package in DEFAULT_PACKAGES[-2::-1]:
             self.attach_package(package)
 
@@ -122,6 +125,7 @@ class Interpreter:
 
         self.compile_after = COMPILE_AFTER[os.environ.get("MINIR_COMPILE", "on")]
         self.compiles = self.compile_after != COMPILE_AFTER["off"]
+        self.compiles_at_once = self.compile_after == COMPILE_AFTER["hot"]
         self.generation = object()
         """Compiled code is valid for the generation that it was made in."""
         self.redefined_syntax: set[str] = set()

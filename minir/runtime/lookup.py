@@ -18,11 +18,11 @@ from minir.values import (
 from .promises import dots_position, force
 
 
-def missing_argument(name: str) -> RError:
+def missing_argument(env: Environment, name: str) -> RError:
     return RError(
         f'argument "{name}" is missing, with no default',
-        current().frame_call(),
-        ("missingArgError",),
+        getattr(env, "call", None),
+        ("evalError", "missingArgError"),
     )
 
 
@@ -45,7 +45,7 @@ def variable(env: Environment, name: str) -> Value:
             if isinstance(value, Binding):
                 return value.read(owner, name)
             if value is MISSING:
-                raise missing_argument(name)
+                raise missing_argument(env, name)
             if name == "...":
                 raise RError("'...' used in an incorrect context", current().frame_call())
             return value
@@ -53,7 +53,9 @@ def variable(env: Environment, name: str) -> Value:
     position = dots_position(name)
     if position:
         return dots_element(env, position)
-    raise current().unknown_name(f"object '{name}' not found", name, env, current().frame_call())
+    raise current().unknown_name(
+        f"object '{name}' not found", name, env, getattr(env, "call", None)
+    )
 
 
 def _function_in(env: Environment, name: str) -> Function | None:
@@ -61,7 +63,7 @@ def _function_in(env: Environment, name: str) -> Function | None:
     if isinstance(value, Binding) and getattr(value, "may_be_function", True):
         value = value.read(env, name)
     elif value is MISSING:
-        raise missing_argument(name)
+        raise missing_argument(env, name)
     return value if isinstance(value, Function) else None
 
 

@@ -6,7 +6,17 @@ from collections.abc import Callable
 
 from minir.syntax.errors import RSyntaxError
 from minir.syntax.parser import parse_each
-from minir.values import Environment, RError, Symbol, Value, as_bool, current, is_object
+from minir.values import (
+    Environment,
+    RError,
+    S4Object,
+    Symbol,
+    Value,
+    as_bool,
+    current,
+    get_attr,
+    is_object,
+)
 
 from .builtin import blamed
 from .calls import call_with, evaluate
@@ -18,7 +28,9 @@ from .promises import Promise
 def print_value(value: Value, env: Environment) -> None:
     """Print a result as the prompt does."""
 
-    if is_object(value):
+    if type(value) is S4Object or get_attr(get_attr(value, "class"), "package") is not None:
+        call_with("show", [Promise(Symbol("x"), env, value)], env=env)
+    elif is_object(value):
         call_with("print", [Promise(Symbol("x"), env, value)], env=env)
     else:
         call_with("print.default", [value], env=env)

@@ -145,7 +145,7 @@ def _element_text(element: Value) -> str | None:
         return element.name
     if element is MISSING:
         return ""
-    if isinstance(element, Atomic) and len(element) == 1:
+    if isinstance(element, Atomic) and len(element) == 1 and "names" not in (element.attrs or ()):
         return _to_character(element)[0] or "NA"
     return current().deparse_simply(element)
 

@@ -22,12 +22,14 @@ def _hash(name: str) -> int:
 def hashed_order(names: Iterable[str], size: int) -> list[str]:
     """Names, given oldest first, as a chained table of this first size holds them."""
     chains: dict[int, list[tuple[int, str]]] = {}
+    load = 0
     for name in names:
-        if len(chains) > size * _MAX_LOAD:
+        if load > size * _MAX_LOAD:
             entries = [entry for bucket in sorted(chains) for entry in reversed(chains[bucket])]
             size, chains = 1 + int(size * _GROWTH), {}
             for entry in entries:
                 chains.setdefault(entry[0] % size, []).append(entry)
-        code = _hash(name)
+            load = len(chains)
+        code, load = _hash(name), load + 1
         chains.setdefault(code % size, []).append((code, name))
     return [name for bucket in sorted(chains) for _, name in reversed(chains[bucket])]

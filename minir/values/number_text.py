@@ -8,7 +8,7 @@ import re
 from .errors import ACTIVE_INTERPRETER
 from .vectors import NA_REAL, is_na_real
 
-_DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eEdD][-+]?\d+)?", re.ASCII)
+_DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+\.?[0-9a-fA-F]*([pP][-+]?\d+)?")
 _WORDS = re.compile(r"[-+]?(inf|infinity|nan)", re.IGNORECASE)
 
@@ -17,7 +17,7 @@ def parse_number(text: str) -> float | None:
     """The number that a string spells (NA for blanks), or `None` if it spells none."""
     text = text.strip()
     if _DECIMAL.fullmatch(text):
-        return float(text.lower().replace("d", "e"))
+        return float(text)
     if not text:
         return NA_REAL
     if _HEXADECIMAL.fullmatch(text):
@@ -34,6 +34,8 @@ def scientific_penalty() -> int:
 
 def number_text(number: float, penalty: int = 0) -> str | None:
     """A double to 15 significant digits, in the narrower notation; `None` for NA."""
+    if 0.001 <= abs(number) < 99999 and penalty >= 0:
+        return f"{number:.15g}"
     if not math.isfinite(number):
         if number != number:
             return None if is_na_real(number) else "NaN"

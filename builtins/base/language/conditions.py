@@ -159,7 +159,8 @@ def condition_call(c: Value) -> Value:
 def _summary(condition: Value, lead: str) -> str:
     text = "".join(as_strings(call("conditionMessage", condition)))
     origin = field(condition, "call")
-    return f"{lead}{'' if origin is None else ' in ' + current().deparse_briefly(origin)}: {text}"
+    place = "" if origin is None else " in " + "".join(as_strings(call("deparse", origin)))
+    return f"{lead}{place}: {text}"
 
 
 @builtin("print.condition", visible=False)
@@ -287,15 +288,15 @@ def suppress(ctx: Context, expr: Promise, classes: Value = MISSING) -> Value:
 def warnings(dots: Dots = NO_DOTS) -> Value:
     """The warnings of the last top-level command that had any."""
     last = current().last_warnings
-    return set_attrs(make_list(last), {"dots": List([]), "class": "warnings"}) if last else None
+    return set_attrs(make_list(last), {"dots": List([]), "class": "warnings"})
 
 
 @builtin("print.warnings", visible=False)
 def print_warnings(x: Value, dots: Dots = NO_DOTS) -> Value:
     """List warnings."""
-    current().console.write_error(
-        describe_warnings(list(zip(names_of(x) or (), x.data, strict=True)))
-    )
+    if len(x):
+        listed = list(zip(names_of(x) or (), x.data, strict=True))
+        current().console.write_error(describe_warnings(listed))
     return x
 
 

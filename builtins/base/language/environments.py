@@ -33,7 +33,6 @@ from minir.values import (
 )
 from minir.values.listing import DEFAULT_BUCKETS
 
-from .evaluation import list_environment
 from .frames import frame_numbered
 
 
@@ -86,7 +85,7 @@ def set_environment(fun: Value, value: Value) -> Value:
 def environment_name(env: Value) -> Value:
     """The name of a special environment, or "" for any other."""
     if not isinstance(env, Environment):
-        return Character(())
+        return Character(()) if env is not None else ""
     return get_attr(env, "name") or (env.label or "").removeprefix("namespace:")
 
 
@@ -129,7 +128,7 @@ def as_environment(ctx: Context, x: Value) -> Environment:
     if isinstance(x, Environment):
         return x
     if isinstance(x, List):
-        return list_environment(x, current().empty_env)
+        return list2env(ctx, x, parent=current().empty_env)
     path = current().search_path()
     if is_character(x):
         names, name = as_strings(call("search")), as_str(x)

@@ -104,7 +104,7 @@ def substituted(expr: Value, env: Environment) -> Value:
         binding = argument_binding(env, part.name)
         if isinstance(binding, Dots):
             return Dots([expression_of(arg) for arg in binding.values], binding.names)
-        if binding is UNBOUND:
+        if binding is UNBOUND or (binding is MISSING and part is not expr):
             return None
         if isinstance(binding, Binding) and not isinstance(binding, Promise):
             binding = env.get(part.name)
@@ -207,12 +207,8 @@ def local(ctx: Context, expr: Promise, envir: Value = MISSING) -> Value:
     """Evaluate code in a new environment, so that its variables do not stay."""
     if envir is not MISSING:
         return eval_(ctx, expr.expr, envir)
-    return call_with(
-        Closure(Definition({}, expr.expr), ctx.env), [], env=ctx.env, shown=_LOCAL_CALL
-    )
-
-
-_LOCAL_CALL = make_call("eval", make_call("quote", Symbol("expr")), make_call("new.env"))
+    shown = make_call("eval", make_call("quote", expr.expr), make_call("new.env"))
+    return call_with(Closure(Definition({}, expr.expr), ctx.env), [], env=ctx.env, shown=shown)
 
 
 @builtin("with", dispatch="generic", visible=None)

@@ -1,0 +1,1 @@
+"""Hot numeric loops and functions as machine code, through LLVM."""

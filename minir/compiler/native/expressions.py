@@ -1,0 +1,284 @@
+"""Native code for expressions whose value is one number."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from minir.runtime.builtin import Builtin
+from minir.values import (
+    MISSING,
+    NA_INTEGER,
+    UNBOUND,
+    Call,
+    Character,
+    Double,
+    Function,
+    Integer,
+    Symbol,
+    Value,
+    current,
+    is_call,
+    unbox,
+)
+from minir.values.environments import SYNTAX_NAMES
+
+from ..analysis import is_ordinary, is_variable
+from . import state as words
+from .program import Program
+from .slots import Home, Place, VectorSlot
+from .state import DOUBLE, INTEGER, LOGICAL, NULL
+from .writer import ONE, ZERO, Scalar, Unsupported, Writer, constant, of_kind
+
+DRAWS, WRITES = 1, 2
+"""The effects that code can have."""
+
+
+class Expressions(Writer):
+    """Names are looked up among `locals` and `aliases` of a native function, then from `scope`."""
+
+    def __init__(self, program: Program, scope: Home, assigned: set[str]) -> None:
+        super().__init__()
+        self.program = program
+        self.scope = scope
+        self.assigned = assigned
+        self.key: Hashable = None
+        """Set in a native function; `None` in the region's own code."""
+        self.locals: dict[str, str] = {}
+        self.aliases: dict[str, Place | Function] = {}
+        self.depth = "0"
+        self.effects = 0
+        self.places_read: set[Place] = set()
+
+    def call(self, call: Call) -> Scalar:
+        raise NotImplementedError
+
+    def is_syntax(self, expr: Value, *names: str) -> bool:
+        return (
+            is_call(expr, *names)
+            and expr.name not in current().redefined_syntax
+            and is_ordinary(expr)
+        )
+
+    def function(self, name: str) -> Function:
+        alias = self.aliases.get(name)
+        if isinstance(alias, Function):
+            return alias
+        if name in SYNTAX_NAMES and name not in current().redefined_syntax:
+            return current().builtin(name)
+        return self.program.function(self.scope, name)
+
+    def builtin_name(self, expr: Value) -> str | None:
+        """The name of the builtin that an expression calls."""
+        if (
+            type(expr) is not Call
+            or expr.name is None
+            or not is_ordinary(expr)
+            or MISSING in expr.args
+        ):
+            return None
+        function = self.function(expr.name)
+        return function.name if type(function) is Builtin else None
+
+    def place(self, expr: Value, is_outer: bool = False) -> Place:
+        """The variable, or list element, that an expression names."""
+        if self.is_syntax(expr, "$") and type(expr.args[1]) is Symbol:
+            whole = self.place(expr.args[0], is_outer)
+            if whole.field is not None:
+                raise Unsupported
+            return whole._replace(field=expr.args[1].name)
+        if not is_variable(expr):
+            raise Unsupported
+        name, program = expr.name, self.program
+        if is_outer:
+            outside = self.scope if self.key else program.home_of(program.roots[1])
+            return program.find(outside, name)
+        if name in self.locals or isinstance(self.aliases.get(name), Function):
+            raise Unsupported
+        if name in self.aliases:
+            return self.aliases[name]  # pyright: ignore[reportReturnType]
+        return (
+            Place(0, name)
+            if self.key is None and name in self.assigned
+            else program.find(self.scope, name)
+        )
+
+    def is_number(self, place: Place) -> bool:
+        """Whether a variable holds one number, or nothing yet."""
+        sample = unbox(self.program.sample(place))
+        is_unset = sample is UNBOUND or (sample is None and self.program.fact("kinds", place))
+        return type(sample) in words.TAGS or bool(is_unset and place.field is None)
+
+    def value(self, expr: Value) -> Scalar:
+        """An expression that must not be NULL."""
+        x = self.maybe_null(expr)
+        if not x.kinds & NULL:
+            return x
+        self.doubt(self.is_kind(x, NULL))
+        kinds = x.kinds & ~NULL
+        return x._replace(kinds=kinds) if kinds.bit_count() > 1 else of_kind(x.value, kinds)
+
+    def maybe_null(self, expr: Value) -> Scalar:
+        if expr is None:
+            return of_kind(ZERO, NULL)
+        if type(expr) is Symbol and expr.name in self.locals:
+            return self.checked(
+                0, self.locals[expr.name], self.program.fact("kinds", self.key, expr.name)
+            )
+        if type(expr) is Symbol or self.is_syntax(expr, "$"):
+            place = self.place(expr)
+            if not self.is_number(place):
+                raise Unsupported
+            self.places_read.add(place)
+            slot = self.program.scalar(place)
+            return self.checked(slot.word, "%s", slot.kinds)
+        if type(expr) is Call:
+            return self.call(expr)
+        if type(expr) not in words.TAGS:
+            raise Unsupported
+        return constant(expr)
+
+    def checked(self, word: int, base: str, kinds: int) -> Scalar:
+        tag = self.op(f"and i64 {self.load('i64', word + words.SCALAR_TAG, base)}, {kinds}")
+        self.doubt(self.op(f"icmp eq i64 {tag}, 0"))
+        value = self.load("double", word, base)
+        return Scalar(value, tag, kinds) if kinds.bit_count() > 1 else of_kind(value, kinds)
+
+    def assign(self, target: Value, x: Scalar, is_outer: bool) -> None:
+        """Set a variable. In the region's own code this is the last thing that a statement does."""
+        if self.is_syntax(target, "[", "[["):
+            self._set_element(target, x, is_outer)
+            return
+        self.settle()
+        if type(target) is Symbol and target.name in self.locals and not is_outer:
+            self.program.learn(x.kinds, "kinds", self.key, target.name)
+            word, base, tag = 0, self.locals[target.name], x.tag
+        else:
+            place = self._written_place(target, is_outer)
+            if place.field is not None and not self.is_number(place):
+                raise Unsupported
+            self.program.learn(x.kinds, "kinds", place)
+            slot = self.program.scalar(place)
+            slot.is_written = True
+            word, base, tag = slot.word, "%s", self.op(f"or i64 {x.tag}, {words.ASSIGNED}")
+        self.store("double", x.value, word, base)
+        self.store("i64", tag, word + words.SCALAR_TAG, base)
+
+    def _written_place(self, target: Value, is_outer: bool) -> Place:
+        if self.key and not is_outer:
+            raise Unsupported
+        place = self.place(target, is_outer)
+        if self.key:
+            self.program.learn(1, "set by function", place)
+            self.effects |= WRITES
+        return place
+
+    def vector(self, expr: Value) -> VectorSlot:
+        place = self.place(expr)
+        self.places_read.add(place)
+        return self.program.vector(place)
+
+    def _position(self, slot: VectorSlot, indices: tuple[Value, ...]) -> str:
+        """The flat position, from zero, as a double. A negative one is out of bounds."""
+        positions = [self.value(index) for index in indices]
+        for position in positions:
+            self.doubt(self.is_kind(position, LOGICAL))
+            self.doubt(self.compare("ult", position.value, ONE))
+        offsets = [
+            self.arithmetic(
+                "fsub", self.intrinsic("floor", x.value) if x.kinds & DOUBLE else x.value, ONE
+            )
+            for x in positions
+        ]
+        if len(offsets) == 1:
+            return offsets[0]
+        if len(offsets) != 2:
+            raise Unsupported
+        rows, columns = (
+            self.load("double", slot.word + word) for word in (words.ROWS, words.COLUMNS)
+        )
+        self.doubt(self.compare("uge", offsets[0], rows))
+        self.doubt(self.compare("uge", offsets[1], columns))
+        return self.arithmetic("fadd", offsets[0], self.arithmetic("fmul", offsets[1], rows))
+
+    def _cell(self, slot: VectorSlot, position: str, limit: int) -> tuple[str, str]:
+        """An element's address and LLVM type."""
+        self.doubt(self.compare("uge", position, self.load("double", slot.word + limit)))
+        self.settle()
+        kind = {Double: "double", Character: "ptr"}.get(slot.vector_type, "i32")
+        data = self.load("ptr", slot.word + words.DATA)
+        return self.address(self.op(f"fptosi double {position} to i64"), data, kind), kind
+
+    def _raw_element(self, call: Call, slot: VectorSlot) -> str:
+        if any(call.names):
+            raise Unsupported
+        limit = words.LENGTH if call.name == "[[" else words.READABLE
+        address, kind = self._cell(slot, self._position(slot, call.args[1:]), limit)
+        return self.op(f"load {kind}, ptr {address}")
+
+    def element(self, call: Call) -> Scalar:
+        slot = self.vector(call.args[0])
+        if slot.vector_type is Character:
+            raise Unsupported
+        element = self._raw_element(call, slot)
+        if slot.vector_type is Double:
+            return of_kind(element)
+        self.doubt(self.op(f"icmp eq i32 {element}, {NA_INTEGER}"))
+        return of_kind(
+            self.op(f"sitofp i32 {element} to double"),
+            INTEGER if slot.vector_type is Integer else LOGICAL,
+        )
+
+    def string(self, expr: Value) -> str:
+        """The address of a Python string: a constant, a variable or an element."""
+        if type(expr) is str:
+            self.program.constants.append(expr)
+            return f"inttoptr (i64 {id(expr)} to ptr)"
+        is_element = self.is_syntax(expr, "[", "[[")
+        slot = self.vector(expr.args[0] if is_element else expr)
+        if slot.vector_type is not Character:
+            raise Unsupported
+        if is_element:
+            text = self._raw_element(expr, slot)
+        else:
+            self.doubt(self.compare("une", self.load("double", slot.word + words.LENGTH), ONE))
+            text = self.op(f"load ptr, ptr {self._cell(slot, ZERO, words.READABLE)[0]}")
+        self.doubt(self.op(f"icmp eq ptr {text}, inttoptr (i64 {id(None)} to ptr)"))
+        return text
+
+    def _set_element(self, target: Call, x: Scalar, is_outer: bool) -> None:
+        slot = self.program.vector(self._written_place(target.args[0], is_outer))
+        if slot.vector_type is Character or any(target.names):
+            raise Unsupported
+        slot.is_written = True
+        if slot.vector_type is not Double:
+            self.doubt(self.is_kind(x, DOUBLE))
+        if slot.vector_type not in (Double, Integer):
+            self.doubt(self.is_kind(x, INTEGER))
+        position = self._position(slot, target.args[1:])
+        if self.key is None and len(target.args) == 2:
+            self._grow_to(slot, position)
+        address, kind = self._cell(slot, position, words.WRITABLE)
+        if self.key:
+            self._log_old_value(address, kind)
+        stored = x.value if kind == "double" else self.op(f"fptosi double {x.value} to i32")
+        self.emit(f"store {kind} {stored}, ptr {address}")
+
+    def _grow_to(self, slot: VectorSlot, position: str) -> None:
+        is_next = self.compare("oeq", position, self.load("double", slot.word + words.LENGTH))
+        has_room = self.compare("olt", position, self.load("double", slot.word + words.CAPACITY))
+        with self.when(self.both(is_next, has_room)):
+            length = self.arithmetic("fadd", position, ONE)
+            for word in (words.LENGTH, words.READABLE, words.WRITABLE):
+                self.store("double", length, slot.word + word)
+
+    def _log_old_value(self, address: str, kind: str) -> None:
+        """A function's write may have to be undone, if its statement bails out later."""
+        self.program.needs_undo = True
+        count = self.load("i64", words.UNDO_COUNT)
+        self.doubt(self.op(f"icmp sge i64 {count}, {words.UNDO_ENTRIES}"))
+        self.settle()
+        entry = self.address(self.op(f"mul i64 {count}, 3"), self.load("ptr", words.UNDO_LOG))
+        self.store("ptr", address, 0, entry)
+        self.store("i64", "8" if kind == "double" else "4", 1, entry)
+        self.store(kind, self.op(f"load {kind}, ptr {address}"), 2, entry)
+        self.store("i64", self.op(f"add i64 {count}, 1"), words.UNDO_COUNT)
