@@ -1,0 +1,1 @@
+"""Tests of linear models and of their assumptions."""

@@ -1,0 +1,104 @@
+"""Tests of a regression's functional form."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from minir.runtime import Context, builtin
+from minir.values import (
+    NO_DOTS,
+    Dots,
+    Double,
+    Value,
+    as_array,
+    as_doubles,
+    is_factor,
+    is_numeric,
+    make_named,
+    unsupported,
+)
+
+from ..base.householder import decompose
+from ..stats.models.tables import f_tail, special
+from .regression import Regression, result
+
+
+@builtin("resettest", "reset")
+def resettest(
+    ctx: Context,
+    formula: Value,
+    power: Double | None = None,
+    type: Literal["fitted", "regressor", "princomp"] = "fitted",
+    data: Value = None,
+    vcov: Value = None,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Ramsey's test of whether powers of the fitted values or predictors improve a model."""
+    if vcov is not None:
+        raise unsupported("the 'vcov' argument of resettest")
+    regression = Regression.of(formula, data)
+    n, k = regression.x.shape
+    if type == "fitted":
+        bases = (regression.y - regression.residuals())[:, None]
+    else:
+        columns = regression.frame.data[1:]
+        bases = np.column_stack(
+            [as_array(c) for c in columns if is_numeric(c) and not is_factor(c)]
+        )
+    if type == "princomp":
+        bases = bases @ np.linalg.eigh(np.atleast_2d(np.cov(bases.T)))[1][:, -1:]
+    powers = np.column_stack([bases**p for p in ((2, 3) if power is None else power.data)])
+    df1, df2 = powers.shape[1], n - k - powers.shape[1]
+    larger = regression._replace(x=np.column_stack([regression.x, powers])).rss()
+    statistic = df2 / df1 * (regression.rss() - larger) / larger
+    p = f_tail(statistic, df1, df2)
+    return result(ctx, "RESET test", ("RESET", statistic), {"df1": df1, "df2": df2}, p)
+
+
+@builtin("raintest")
+def raintest(
+    ctx: Context,
+    formula: Value,
+    fraction: float = 0.5,
+    order_by: Value = None,
+    center: Value = None,
+    data: Value = None,
+) -> Value:
+    """Utts's rainbow test: does a model fit the middle of the data better than the whole?"""
+    by_distance = order_by == "mahalanobis"
+    regression = Regression.of(formula, data, None if by_distance else order_by)
+    n, k = regression.x.shape
+    if by_distance:
+        x = regression.x
+        centred = x - (x.mean(axis=0) if center is None else as_doubles(center))
+        distances = np.linalg.norm(centred @ decompose(x).r_inverse(), axis=1)
+        middle = regression.rows(np.argsort(distances, kind="stable")[: math.floor(fraction * n)])
+    else:
+        centre = 0.5 if center is None else as_doubles(center)[0]
+        centre = centre / n if centre > 1 else centre
+        first = math.ceil(1 + (n - 1) * (centre - fraction / 2))
+        middle = regression.rows(slice(first - 1, first - 1 + math.floor(fraction * n)))
+    df1, df2 = n - len(middle.y), len(middle.y) - k
+    statistic = (regression.rss() - middle.rss()) / df1 / (middle.rss() / df2)
+    p = f_tail(statistic, df1, df2)
+    return result(ctx, "Rainbow test", ("Rain", statistic), {"df1": df1, "df2": df2}, p)
+
+
+@builtin("harvtest")
+def harvtest(ctx: Context, formula: Value, order_by: Value = None, data: Value = None) -> Value:
+    """Harvey and Collier's t test of whether the recursive residuals have mean zero."""
+    x, y, _, _ = Regression.of(formula, data, order_by)
+    n, k = x.shape
+    # The triangular factor of the rows so far, with the response as a last column.
+    r = np.linalg.qr(np.column_stack([x[:k], y[:k]]), "r")
+    recursive = np.empty(n - k)
+    for at in range(k, n):
+        reach = np.linalg.solve(r[:, :k].T, x[at])
+        recursive[at - k] = (y[at] - reach @ r[:, k]) / math.sqrt(1 + reach @ reach)
+        r = np.linalg.qr(np.vstack([r, np.append(x[at], y[at])]), "r")[:k]
+    statistic = abs(recursive.mean()) * math.sqrt(n - k) / recursive.std(ddof=1)
+    p = make_named(Double([2 * special().stdtr(n - k - 1, -statistic)]), ["HC"])
+    return result(ctx, "Harvey-Collier test", ("HC", statistic), {"df": n - k - 1.0}, p)

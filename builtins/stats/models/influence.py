@@ -1,0 +1,332 @@
+"""How much each observation moves a fitted model."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+
+from minir.runtime import builtin, call, generic, int_option, write
+from minir.values import (
+    MISSING,
+    NO_DOTS,
+    Array,
+    Character,
+    Dots,
+    Missing,
+    RError,
+    Value,
+    as_array,
+    as_doubles,
+    as_float,
+    as_int,
+    as_strings,
+    dimnames_of,
+    field,
+    fields,
+    inherits,
+    make_array,
+    make_list,
+    make_matrix,
+    names_of,
+)
+
+from ...base.householder import QR, decompose
+from .accessors import like, qr_lm, qr_of, weight_array, weighted_residuals
+from .family import Family
+from .glm_summary import dispersion_of, residual_array
+from .links import EPSILON
+from .lm import Fields, by_row, labelled, record
+from .missing_rows import for_all_rows
+from .tables import call_text, special
+
+
+def _leverages(q: Array) -> Array:
+    hat = np.einsum("ij,ij->i", q, q)
+    return np.where(hat >= 1 - 10 * EPSILON, 1, hat)
+
+
+def _left_out_sigmas(e: Array, hat: Array, rank: int) -> Array:
+    hat = by_row(hat, e)
+    own = np.where(hat < 1, e * e / (1 - hat), 0)
+    return np.sqrt(((e * e).sum(axis=0) - own) / (len(e) - rank - 1))
+
+
+def _residual_sd(model: Value) -> Array:
+    return np.sqrt(as_doubles(call("deviance", model)) / as_float(call("df.residual", model)))
+
+
+def _diagnostics(model: Value, do_coef: bool) -> Fields:
+    """`lm.influence`, and Pearson's residuals too for a generalised model."""
+    is_glm = inherits(model, "glm")
+    used = weight_array(model, "prior.weights" if is_glm else "weights") != 0
+    e = (residual_array(model, "deviance") if is_glm else weighted_residuals(model))[used]
+    e[np.abs(e) < 100 * EPSILON * np.median(np.abs(e))] = 0
+    template = field(model, "residuals")
+    names, responses = dimnames_of(template) or (names_of(template), None)
+    rows = names and Character(np.array(names, object)[used])
+    qr = qr_of(model) if as_int(field(model, "rank")) else decompose(np.empty((len(e), 0)))
+    if len(qr.qr) != len(e):
+        raise RError("non-NA residual length does not match cases used in fitting")
+    q = qr.q()
+    hat = _leverages(q)
+
+    def padded(values: Value, filler: Value) -> Value:
+        full = for_all_rows(model, values)
+        if full is values:
+            return values
+        return like(np.where(np.isnan(as_array(full)), filler, as_array(full)), full)
+
+    parts = {"hat": padded(labelled(hat, rows), 0)}
+    if do_coef and qr.rank:
+        columns = (dimnames_of(field(qr_lm(model), "qr"))[1] or [])[: qr.rank]
+        moves = (q @ qr.r_inverse().T) * np.where(hat < 1, 1 / (1 - hat), 0)[:, None]
+        if e.ndim == 1:
+            parts["coefficients"] = padded(make_matrix(moves * e[:, None], rows, columns), 0)
+        else:
+            parts["coefficients"] = make_array(
+                moves[..., None] * e[:, None], (rows, columns, responses)
+            )
+    sigmas = labelled(_left_out_sigmas(e, hat, qr.rank), rows, responses)
+    parts["sigma"] = padded(sigmas, _residual_sd(model))
+    parts["wt.res"] = for_all_rows(model, labelled(e, rows, responses))
+    if is_glm:
+        parts["pear.res"] = for_all_rows(
+            model, labelled(residual_array(model, "pearson")[used], rows)
+        )
+    return parts
+
+
+@builtin("lm.influence")
+def lm_influence(model: Value, do_coef: bool = True) -> Value:
+    """Leverages, and the coefficients' change and residual spread with each row left out."""
+    parts = _diagnostics(model, do_coef)
+    parts.pop("pear.res", None)
+    return record(parts)
+
+
+@builtin("qr.influence")
+def qr_influence(qr: Value, res: Value, tol: float = 10 * EPSILON) -> Value:
+    """Leverages and left-out residual spreads, from a decomposition and residuals."""
+    decomposition = QR.of(qr)
+    hat, e = _leverages(decomposition.q()), as_array(res).reshape(len(decomposition.qr), -1)
+    return {"hat": hat, "sigma": _left_out_sigmas(e, hat, decomposition.rank), "wt.res": res}
+
+
+@builtin("hat")
+def hat_of_matrix(x: Value, intercept: bool = True) -> Value:
+    """The leverage of each row of a matrix of predictors."""
+    if inherits(x, "qr"):
+        return _leverages(QR.of(x).q())
+    columns = as_array(call("as.matrix", x))
+    return _leverages(
+        decompose(np.column_stack([np.ones((len(columns), +intercept)), columns])).q()
+    )
+
+
+@generic("influence", "dfbeta", "dfbetas")
+def influence(model: Value, dots: Dots = NO_DOTS) -> Value:
+    """How a fitted model changes when each observation is left out."""
+
+
+@generic("hatvalues", "rstandard", "rstudent", "cooks.distance")
+def diagnostic(model: Value, dots: Dots = NO_DOTS) -> Value:
+    """Each observation's leverage, standardised or studentised residual, or Cook's distance.
+
+    model: a fitted linear or generalised linear model.
+
+    Example:
+        fit <- lm(mpg ~ wt, data = mtcars)
+        head(cbind(hatvalues(fit), rstandard(fit), rstudent(fit), cooks.distance(fit)))
+    """
+
+
+@builtin("influence.lm", "influence.glm")
+def influence_lm(model: Value, do_coef: bool = True, dots: Dots = NO_DOTS) -> Value:
+    """The basic quantities of regression diagnostics."""
+    parts = _diagnostics(model, do_coef)
+    renamed = {"wt.res": "dev.res"} if "pear.res" in parts else {}
+    return record({renamed.get(name, name): value for name, value in parts.items()})
+
+
+class _Influence:
+    """The components of `influence`, as arrays."""
+
+    def __init__(
+        self, model: Value, given: Value, res: Value = MISSING, coef: bool = False
+    ) -> None:
+        self.parts = _diagnostics(model, coef) if given is MISSING else fields(given)
+        self.template = self.parts.get("wt.res", self.parts.get("dev.res"))
+        self.e = as_array(self.template if res is MISSING else res)
+        self.hat = by_row(as_doubles(self.parts["hat"]), self.e)
+        self.sigma = as_array(self.parts["sigma"])
+
+    def result(self, values: Array) -> Value:
+        return like(np.where(np.isinf(values), np.nan, values), self.template)
+
+
+@builtin("hatvalues.lm")
+def hatvalues_lm(model: Value, infl: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """The diagonal of the hat matrix."""
+    return _Influence(model, infl).parts["hat"]
+
+
+@builtin("rstandard.lm")
+def rstandard_lm(
+    model: Value,
+    infl: Value = MISSING,
+    sd: Value = MISSING,
+    type: Literal["sd.1", "predictive"] = "sd.1",
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Residuals scaled to unit variance, or the errors of leave-one-out predictions."""
+    i = _Influence(model, infl)
+    spread = _residual_sd(model) if sd is MISSING else as_doubles(sd)
+    return i.result(i.e / (spread * np.sqrt(1 - i.hat) if type == "sd.1" else 1 - i.hat))
+
+
+@builtin("rstandard.glm")
+def rstandard_glm(
+    model: Value,
+    infl: Value = MISSING,
+    type: Literal["deviance", "pearson"] = "deviance",
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Deviance or Pearson residuals scaled to unit variance."""
+    i = _Influence(model, infl)
+    e = as_doubles(i.parts["pear.res"]) if type == "pearson" else i.e
+    return i.result(e / np.sqrt(dispersion_of(model) * (1 - i.hat)))
+
+
+@builtin("rstudent.lm")
+def rstudent_lm(
+    model: Value, infl: Value = MISSING, res: Value = MISSING, dots: Dots = NO_DOTS
+) -> Value:
+    """Residuals scaled by the spread of the other observations."""
+    i = _Influence(model, infl, res)
+    return i.result(i.e / (i.sigma * np.sqrt(1 - i.hat)))
+
+
+@builtin("rstudent.glm")
+def rstudent_glm(model: Value, infl: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """Williams's likelihood residuals."""
+    i = _Influence(model, infl)
+    pearson = as_doubles(i.parts["pear.res"])
+    values = np.sign(i.e) * np.sqrt(i.e**2 + i.hat * pearson**2 / (1 - i.hat))
+    is_fixed = Family.of(field(model, "family")).has_known_dispersion
+    return i.result(values if is_fixed else values / i.sigma)
+
+
+@builtin("cooks.distance.lm", "cooks.distance.glm")
+def cooks_distance(
+    model: Value,
+    infl: Value = MISSING,
+    res: Value = MISSING,
+    sd: float | Missing = MISSING,
+    hat: Value = MISSING,
+    dots: Dots = NO_DOTS,
+    dispersion: float | Missing = MISSING,
+) -> Value:
+    """Cook's measure of how far the fitted values move when each observation is left out."""
+    i = _Influence(model, infl, res)
+    e, leverage = i.e, i.hat if hat is MISSING else as_doubles(hat)
+    if inherits(model, "glm"):
+        e = as_doubles(i.parts["pear.res"]) if res is MISSING else e
+        variance = dispersion_of(model) if dispersion is MISSING else dispersion
+    else:
+        variance = (_residual_sd(model) if sd is MISSING else sd) ** 2
+    rank = as_int(field(model, "rank"))
+    return i.result((e / (1 - leverage)) ** 2 * leverage / (variance * rank))
+
+
+@builtin("dffits")
+def dffits(model: Value, infl: Value = MISSING, res: Value = MISSING) -> Value:
+    """The scaled change in each fitted value when its observation is left out."""
+    i = _Influence(model, infl, res)
+    return i.result(i.e * np.sqrt(i.hat) / (i.sigma * (1 - i.hat)))
+
+
+@builtin("covratio")
+def covratio(model: Value, infl: Value = MISSING, res: Value = MISSING) -> Value:
+    """How the volume of the estimates' covariance changes when each observation is left out."""
+    i = _Influence(model, infl, res)
+    n, p = len(qr_of(model).qr), as_int(field(model, "rank"))
+    student = as_array(i.result(i.e / (i.sigma * np.sqrt(1 - i.hat))))
+    return like(1 / ((1 - i.hat) * ((n - p - 1 + student**2) / (n - p)) ** p), i.template)
+
+
+@builtin("dfbeta.lm")
+def dfbeta(model: Value, infl: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """The change in each coefficient when each observation is left out."""
+    return _Influence(model, infl, coef=True).parts["coefficients"]
+
+
+@builtin("dfbetas.lm")
+def dfbetas(model: Value, infl: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """The change in each coefficient when each observation is left out, in standard errors."""
+    i = _Influence(model, infl, coef=True)
+    spread = np.linalg.norm(qr_of(model).r_inverse(), axis=1)
+    moves = i.parts["coefficients"]
+    scales = i.sigma[:, None] * (spread if i.sigma.ndim == 1 else spread[:, None])
+    return like(as_array(moves) / scales, moves)
+
+
+@builtin("influence.measures")
+def influence_measures(model: Value, infl: Value = MISSING) -> Value:
+    """A table of the usual measures of influence, with the large ones marked."""
+    infl = influence_lm(model) if infl is MISSING else infl
+    moves, hat = dfbetas(model, infl), as_doubles(field(infl, "hat"))
+    rows, names = dimnames_of(moves)
+    k, n = as_int(field(model, "rank")), np.count_nonzero(hat > 0)
+    if n <= k:
+        raise RError("too few cases i with h_ii > 0), n < k")
+    fits, ratios, cooks = (as_doubles(f(model, infl)) for f in (dffits, covratio, cooks_distance))
+    table = np.column_stack([as_array(moves), fits, ratios, cooks, hat])
+    marks = [
+        np.abs(as_array(moves)) > 1,
+        np.abs(fits) > 3 * np.sqrt(k / (n - k)),
+        np.abs(1 - ratios) > 3 * k / (n - k),
+        special().fdtr(k, n - k, cooks) > 0.5,
+        hat > 3 * k / n,
+    ]
+    short = as_strings(call("abbreviate", Character(names or [])))
+    columns = [*(f"dfb.{name}" for name in short), "dffit", "cov.r", "cook.d", "hat"]
+    parts = {
+        "infmat": make_matrix(table, rows, columns),
+        "is.inf": make_matrix(np.column_stack(marks), rows, columns),
+        "call": field(model, "call"),
+    }
+    return make_list(parts, "infl")
+
+
+def _write_title(title: str, x: Value) -> None:
+    write(f"{title} of\n\t {call_text(field(x, 'call')).replace(chr(10), ' ')} :\n")
+
+
+@builtin("print.infl", visible=False)
+def print_infl(x: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """Print the measures of influence, with a star on each influential row."""
+    _write_title("Influence measures", x)
+    write("\n")
+    stars = np.where(as_array(field(x, "is.inf")).any(axis=1), "*", " ")
+    digits = max(3, int_option("digits") - 4) if digits is MISSING else digits
+    call("print", call("data.frame", field(x, "infmat"), inf=stars), dots, digits=digits)
+    return x
+
+
+@builtin("summary.infl", visible=False)
+def summary_infl(object: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """Print the rows that some measure marks as influential."""
+    _write_title("Potentially influential observations", object)
+    marks = as_array(field(object, "is.inf")) > 0
+    rows = marks.any(axis=1)
+    if not rows.any():
+        write("NONE\n")
+        return np.empty(0)
+    write("\n")
+    table = call("[", field(object, "infmat"), rows, MISSING, drop=False)
+    digits = max(2, int_option("digits") - 5) if digits is MISSING else digits
+    texts = as_array(call("format", call("round", table, digits)), Character)
+    texts = texts + np.where(marks[rows], "_*", "").astype(object)
+    call("print", make_matrix(texts, *dimnames_of(table)), quote=False)
+    return table
