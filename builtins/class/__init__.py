@@ -1,0 +1,3 @@
+"""Classification by nearest neighbours."""
+
+VERSION = "7.3-24"

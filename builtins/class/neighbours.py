@@ -1,0 +1,190 @@
+"""Classifying points by the votes of their nearest neighbours."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+import numpy as np
+
+from minir.runtime import builtin, call
+from minir.values import (
+    NA_INTEGER,
+    Array,
+    Double,
+    RError,
+    Value,
+    as_array,
+    length_of,
+    levels_of,
+    make_factor,
+    set_attr,
+    warn,
+)
+
+from ..base.random_stream import stream
+
+_NEAR_TIE = 1 + 1e-4
+"""A squared distance within this factor of the kth counts as tied with it."""
+_DIRECT_WORK = 4_000_000
+
+
+def _squared_distances(train: Array, points: Array) -> Array:
+    total = np.zeros((len(points), len(train)))
+    for column in range(train.shape[1]):
+        total += np.subtract.outer(points[:, column], train[:, column]) ** 2
+    return total
+
+
+def _nearest(train: Array, test: Array, count: int) -> tuple[Array, Array]:
+    """The squared distances and the rows of each point's nearest neighbours, nearest first."""
+    if train.size * len(test) > _DIRECT_WORK and train.shape[1] <= 8:
+        from scipy.spatial import KDTree
+
+        distances, rows = KDTree(train).query(test, list(range(1, count + 1)), workers=-1)
+        return np.square(distances), np.asarray(rows)
+    # |a - b|^2 = |a|^2 - 2ab + |b|^2 ranks the candidates; their distances are then made exactly.
+    centre, found = train.mean(axis=0), []
+    shifted = train - centre
+    right = np.vstack([-2 * shifted.T, (shifted * shifted).sum(axis=1)])
+    step, stride = max(1, 500_000 // len(train)), max(1, len(train) // (64 * count))
+    for start in range(0, len(test), step):
+        points = test[start : start + step]
+        ranks = np.column_stack([points - centre, np.ones(len(points))]) @ right
+        # The nearest in a thinned set bound the search, and leave few to sort.
+        bounds = np.partition(ranks[:, :: min(stride, 16)], count - 1)[:, count - 1 : count]
+        hits = np.flatnonzero(ranks <= bounds)
+        owners, rows = np.divmod(hits, len(train))
+        rows = rows[np.lexsort((ranks.take(hits), owners))]
+        found.append(rows[owners.searchsorted(np.arange(len(points)))[:, None] + np.arange(count)])
+    rows = np.vstack(found)
+    distances = np.zeros(rows.shape)
+    for column in range(train.shape[1]):
+        distances += (train[:, column][rows] - test[:, column, None]) ** 2
+    order = distances.argsort(axis=1)
+    return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
+
+
+def _tied_voters(distances: Array, k: int, use_all: bool) -> tuple[list[int], list[int]]:
+    """Meets the rows in order as R does. Gives the sure voters, and those tied for the last places."""
+    reach = np.partition(distances, k - 1)[k - 1] * _NEAR_TIE**2
+    nearest, rows = [np.inf] * k, [-1] * k
+    for row in np.flatnonzero(distances <= reach).tolist():
+        distance = distances.item(row)
+        if distance <= nearest[k - 1] * _NEAR_TIE:
+            at = bisect_right(nearest, distance)
+            nearest.insert(at, distance)
+            rows.insert(at, row)
+            if nearest[-1] > nearest[k - 1] or nearest[-1] == np.inf:
+                del nearest[-1], rows[-1]
+    while nearest[-1] > nearest[k - 1] * _NEAR_TIE:
+        del nearest[-1], rows[-1]
+    last = nearest[k - 1]
+    if use_all:
+        return rows, []
+    sure = sum(distance < last * (2 - _NEAR_TIE) for distance in nearest[:k])
+    return rows[:sure], rows[sure:]
+
+
+def _classify(
+    train: Array, test: Array, cl: Value, k: int, least: int, prob: bool, use_all: bool
+) -> Value:
+    """`test` is `train` itself for cross-validation, in which a row does not vote on itself."""
+    own, classes = int(test is train), call("as.factor", cl)
+    codes, levels = classes.data - 1, levels_of(classes)
+    if k > len(train) - own:
+        warn(f"k = {k} exceeds number {len(train) - own} of patterns")
+        k = len(train) - own
+    if k < 1:
+        raise RError(f"k = {k} must be at least 1")
+    votes = np.zeros((len(test), len(levels)), int)
+    tied = np.zeros(len(test), bool)
+    if len(test):
+        distances, rows = _nearest(train, test, min(k + own + 1, len(train)))
+        if distances.shape[1] > k + own:
+            tied = distances[:, -1] <= distances[:, -2] * _NEAR_TIE**2
+        np.add.at(votes, (np.arange(len(test))[:, None], codes[rows[:, : k + own]]), 1)
+        if own:
+            votes[np.arange(len(test)), codes] -= 1
+    random, winners, shares = stream(), [], []
+    for point, (tally, is_tied) in enumerate(zip(votes.tolist(), tied.tolist(), strict=True)):
+        if is_tied:
+            distances = _squared_distances(train, test[point : point + 1])[0]
+            if own:
+                distances[point] = np.inf
+            voters, rivals = _tied_voters(distances, k, use_all)
+            if len(voters) + len(rivals) >= 1000:
+                raise RError("too many ties in knn")
+            places = k - len(voters)
+            chosen = rivals[:places]
+            for seen, rival in enumerate(rivals[places:] if rivals else (), places + 1):
+                if seen * random.uniform() < places:
+                    chosen[int(random.uniform() * places)] = rival
+            tally = np.bincount(codes[voters + chosen], minlength=len(levels)).tolist()
+        total = sum(tally)
+        best, winner, ties = least - 1 + total - k if least > 0 else 0, NA_INTEGER, 1
+        for code, count in enumerate(tally, 1):
+            if count > best:
+                best, winner, ties = count, code, 1
+            elif count == best and count >= least:
+                ties += 1
+                if ties * random.uniform() < 1:
+                    winner = code
+        winners.append(winner)
+        shares.append(best / total)
+    result = make_factor(np.array(winners), levels)
+    return set_attr(result, "prob", Double(shares)) if prob else result
+
+
+def _points(value: Value) -> Array:
+    matrix = call("as.matrix", value)
+    if call("anyNA", matrix):
+        raise RError("no missing values are allowed")
+    points = as_array(matrix)
+    if not np.isfinite(points).all():
+        raise RError("NA/NaN/Inf in foreign function call (arg 6)")
+    return points
+
+
+def _training(train: Value, cl: Value) -> Array:
+    points = _points(train)
+    if call("anyNA", cl):
+        raise RError("no missing values are allowed")
+    if length_of(cl) != len(points):
+        raise RError("'train' and 'class' have different lengths")
+    return points
+
+
+@builtin("knn")
+def knn(
+    train: Value,
+    test: Value,
+    cl: Value,
+    k: int = 1,
+    l: int = 0,
+    prob: bool = False,
+    use_all: bool = True,
+) -> Value:
+    """Give each test row the commonest class among its nearest training rows.
+
+    train: the rows whose classes are known.
+    test: the rows to classify.
+    cl: the classes of the training rows.
+    k: how many neighbours vote; a tied vote is settled at random.
+
+    Example:
+        class::knn(iris[-1, 1:4], iris[1, 1:4], iris$Species[-1], k = 3)
+    """
+    known = _training(train, cl)
+    unknown = _points(test).T if call("dim", test) is None else _points(test).view()
+    if unknown.shape[1] != known.shape[1]:
+        raise RError("dims of 'test' and 'train' differ")
+    return _classify(known, unknown, cl, k, l, prob, use_all)
+
+
+@builtin("knn.cv")
+def knn_cv(
+    train: Value, cl: Value, k: int = 1, l: int = 0, prob: bool = False, use_all: bool = True
+) -> Value:
+    """Classify each training row by its nearest other rows."""
+    known = _training(train, cl)
+    return _classify(known, known, cl, k, l, prob, use_all)

@@ -1,0 +1,180 @@
+"""The samples of a test, from its arguments or from a formula."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minir.runtime import Context, call
+from minir.values import (
+    MISSING,
+    Array,
+    Call,
+    Dots,
+    Double,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    box,
+    dim_of,
+    field,
+    inherits,
+    is_call,
+    is_numeric,
+    length_of,
+    levels_of,
+    names_of,
+    set_names,
+    wrap,
+)
+
+from .htest import data_name
+
+
+def known(x: Value) -> Array:
+    numbers = as_doubles(x)
+    missing = np.isnan(numbers)
+    return numbers[~missing] if missing.any() else numbers
+
+
+def finite(x: Value) -> Array:
+    numbers = as_doubles(x)
+    return numbers[np.isfinite(numbers)]
+
+
+def formula_frame(formula: Value, data: Value, subset: Value, na_action: Value) -> List:
+    from .models.frame import model_frame
+
+    if type(formula) is not Call:
+        raise RError("'formula' missing or incorrect")
+    if data is not MISSING and dim_of(data):
+        data = call("as.data.frame", data)
+    return model_frame(formula, data, subset, na_action)
+
+
+def with_parts(result: Value, **parts: Any) -> Value:
+    """A test's result with some fields replaced."""
+    names = names_of(result) or []
+    changes = {key.replace("_", "."): wrap(part) for key, part in parts.items()}
+    values = [changes.get(name, old) for name, old in zip(names, result.data, strict=True)]
+    return List(values, result.attrs)
+
+
+def frame_name(frame: List, joint: str = " by ") -> str:
+    return joint.join(names_of(frame) or ())
+
+
+def two_sample_test(
+    test: str, formula: Value, data: Value, subset: Value, na_action: Value, dots: Dots
+) -> Value:
+    """Run a test on `response ~ group`; some tests also take `response ~ 1`."""
+    if type(formula) is not Call or len(formula.args) != 2:
+        raise RError("'formula' missing or incorrect")
+    flexible = test in ("t.test", "wilcox.test")
+    if flexible and any(name and "paired".startswith(name) for name in dots.names):
+        raise RError("cannot use 'paired' in formula method")
+    frame = formula_frame(
+        formula,
+        data,
+        subset,
+        call("get", "na.pass") if flexible and na_action is MISSING else na_action,
+    )
+    response = frame.data[0]
+    if len(frame) == 1 and (flexible or test == "ks.test"):
+        if inherits(response, "Pair"):
+            first, second = np.split(as_doubles(response), 2)
+            result = call(f"{test}.default", first, second, dots, paired=True)
+        else:
+            result = call(f"{test}.default", response, dots)
+        return with_parts(result, data_name=frame_name(frame))
+    if len(frame) != 2:
+        raise RError("'formula' missing or incorrect")
+    groups = call("factor", frame.data[1])
+    levels = levels_of(groups)
+    if len(levels) != 2:
+        raise RError("grouping factor must have exactly 2 levels")
+    result = call(test, *call("split", response, groups).data, dots)
+    result = with_parts(result, data_name=frame_name(frame))
+    if test == "t.test":
+        label = f"difference in means between group {levels[0]} and group {levels[1]}"
+        result = with_parts(
+            result,
+            estimate=set_names(
+                field(result, "estimate"), [f"mean in group {level}" for level in levels]
+            ),
+            null_value=set_names(field(result, "null.value"), [label]),
+        )
+    return result
+
+
+def several_sample_test(
+    test: str, formula: Value, data: Value, subset: Value, na_action: Value
+) -> Value:
+    """Run a test on `response ~ group`."""
+    if type(formula) is not Call or len(formula.args) != 2:
+        raise RError("'formula' missing or incorrect")
+    frame = formula_frame(formula, data, subset, na_action)
+    if len(frame) != 2:
+        raise RError("'formula' should be of the form response ~ group")
+    return with_parts(call(test, *frame.data), data_name=frame_name(frame))
+
+
+def blocked_test(test: str, formula: Value, data: Value, subset: Value, na_action: Value) -> Value:
+    """Run a test on `response ~ group | block`."""
+    if type(formula) is not Call or len(formula.args) != 2 or not is_call(formula.args[1], "|"):
+        raise RError("incorrect specification for 'formula'")
+    terms = Call(call("as.name", "+"), formula.args[1].args)
+    flat = Call(formula.function, (formula.args[0], terms), None, formula.attrs)
+    frame = formula_frame(flat, data, subset, na_action)
+    if len(frame) != 3:
+        raise RError("incorrect specification for 'formula'")
+    return with_parts(call(test, *frame.data), data_name=frame_name(frame, " and "))
+
+
+class Grouped(NamedTuple):
+    values: Array
+    groups: Array
+    """Codes from 0."""
+    name: str
+
+    def samples(self) -> list[Array]:
+        return [self.values[self.groups == code] for code in range(self.groups.max() + 1)]
+
+
+def grouped(ctx: Context, x: Value, g: Value) -> Grouped:
+    """Complete observations in at least two groups, from a list or from values and groups."""
+    if isinstance(x, List):
+        if len(x) < 2:
+            raise RError("'x' must be a list with at least 2 elements")
+        samples = [known(sample) for sample in x.data]
+        sizes = [len(sample) for sample in samples]
+        if not min(sizes):
+            raise RError("all groups must contain data")
+        codes = np.repeat(np.arange(len(sizes)), sizes)
+        return Grouped(np.concatenate(samples), codes, data_name(ctx, "x"))
+    if g is MISSING:
+        raise RError('argument "g" is missing, with no default')
+    if length_of(x) != length_of(g):
+        raise RError("'x' and 'g' must have the same length")
+    numbers = as_doubles(x if is_numeric(x) else call("xtfrm", x))
+    complete = ~(np.isnan(numbers) | box(g).missing())
+    groups = call("factor", call("[", g, complete))
+    if len(levels_of(groups)) < 2:
+        raise RError("all observations are in the same group")
+    return Grouped(numbers[complete], groups.data - 1, data_name(ctx, "x", "g"))
+
+
+def complete_pairs(x: Value, y: Value) -> tuple[Array, Array]:
+    first, second = as_doubles(x), as_doubles(y)
+    complete = ~(np.isnan(first) | np.isnan(second))
+    return first[complete], second[complete]
+
+
+def single_number(value: Value, complaint: str) -> float:
+    if type(value) is not float:
+        value = Double(as_doubles(value)).item(0) if length_of(value) == 1 else np.nan
+    if value != value:
+        raise RError(complaint)
+    return value

@@ -1,0 +1,217 @@
+"""Principal components by the singular value decomposition."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from minir.runtime import (
+    Context,
+    Promise,
+    builtin,
+    call,
+    generic,
+    int_option,
+    write,
+    write_lines,
+)
+from minir.values import (
+    MISSING,
+    NO_DOTS,
+    Array,
+    Call,
+    Dots,
+    Missing,
+    RError,
+    Symbol,
+    Value,
+    as_array,
+    as_doubles,
+    dim_of,
+    dimnames_of,
+    fields,
+    get_attr,
+    is_character,
+    is_factor,
+    length_of,
+    make_list,
+    make_matrix,
+    make_named,
+    unbox,
+    warn,
+)
+
+from .formula_samples import formula_frame
+
+_BLOCK = 4096
+
+
+def _triangle(data: Array) -> Array:
+    """R of a tall matrix's QR decomposition, with the signs that LAPACK's SVD starts from."""
+    columns = data.shape[1]
+    if len(data) > 2 * _BLOCK and columns < _BLOCK // 8:
+        # Reflections treat the rows below the diagonal alike, so blocks of those may be
+        # reduced first, inside the processor's cache.
+        starts = range(columns, len(data), _BLOCK)
+        blocks = [np.linalg.qr(data[start : start + _BLOCK], mode="r") for start in starts]
+        data = np.vstack([data[:columns], *blocks])
+    return np.linalg.qr(data, mode="r")
+
+
+def _per_column(value: Value, name: str, count: int) -> Array:
+    if length_of(value) != count:
+        raise RError(f"length of '{name}' must equal the number of columns of 'x'")
+    return as_doubles(value)
+
+
+@generic("prcomp")
+def prcomp(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Principal components: the directions in which the columns vary most.
+
+    x: a numeric matrix or data frame, or a formula with no response.
+    ...: `scale. = TRUE` gives each column unit variance first; `rank.` limits the components.
+
+    Example:
+        summary(prcomp(USArrests, scale. = TRUE))
+    """
+
+
+def _components(
+    x: Value, retx: bool, center: Value, scale: Value, tol: Value, rank: Value
+) -> Value:
+    x = call("as.matrix", x)
+    if is_character(x):
+        raise RError("'x' must be numeric")
+    data, (rows, columns) = as_array(x), dimnames_of(x)
+    count, width = data.shape
+    if not data.size:
+        raise RError("a dimension is zero")
+    if center is True:
+        center = call("colMeans", x)
+    data = data - (0.0 if center is False else _per_column(center, "center", width))
+    if scale is True:
+        scale = make_named(np.sqrt(np.einsum("ij,ij->j", data, data) / max(1, count - 1)), columns)
+    if scale is not False:
+        if not _per_column(scale, "scale", width).all():
+            raise RError("cannot rescale a constant/zero column to unit variance")
+        data /= as_doubles(scale)
+    if not np.isfinite(data.sum()):
+        raise RError("infinite or missing values in 'x'")
+    _, singular, axes = np.linalg.svd(_triangle(data) if count >= 2 * width else data, False)
+    sdev = singular / np.sqrt(max(1, count - 1))
+    kept = len(sdev) if rank is None else min(len(sdev), int(as_doubles(rank)[0]))
+    if tol is not None:
+        kept = min(kept, int((sdev > sdev[0] * as_doubles(tol)[0]).sum()))
+    labels = [f"PC{number + 1}" for number in range(kept)]
+    rotation = make_matrix(axes[:kept].T, columns, labels)
+    result = {"sdev": sdev, "rotation": rotation, "center": center, "scale": scale}
+    if retx:
+        result["x"] = make_matrix((axes[:kept] @ data.T).T, rows, labels)
+    return make_list(result, "prcomp")
+
+
+@builtin("prcomp.default")
+def prcomp_of_matrix(
+    x: Value,
+    retx: bool = True,
+    center: Value = True,
+    scale__: Value = False,
+    tol: Value = None,
+    rank__: Value = None,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Principal components of a matrix or data frame."""
+    for name in filter(None, dots.names):
+        warn(f"In prcomp.default() :\n extra argument ‘{name}’ will be disregarded", None)
+    return _components(x, retx, unbox(center), unbox(scale__), tol, rank__)
+
+
+@builtin("prcomp.formula")
+def prcomp_formula(
+    ctx: Context,
+    formula: Value,
+    data: Value = None,
+    subset: Promise | Missing = MISSING,
+    na_action: Value = MISSING,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Principal components of the variables that a one-sided formula names."""
+    if len(formula.args) > 1:
+        raise RError("response not allowed in formula")
+    frame = formula_frame(formula, data, subset, na_action)
+    if any(is_factor(column) or is_character(column) for column in frame.data):
+        raise RError("PCA applies only to numerical variables")
+    terms = call("attr<-", get_attr(frame, "terms"), "intercept", 0)
+    result = fields(call("prcomp.default", call("model.matrix", terms, frame), dots))
+    matched = ctx.match_call()
+    result["call"] = Call(Symbol("prcomp"), matched.args, matched.names)
+    if (omitted := get_attr(frame, "na.action")) is not None:
+        result["na.action"] = omitted
+        if "x" in result:
+            result["x"] = call("napredict", omitted, result["x"])
+    return make_list(result, "prcomp")
+
+
+@builtin("print.prcomp", visible=False)
+def print_prcomp(x: Value, print_x: bool = False, dots: Dots = NO_DOTS) -> Value:
+    """Print the components' standard deviations and directions."""
+    parts = fields(x)
+    write_lines(f"Standard deviations (1, .., p={length_of(parts['sdev'])}):")
+    call("print", parts["sdev"], dots)
+    write_lines("", "Rotation (n x k) = ({} x {}):".format(*dim_of(parts["rotation"]) or ()))
+    call("print", parts["rotation"], dots)
+    if print_x and "x" in parts:
+        write("\nRotated variables:\n")
+        call("print", parts["x"], dots)
+    return x
+
+
+@builtin("summary.prcomp")
+def summary_prcomp(object: Value, dots: Dots = NO_DOTS) -> Value:
+    """The share of the variance that each component explains."""
+    parts = fields(object)
+    sdev = as_doubles(parts["sdev"])
+    shares = sdev**2 / (sdev @ sdev)
+    rounded = [as_doubles(call("round", row, 5)) for row in (shares, shares.cumsum())]
+    rows = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
+    labels = [f"PC{number + 1}" for number in range(len(sdev))]
+    parts["importance"] = make_matrix(np.array([sdev, *rounded]), rows, labels)
+    return make_list(parts, "summary.prcomp")
+
+
+@builtin("print.summary.prcomp", visible=False)
+def print_summary_prcomp(x: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """Print the importance of each component."""
+    parts = fields(x)
+    kept, count = as_array(parts["rotation"]).shape[1], length_of(parts["sdev"])
+    which = f"first k={kept} (out of {count}) " if kept < count else ""
+    write_lines(f"Importance of {which}components:")
+    table = call("[", parts["importance"], True, np.arange(1, kept + 1), drop=False)
+    call(
+        "print",
+        table,
+        dots,
+        digits=max(3, int_option("digits") - 3) if digits is MISSING else digits,
+    )
+    return x
+
+
+@builtin("predict.prcomp")
+def predict_prcomp(object: Value, newdata: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """The scores of observations on the components."""
+    parts = fields(object)
+    if newdata is MISSING:
+        if "x" not in parts:
+            raise RError("no scores are available: refit with 'retx=TRUE'")
+        return parts["x"]
+    if length_of(call("dim", newdata)) != 2:
+        raise RError("'newdata' must be a matrix or data frame")
+    names = call("rownames", parts["rotation"])
+    if names is not None:
+        if not call("all", call("%in%", names, call("colnames", newdata))):
+            raise RError(
+                "'newdata' does not have named columns matching one or more of the original columns"
+            )
+        newdata = call("[", newdata, True, names, drop=False)
+    elif call("ncol", newdata) != call("nrow", parts["rotation"]):
+        raise RError("'newdata' does not have the correct number of columns")
+    return call("%*%", call("scale", newdata, parts["center"], parts["scale"]), parts["rotation"])
