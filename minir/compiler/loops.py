@@ -23,7 +23,7 @@ from minir.values import (
 
 from .analysis import has_loop, is_reflective, parts, weight
 
-_HOT_WORK = 600_000
+HOT_WORK = 300_000
 """Nodes of R code that compiled Python runs in about the time that LLVM needs to get going."""
 _NEVER = 1 << 62
 _WARM_UP = 3
@@ -45,7 +45,7 @@ class Site:
         self.code = code
         self.outer = outer
         self._at_once = current().compiles_at_once
-        self._tank = 0 if self._at_once else _HOT_WORK // weight(code)
+        self._tank = 0 if self._at_once else HOT_WORK // weight(code)
         self.fuel = self._tank
         self._has_waited = self._at_once
         self._region: Any = None
@@ -76,7 +76,7 @@ class Site:
             except ImportError:
                 self.fuel = _NEVER
                 return UNBOUND
-            self._region = Region(self.code, isinstance(self, FunctionSite))
+            self._region = Region(self.code, isinstance(self, FunctionSite), self._at_once)
         self.fuel = -1
         if self._region.credit < 0:
             self.fuel = _NEVER

@@ -79,17 +79,22 @@ class Owned(Binding):
         if length != len(self.vector.data):
             self.vector.data = self._spare[:length]
 
+    def reserve(self) -> None:
+        """Make room for an atomic vector to grow."""
+        data = self.vector.data
+        if len(data) >= self.capacity:
+            self._spare = np.empty(2 * len(data) + 8, data.dtype)
+            self._spare[: len(data)] = data
+            self.vector.data = self._spare[: len(data)]
+
     def append(self, element: Value) -> None:
         data = self.vector.data
-        length = len(data)
         if type(data) is list:
             data.append(element)
             return
-        if self._spare is None or length == len(self._spare):
-            self._spare = np.empty(2 * length + 8, data.dtype)
-            self._spare[:length] = data
-        self._spare[length] = element
-        self.vector.data = self._spare[: length + 1]
+        self.reserve()
+        self._spare[len(data)] = element
+        self.vector.data = self._spare[: len(data) + 1]
 
 
 def is_plain_for(generic: str, value: Value, env: Environment, passing: bool = False) -> bool:

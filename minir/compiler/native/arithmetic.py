@@ -10,7 +10,7 @@ from functools import partial
 from minir.values import INT_MAX
 
 from .machine import LIBM
-from .state import DOUBLE, INTEGER
+from .state import DOUBLE, INTEGER, TAGS
 from .writer import ONE, ZERO, Scalar, Writer, constant, literal, of_kind
 
 Operation = Callable[..., Scalar]
@@ -95,6 +95,11 @@ def _as_integer(out: Writer, x: Scalar) -> Scalar:
     return of_kind(out.arithmetic("fadd", out.intrinsic("trunc", x.value), ZERO), INTEGER)
 
 
+def _only(kind: int, out: Writer, x: Scalar) -> Scalar:
+    out.doubt(out.op(f"icmp ne i64 {x.tag}, {kind}"))
+    return of_kind(x.value, kind)
+
+
 def _sign(out: Writer, x: Scalar) -> Scalar:
     out.refuse_nan(x)
     negative = out.select(out.compare("olt", x.value, ZERO), literal(-1), ZERO)
@@ -152,6 +157,7 @@ OPERATIONS: dict[tuple[str, int], Operation] = {
     ("!", 1): lambda out, x: out.logical(out.op(f"xor i1 {out.truth(x)}, true")),
     ("abs", 1): lambda out, x: out.like(out.intrinsic("fabs", x.value), x),
     ("sign", 1): _sign,
+    **{(f"keep {kind.__name__}", 1): partial(_only, tag) for kind, tag in TAGS.items()},
     ("is.na", 1): lambda out, x: out.logical(out.compare("uno", x.value, x.value)),
     ("is.null", 1): lambda out, x: constant(False),
     ("as.integer", 1): _as_integer,

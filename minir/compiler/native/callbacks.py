@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from minir.runtime.builtin import Builtin
@@ -21,6 +21,7 @@ from minir.values import (
 
 from ..analysis import OPERATORS, operands
 from . import state as words
+from .sampling import reserve_draws
 from .slots import Place, value_of
 from .state import DOUBLE, INTEGER, LOGICAL, State
 from .writer import Scalar, Unsupported
@@ -197,9 +198,7 @@ def _draws_one(call: Call, name: str) -> bool:
     )
 
 
-def callback(
-    out: Statements, call: Call, name: str, reserve: Callable[[Statements, int], str]
-) -> Scalar:
+def callback(out: Statements, call: Call, name: str) -> Scalar:
     draws = _draws_one(call, name)
     is_comparison = name in ("==", "!=", "%in%")
     if not (draws or is_comparison or name in _ELEMENTWISE or name in _REDUCTIONS):
@@ -212,7 +211,7 @@ def callback(
         raise Unsupported
     site.word = program.numbering.words((id(call), len(site.inputs)), 2 + 2 * len(site.inputs))
     if draws:
-        reserve(out, _SPARE_DRAWS)
+        reserve_draws(out, str(_SPARE_DRAWS))
     out.settle()
     for at, x in enumerate(site.inputs.values(), 1):
         out.store("double", x.value, site.word + 2 * at)

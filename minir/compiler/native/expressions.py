@@ -13,7 +13,6 @@ from minir.values import (
     Character,
     Double,
     Function,
-    Integer,
     Symbol,
     Value,
     current,
@@ -25,8 +24,8 @@ from minir.values.environments import SYNTAX_NAMES
 from ..analysis import is_ordinary, is_variable
 from . import state as words
 from .program import Program
-from .slots import Home, Place, VectorSlot
-from .state import DOUBLE, INTEGER, LOGICAL, NULL
+from .slots import ELEMENT_TAGS, Home, Place, VectorSlot
+from .state import DOUBLE, LOGICAL, NULL
 from .writer import ONE, ZERO, Scalar, Unsupported, Writer, constant, of_kind
 
 DRAWS, WRITES = 1, 2
@@ -177,9 +176,13 @@ class Expressions(Writer):
         self.places_read.add(place)
         return self.program.vector(place)
 
-    def _position(self, slot: VectorSlot, indices: tuple[Value, ...]) -> str:
-        """The flat position, from zero, as a double. A negative one is out of bounds."""
-        positions = [self.value(index) for index in indices]
+    def _subscripted(self, slot: VectorSlot, call: Call) -> str:
+        if any(call.names):
+            raise Unsupported
+        return self.position(slot, [self.value(index) for index in call.args[1:]])
+
+    def position(self, slot: VectorSlot, positions: list[Scalar]) -> str:
+        """The flat position, from zero, as a double."""
         for position in positions:
             self.doubt(self.is_kind(position, LOGICAL))
             self.doubt(self.compare("ult", position.value, ONE))
@@ -200,33 +203,30 @@ class Expressions(Writer):
         self.doubt(self.compare("uge", offsets[1], columns))
         return self.arithmetic("fadd", offsets[0], self.arithmetic("fmul", offsets[1], rows))
 
-    def _cell(self, slot: VectorSlot, position: str, limit: int) -> tuple[str, str]:
-        """An element's address and LLVM type."""
-        self.doubt(self.compare("uge", position, self.load("double", slot.word + limit)))
+    def _cell(self, slot: VectorSlot, position: str, limit: int | None) -> tuple[str, str]:
+        """An element's address and LLVM type. `limit` is the word that bounds the position."""
+        if limit is not None:
+            self.doubt(self.compare("uge", position, self.load("double", slot.word + limit)))
         self.settle()
         kind = {Double: "double", Character: "ptr"}.get(slot.vector_type, "i32")
-        data = self.load("ptr", slot.word + words.DATA)
-        return self.address(self.op(f"fptosi double {position} to i64"), data, kind), kind
-
-    def _raw_element(self, call: Call, slot: VectorSlot) -> str:
-        if any(call.names):
-            raise Unsupported
-        limit = words.LENGTH if call.name == "[[" else words.READABLE
-        address, kind = self._cell(slot, self._position(slot, call.args[1:]), limit)
-        return self.op(f"load {kind}, ptr {address}")
+        return self.address(
+            self.whole(position), self.load("ptr", slot.word + words.DATA), kind
+        ), kind
 
     def element(self, call: Call) -> Scalar:
         slot = self.vector(call.args[0])
+        limit = words.LENGTH if call.name == "[[" else words.READABLE
+        return self.number_at(slot, self._subscripted(slot, call), limit)
+
+    def number_at(self, slot: VectorSlot, position: str, limit: int) -> Scalar:
         if slot.vector_type is Character:
             raise Unsupported
-        element = self._raw_element(call, slot)
-        if slot.vector_type is Double:
-            return of_kind(element)
-        self.doubt(self.op(f"icmp eq i32 {element}, {NA_INTEGER}"))
-        return of_kind(
-            self.op(f"sitofp i32 {element} to double"),
-            INTEGER if slot.vector_type is Integer else LOGICAL,
-        )
+        address, kind = self._cell(slot, position, limit)
+        element = self.op(f"load {kind}, ptr {address}")
+        if slot.vector_type is not Double:
+            self.doubt(self.op(f"icmp eq i32 {element}, {NA_INTEGER}"))
+            element = self.op(f"sitofp i32 {element} to double")
+        return of_kind(element, ELEMENT_TAGS[slot.vector_type])
 
     def string(self, expr: Value) -> str:
         """The address of a Python string: a constant, a variable or an element."""
@@ -237,39 +237,42 @@ class Expressions(Writer):
         slot = self.vector(expr.args[0] if is_element else expr)
         if slot.vector_type is not Character:
             raise Unsupported
-        if is_element:
-            text = self._raw_element(expr, slot)
-        else:
+        if not is_element:
             self.doubt(self.compare("une", self.load("double", slot.word + words.LENGTH), ONE))
-            text = self.op(f"load ptr, ptr {self._cell(slot, ZERO, words.READABLE)[0]}")
+        position = self._subscripted(slot, expr) if is_element else ZERO
+        text = self.op(f"load ptr, ptr {self._cell(slot, position, words.READABLE)[0]}")
         self.doubt(self.op(f"icmp eq ptr {text}, inttoptr (i64 {id(None)} to ptr)"))
         return text
 
     def _set_element(self, target: Call, x: Scalar, is_outer: bool) -> None:
         slot = self.program.vector(self._written_place(target.args[0], is_outer))
-        if slot.vector_type is Character or any(target.names):
+        if slot.vector_type is Character:
             raise Unsupported
         slot.is_written = True
-        if slot.vector_type is not Double:
-            self.doubt(self.is_kind(x, DOUBLE))
-        if slot.vector_type not in (Double, Integer):
-            self.doubt(self.is_kind(x, INTEGER))
-        position = self._position(slot, target.args[1:])
+        self.doubt(self.op(f"icmp ugt i64 {x.tag}, {ELEMENT_TAGS[slot.vector_type]}"))
+        position = self._subscripted(slot, target)
         if self.key is None and len(target.args) == 2:
-            self._grow_to(slot, position)
-        address, kind = self._cell(slot, position, words.WRITABLE)
+            is_next = self.compare("oeq", position, self.load("double", slot.word + words.LENGTH))
+            has_room = self.compare(
+                "olt", position, self.load("double", slot.word + words.CAPACITY)
+            )
+            with self.when(self.both(is_next, has_room)):
+                self.set_length(slot, self.arithmetic("fadd", position, ONE))
+        self.store_number(slot, position, x.value, words.WRITABLE)
+
+    def set_length(self, slot: VectorSlot, length: str) -> None:
+        self.settle()
+        for word in (words.LENGTH, words.READABLE, words.WRITABLE):
+            self.store("double", length, slot.word + word)
+
+    def store_number(
+        self, slot: VectorSlot, position: str, value: str, limit: int | None = None
+    ) -> None:
+        address, kind = self._cell(slot, position, limit)
         if self.key:
             self._log_old_value(address, kind)
-        stored = x.value if kind == "double" else self.op(f"fptosi double {x.value} to i32")
+        stored = value if kind == "double" else self.op(f"fptosi double {value} to i32")
         self.emit(f"store {kind} {stored}, ptr {address}")
-
-    def _grow_to(self, slot: VectorSlot, position: str) -> None:
-        is_next = self.compare("oeq", position, self.load("double", slot.word + words.LENGTH))
-        has_room = self.compare("olt", position, self.load("double", slot.word + words.CAPACITY))
-        with self.when(self.both(is_next, has_room)):
-            length = self.arithmetic("fadd", position, ONE)
-            for word in (words.LENGTH, words.READABLE, words.WRITABLE):
-                self.store("double", length, slot.word + word)
 
     def _log_old_value(self, address: str, kind: str) -> None:
         """A function's write may have to be undone, if its statement bails out later."""

@@ -2,77 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from minir.runtime.matching import match_names
-from minir.values import Call, RError, Symbol, Value
+from minir.values import Call, Symbol
 
 from . import state as words
 from .arithmetic import OPERATIONS, normal_density
 from .callbacks import callback
-from .expressions import DRAWS
+from .sampling import draw, matched
 from .state import INTEGER
-from .writer import ONE, ZERO, Scalar, Unsupported, literal, of_kind
+from .vectors import REDUCTIONS, reduction
+from .writer import ZERO, Scalar, Unsupported, of_kind
 
 if TYPE_CHECKING:
     from .statements import Statements
 
 _SIZES = {"length": words.LENGTH, "nrow": words.ROWS, "ncol": words.COLUMNS}
-
-
-def _matched(call: Call, **defaults: Any) -> list[Value]:
-    """The arguments in the order of the parameters."""
-    try:
-        match = match_names(tuple(defaults), call.names)
-    except RError:
-        raise Unsupported from None
-    if match.rest:
-        raise Unsupported
-    return [
-        call.args[match.positions[name]] if name in match.positions else d
-        for name, d in defaults.items()
-    ]
-
-
-def reserve_draws(out: Statements, count: int) -> str:
-    """Check that the buffer has uniform numbers left, and give the position of the next."""
-    out.effects |= DRAWS
-    out.program.draws = True
-    position = out.load("i64", words.DRAWN)
-    is_short = out.op(
-        f"icmp sgt i64 {out.op(f'add i64 {position}, {count}')}, {out.load('i64', words.DRAWABLE)}"
-    )
-    with out.when(is_short):
-        out.store("i64", "1", words.STARVED)
-        out.doubt("true")
-    return position
-
-
-def _draw(out: Statements, call: Call, is_normal: bool) -> Scalar:
-    names = ("mean", "sd") if is_normal else ("min", "max")
-    count, *parameters = _matched(call, n=None, **dict(zip(names, (0.0, 1.0), strict=True)))
-    if type(count) not in (int, float) or count != 1:
-        raise Unsupported
-    first, second = (out.value(parameter).value for parameter in parameters)
-    scale = second if is_normal else out.arithmetic("fsub", second, first)
-    out.doubt(out.compare("ule", scale, ZERO))
-    out.doubt(
-        out.compare(
-            "uge", out.arithmetic("fadd", out.intrinsic("fabs", first), scale), literal(1e300)
-        )
-    )
-    out.program.draws_normals |= is_normal
-    position = reserve_draws(out, 1 + is_normal)
-    out.store("i64", out.op(f"add i64 {position}, {1 + is_normal}"), words.DRAWN)
-    buffer = out.load("ptr", words.NORMALS if is_normal else words.UNIFORMS)
-    standard = out.op(f"load double, ptr {out.address(position, buffer)}")
-    return of_kind(out.arithmetic("fadd", first, out.arithmetic("fmul", scale, standard)))
-
-
-def _size(out: Statements, name: str, expr: Value) -> Scalar:
-    size = out.load("double", out.vector(expr).word + _SIZES[name])
-    out.doubt(out.compare("olt", size, ZERO if name == "length" else ONE))
-    return of_kind(size, INTEGER)
 
 
 def _same_strings(out: Statements, call: Call, name: str) -> Scalar:
@@ -85,9 +30,9 @@ def _same_strings(out: Statements, call: Call, name: str) -> Scalar:
 def _inline(out: Statements, call: Call, name: str) -> Scalar:
     args = call.args
     if name in ("runif", "rnorm"):
-        return _draw(out, call, name == "rnorm")
+        return draw(out, call, name, False).at(ZERO)
     if name == "dnorm":
-        *numbers, is_log = _matched(call, x=None, mean=0.0, sd=1.0, log=False)
+        *numbers, is_log = matched(call, x=None, mean=0.0, sd=1.0, log=False)
         if type(is_log) is not bool:
             raise Unsupported
         return normal_density(out, *(out.value(number) for number in numbers), is_log)  # pyright: ignore
@@ -96,7 +41,9 @@ def _inline(out: Statements, call: Call, name: str) -> Scalar:
     if name in ("[", "[[") and len(args) > 1:
         return out.element(call)
     if name in _SIZES and len(args) == 1:
-        return _size(out, name, args[0])
+        return of_kind(out.size(args[0], _SIZES[name]), INTEGER)
+    if name in REDUCTIONS and len(args) == 1:
+        return reduction(out, call, name)
     if name == "ifelse" and len(args) == 3:
         return out.choice(args[0], args[1], args[2], out.value)
     if name in ("&&", "||") and len(args) == 2:
@@ -125,4 +72,4 @@ def builtin_call(out: Statements, call: Call, name: str) -> Scalar:
         with out.tentatively():
             return _inline(out, call, name)
     except Unsupported:
-        return callback(out, call, name, reserve_draws)
+        return callback(out, call, name)

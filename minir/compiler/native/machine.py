@@ -90,7 +90,7 @@ def assemble(text: str) -> Callable[[int, int], int]:
     """The function `@run(state, entry)` of a module."""
     with _LOCK:
         machine = _target().create_target_machine(
-            llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=0, jit=True
+            llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=2, jit=True
         )
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(_PRELUDE + text), machine)
         engine.finalize_object()

@@ -132,7 +132,8 @@ class Region:
     """A loop or a function's body. It earns credit for native work and pays for each crossing;
     with none left it is given up."""
 
-    def __init__(self, code: Value, is_body: bool) -> None:
+    def __init__(self, code: Value, is_body: bool, tolerates_exits: bool) -> None:
+        self._tolerates_exits = tolerates_exits
         self._code = code
         self._is_body = is_body
         self._numbering = Numbering()
@@ -157,9 +158,7 @@ class Region:
                 return False
             if not program.has_learnt:
                 break
-        if (
-            writer.exits_every_turn and not current().compiles_at_once
-        ) or not program.is_consistent():
+        if (writer.exits_every_turn and not self._tolerates_exits) or not program.is_consistent():
             return False
         self._native = _Native(program, assemble("".join(program.texts) + text))
         return True

@@ -10,8 +10,11 @@ from minir.runtime.replacement import replace_field
 from minir.values import (
     UNBOUND,
     Binding,
+    Double,
     Environment,
+    Integer,
     List,
+    Logical,
     Value,
     box,
     dim_of,
@@ -25,6 +28,8 @@ from .state import State
 
 Home = int | Environment
 """An environment: a fixed one, or that many steps out from where the code runs."""
+
+ELEMENT_TAGS = {Logical: words.LOGICAL, Integer: words.INTEGER, Double: words.DOUBLE}
 
 
 def settled(binding: Value) -> Value:
@@ -101,10 +106,14 @@ class VectorSlot:
         self.word = word
         self.vector_type = vector_type
         self.is_written = False
+        self.is_replaced = False
+        """Whether native code assigns whole vectors to the variable."""
         self.may_grow = True
 
     def load(self, state: State, roots: Sequence[Any]) -> bool:
         holder = self.place.holder(roots)
+        if self.is_replaced:
+            holder = self._made_private(holder, self.place.env(roots))
         vector, at, doubles = box(value_of(holder)), self.word, state.doubles
         state.kept[at + words.CAPACITY] = None
         if type(vector) is not self.vector_type or (vector.attrs and "class" in vector.attrs):
@@ -127,7 +136,20 @@ class VectorSlot:
             float, dim if dim and len(dim) == 2 else (0, 0)
         )
         doubles[at + words.READABLE] = length if not attrs or _gives_no_names(attrs) else 0.0
+        doubles[at + words.IS_BARE] = float(not attrs or (len(attrs) == 1 and len(dim or ()) == 2))
         return True
+
+    def _made_private(self, holder: Value, env: Environment) -> Value:
+        vector = box(value_of(holder))
+        is_fit = (
+            type(vector) is self.vector_type and not vector.attrs and len(vector) <= words.SHORT
+        )
+        if not is_fit or env.vars[self.place.name] is not holder or type(env.vars) is not dict:
+            return holder
+        if type(holder) is not Owned or holder.readers:
+            holder = env.vars[self.place.name] = Owned(vector)
+        holder.reserve()
+        return holder
 
     def save(self, state: State, roots: Sequence[Any]) -> None:
         holder: Any = state.kept[self.word + words.CAPACITY]

@@ -32,10 +32,12 @@ UNBOXERS = {tag: kind for kind, tag in TAGS.items()}
 ) = range(16)
 
 SCALAR_VALUE, SCALAR_TAG, SCALAR_SAVED_VALUE, SCALAR_SAVED_TAG, SCALAR_WORDS = range(5)
-DATA, LENGTH, READABLE, WRITABLE, CAPACITY, ROWS, COLUMNS, VECTOR_WORDS = range(8)
+DATA, LENGTH, READABLE, WRITABLE, CAPACITY, ROWS, COLUMNS, IS_BARE, VECTOR_WORDS = range(9)
 LOOP_INDEX, LOOP_COUNT, LOOP_START, LOOP_STEP, LOOP_TAG, LOOP_DATA, LOOP_WORDS = range(7)
 
 SIZE = 4096
+SHORT = 2048
+"""The longest vector that native code works on as a whole; beyond it numpy is as quick."""
 UNDO_ENTRIES = 1 << 20
 
 

@@ -158,51 +158,62 @@ class Statements(Expressions):
         self.doubt(self.compare("ugt", self.intrinsic("fabs", x.value), literal(INT_MAX)))
         return x
 
-    def sequence(self, expr: Value, word: int, base: str) -> int:
-        """Set a `for` loop's words from its sequence, and give the tags of its elements."""
-        name = self.builtin_name(expr)
-        first, step, data, start = ONE, ONE, "null", of_kind(ONE, INTEGER)
+    def count(self, expr: Value) -> str:
+        count = self._whole(expr).value
+        self.doubt(self.compare("olt", count, ZERO))
+        return count
+
+    def counted(self, expr: Value, name: str | None) -> tuple[str, Scalar, str] | None:
+        """The length, first element and step of a regular sequence."""
         if name in (":", "seq") and expr.names == ("", ""):
             first, last = (self._whole(arg).value for arg in expr.args)
             span = self.arithmetic("fsub", last, first)
             step = self.select(self.compare("olt", span, ZERO), literal(-1), ONE)
-            count = self.arithmetic("fadd", self.intrinsic("fabs", span), ONE)
-        elif name == "seq" and expr.names in (("", "", ""), ("", "", "by")):
+            return (
+                self.arithmetic("fadd", self.intrinsic("fabs", span), ONE),
+                of_kind(first, INTEGER),
+                step,
+            )
+        if name == "seq" and expr.names in (("", "", ""), ("", "", "by")):
             ends = [self._whole(arg) for arg in expr.args]
             first, last, step = (x.value for x in ends)
             steps = self.arithmetic("fdiv", self.arithmetic("fsub", last, first), step)
             self.doubt(self.compare("ule", steps, ZERO))
             self.doubt(self.compare("oeq", step, ZERO))
-            count = self.arithmetic("fadd", self.intrinsic("floor", steps), ONE)
-            start = self.like(first, *ends)
-        elif name in ("seq_len", "seq_along") and expr.names == ("",):
-            is_length = name == "seq_along"
-            count = (
-                self.load("double", self.vector(expr.args[0]).word + words.LENGTH)
-                if is_length
-                else self._whole(expr.args[0]).value
+            return (
+                self.arithmetic("fadd", self.intrinsic("floor", steps), ONE),
+                self.like(first, *ends),
+                step,
             )
-            self.doubt(self.compare("olt", count, ZERO))
-        else:
+        if name == "seq_len" and expr.names == ("",):
+            return self.count(expr.args[0]), of_kind(ONE, INTEGER), ONE
+        if name == "seq_along" and expr.names == ("",):
+            return self.size(expr.args[0], words.LENGTH), of_kind(ONE, INTEGER), ONE
+        return None
+
+    def size(self, expr: Value, word: int) -> str:
+        """A vector's length, or a matrix's number of rows or columns."""
+        size = self.load("double", self.vector(expr).word + word)
+        self.doubt(self.compare("olt", size, ZERO if word == words.LENGTH else ONE))
+        return size
+
+    def sequence(self, expr: Value, word: int, base: str) -> int:
+        """Set a `for` loop's words from its sequence, and give the tags of its elements."""
+        counted, data = self.counted(expr, self.builtin_name(expr)), "null"
+        if counted is None:
             slot = self.vector(expr)
-            if (
-                not self.key
-                or slot.vector_type is not Double
-                or self.program.fact("set by function", slot.place)
-            ):
+            may_change = not self.key or self.program.fact("set by function", slot.place)
+            if may_change or slot.vector_type is not Double:
                 raise Unsupported
-            count, data = (
-                self.load("double", slot.word + words.LENGTH),
-                self.load("ptr", slot.word + words.DATA),
-            )
-            self.doubt(self.compare("olt", count, ZERO))
-            start = of_kind(ZERO)
+            counted = self.size(expr, words.LENGTH), of_kind(ZERO), ONE
+            data = self.load("ptr", slot.word + words.DATA)
+        count, first, step = counted
         self.settle()
-        for offset, value in enumerate((ZERO, count, first, step)):
+        for offset, value in enumerate((ZERO, count, first.value, step)):
             self.store("double", value, word + offset, base)
-        self.store("i64", start.tag, word + words.LOOP_TAG, base)
+        self.store("i64", first.tag, word + words.LOOP_TAG, base)
         self.store("ptr", data, word + words.LOOP_DATA, base)
-        return start.kinds
+        return first.kinds
 
     def for_loop(self, loop: Call, word: int, base: str, kinds: int) -> None:
         """The loop itself, once its words are set."""
@@ -220,9 +231,7 @@ class Statements(Expressions):
         listed, onward = self.label(), self.label()
         self.branch(is_listed, listed, onward)
         self.start(listed)
-        element = self.op(
-            f"load double, ptr {self.address(self.op(f'fptosi double {index} to i64'), data)}"
-        )
+        element = self.load_at(data, index)
         self.jump(onward)
         self.start(onward)
         value = self.op(f"phi double [{counted}, %{turn}], [{element}, %{listed}]")

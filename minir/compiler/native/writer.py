@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from .state import DOUBLE, INTEGER, LOGICAL, TAGS
+from .state import DOUBLE, INTEGER, LOGICAL, SHORT, TAGS
 
 
 class Unsupported(Exception):
@@ -22,6 +22,15 @@ class Scalar(NamedTuple):
     kinds: int
     truth: str | None = None
     """The same as an `i1`, where it is known to be logical."""
+
+
+class Lazy(NamedTuple):
+    """A vector in native code: its length, and how to write the code for one element."""
+
+    length: str
+    at: Callable[[str], Scalar]
+    is_block: bool = False
+    """Whether R would give it a `dim`, which only a reduction can ignore."""
 
 
 def literal(number: float) -> str:
@@ -49,6 +58,7 @@ class Writer:
         self.bail = "bail"
         self.block = "start"
         self._count = 0
+        self._scratch: dict[int, str] = {}
         self._doubts: list[str] = []
 
     def label(self) -> str:
@@ -65,7 +75,7 @@ class Writer:
 
     def allocate(self, words: int) -> str:
         self._count += 1
-        self.allocations.append(f"%a{self._count} = alloca i64, i64 {words}")
+        self.allocations.append(f"%a{self._count} = alloca i64, i64 {words}, align 16")
         return f"%a{self._count}"
 
     @contextmanager
@@ -145,6 +155,22 @@ class Writer:
 
     def store(self, kind: str, value: str, word: int, base: str = "%s") -> None:
         self.emit(f"store {kind} {value}, ptr {self.address(word, base)}")
+
+    def load_at(self, memory: str, index: str) -> str:
+        """The double at a position that is itself a double."""
+        return self.op(f"load double, ptr {self.address(self.whole(index), memory)}")
+
+    def store_at(self, memory: str, index: str, value: str) -> None:
+        self.emit(f"store double {value}, ptr {self.address(self.whole(index), memory)}")
+
+    def whole(self, value: str) -> str:
+        return self.op(f"fptosi double {value} to i64")
+
+    def scratch(self, number: int) -> str:
+        """Room for a short vector, shared by the function's statements."""
+        if number not in self._scratch:
+            self._scratch[number] = self.allocate(SHORT)
+        return self._scratch[number]
 
     def logical(self, test: str) -> Scalar:
         return Scalar(self.op(f"uitofp i1 {test} to double"), str(LOGICAL), LOGICAL, test)
