@@ -15,7 +15,6 @@ from minir.values import (
     Array,
     Dots,
     Double,
-    Integer,
     Missing,
     RError,
     Value,
@@ -57,26 +56,14 @@ def pretty_steps(
     lacking = fewest - (last - first)
     if lacking > 0:
         more, less = lacking - lacking // 2, lacking // 2
-        first, last = (
-            (first - less, last + more) if first >= 0 and last > 0 else (first - more, last + less)
-        )
+        first, last = (first - more, last + less) if first >= 0 else (first - less, last + more)
     return step, first, last
-
-
-def pretty_range(low: float, high: float, count: int = 5, fewest: int | None = None) -> Array:
-    return _multiples(*pretty_steps(low, high, count, count // 3 if fewest is None else fewest))
 
 
 def _multiples(step: float, first: int, last: int) -> Array:
     marks = np.linspace(first * step, last * step, last - first + 1)
     marks[np.abs(marks) < 1e-14 * step] = 0
     return marks
-
-
-def as_sequence(marks: Array) -> Value:
-    """Evenly spaced numbers with the type that `seq.int` gives them."""
-    whole = (marks == np.rint(marks)).all() and (np.abs(marks) <= INT_MAX).all()
-    return Integer(marks) if whole else Double(marks)
 
 
 @builtin("pretty", dispatch="generic")
@@ -101,6 +88,4 @@ def pretty(
         raise RError("invalid 'min.n' argument")
     to_five = 0.5 + 1.5 * high_u_bias if u5_bias is MISSING else u5_bias
     ends = float(numbers.min()), float(numbers.max())
-    return as_sequence(
-        _multiples(*pretty_steps(*ends, int(n), fewest, shrink_sml, high_u_bias, to_five))
-    )
+    return _multiples(*pretty_steps(*ends, int(n), fewest, shrink_sml, high_u_bias, to_five))

@@ -82,7 +82,7 @@ def _from_one(x: Value, label: Value) -> Coordinates:
         x = call("data.matrix", x)
     if is_matrix(x) and (dim_of(x) or ())[1] > 1:
         xs, ys = as_array(x).T[:2]
-        xlab, ylab = (dimnames_of(x)[1] or [named("{}[,1]"), named("{}[,2]")])[:2]
+        xlab, ylab = (dimnames_of(x)[1] or [f"{label or ''}[,{column}]" for column in (1, 2)])[:2]
         return Coordinates(xs, ys, xlab, ylab)
     if isinstance(x, List) and not inherits(x, "POSIXlt"):
         if not {"x", "y"} <= set(names_of(x) or ()):

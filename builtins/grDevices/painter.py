@@ -200,7 +200,7 @@ class Painter:
     def sizes(self, labels: Sequence[Label], style: Style) -> tuple[Array, Array]:
         """The widths and heights of labels."""
         fonts = self.fonts(style, len(labels))
-        sizes = [label_size(*pair, style["lheight"]) for pair in zip(labels, fonts, strict=True)]
+        sizes = [self._size(*pair, style["lheight"]) for pair in zip(labels, fonts, strict=True)]
         widths, heights = np.reshape(sizes, (-1, 2)).T
         return widths, heights
 
@@ -249,7 +249,7 @@ class Painter:
             complex(math.cos(math.radians(angle)), math.sin(math.radians(angle))),
         )
         if isinstance(label, str):
-            lines = unicodedata.normalize("NFC", label).split("\n")
+            lines = self._lines(label)
             height = measure("M", font).ascent
             if math.isnan(vadj):
                 extent, vadj = measure(lines[0], font), 0.5
@@ -262,7 +262,10 @@ class Painter:
             return
         from .plotmath import typeset
 
-        box, vadj = typeset(label, font), 0.5 if math.isnan(vadj) else vadj
+        box, vadj = (
+            typeset(label, font, self.device.name == "pdf"),
+            0.5 if math.isnan(vadj) else vadj,
+        )
         origin += turn * complex(-hadj * box.width, box.descent - vadj * (box.ascent + box.descent))
         for right, up, text, piece_font in box.texts:
             at = origin + turn * complex(right, up)
@@ -273,15 +276,19 @@ class Painter:
             paint = np.array([color], np.uint32)
             self.add(Paths(points.real, points.imag, np.array([len(points)]), paint, _NO_PAINT))
 
+    def _size(self, label: Label, font: Font, lheight: float) -> tuple[float, float]:
+        if label is None:
+            return 0, 0
+        if isinstance(label, str):
+            lines = self._lines(label)
+            height = (len(lines) - 1) * 1.2 * lheight * font.size + measure("M", font).ascent
+            return max(measure(line, font).width for line in lines), height
+        from .plotmath import typeset
 
-def label_size(label: Label, font: Font, lheight: float = 1.0) -> tuple[float, float]:
-    if label is None:
-        return 0, 0
-    if isinstance(label, str):
-        lines = unicodedata.normalize("NFC", label).split("\n")
-        height = (len(lines) - 1) * 1.2 * lheight * font.size + measure("M", font).ascent
-        return max(measure(line, font).width for line in lines), height
-    from .plotmath import typeset
+        box = typeset(label, font, self.device.name == "pdf")
+        return box.width, box.ascent + box.descent
 
-    box = typeset(label, font)
-    return box.width, box.ascent + box.descent
+    def _lines(self, text: str) -> list[str]:
+        # R's pdf device sets every hyphen as a minus sign.
+        text = text.replace("-", "−") if self.device.name == "pdf" else text
+        return unicodedata.normalize("NFC", text).split("\n")

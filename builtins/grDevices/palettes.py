@@ -179,8 +179,8 @@ def hcl_colors(
             first = p | {"cmax": p.get("cmax1")}
             mirror = {"h1": "h3", "c1": "c3", "l1": "l3", "p1": "p3", "p2": "p4"}
             second = p | {near: p.get(far, p.get(near)) for near, far in mirror.items()}
-            second["cmax"] = p.get("cmax2")
-        at = np.abs(_steps(1, -1, n)[: (n + 1) // 2])
+            second |= {"cmax": p.get("cmax2"), "p2": p.get("p4", p.get("p2", p.get("p1")))}
+        at = np.abs(_steps(1, -1, n)[: (n + 1) // 2]) * (n > 1)
         path = np.hstack(
             (_trajectory(at, **first)[:, : n // 2], _trajectory(at, **second)[:, ::-1])
         )

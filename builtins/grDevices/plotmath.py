@@ -81,22 +81,28 @@ def _row(*boxes: Box) -> Box:
     return row
 
 
-def typeset(expr: Value, font: Font) -> Box:
-    return _Style(font._replace(bold=False, italic=False), 0).set(expr)
+def typeset(expr: Value, font: Font, whole_points: bool) -> Box:
+    return _Style(font._replace(bold=False, italic=False), 0, whole_points).set(expr)
 
 
 class _Style(NamedTuple):
     base: Font
     level: int
     """Display, text, script or a script's script."""
+    whole_points: bool
+    cramped: bool = False
 
     @property
     def font(self) -> Font:
-        return self.base._replace(size=self.base.size * _SCALES[self.level])
+        return self.scaled(1)
 
-    def text(self, text: str, scale: float = 1, upright: bool = False) -> Box:
-        font = self.font._replace(size=self.font.size * scale)
-        font = font._replace(bold=False, italic=False) if upright else font
+    def scaled(self, scale: float) -> Font:
+        size = self.base.size * _SCALES[self.level] * scale
+        return self.base._replace(size=math.floor(size + 0.5) if self.whole_points else size)
+
+    def text(self, text: str, scale: float = 1, sign: bool = False) -> Box:
+        font = self.scaled(scale)
+        font = Font(font.size, family="symbol") if sign else font
         return Box(*measure(text, font), ((0, 0, text, font),))
 
     def height(self, char: str = "X") -> float:
@@ -105,11 +111,14 @@ class _Style(NamedTuple):
     def space(self, eighteenths: int) -> Box:
         return Box(measure("m", self.font).width * eighteenths / 18)
 
+    def plain(self) -> _Style:
+        return self._replace(base=self.base._replace(bold=False, italic=False))
+
     def script(self) -> _Style:
         return self._replace(level=2 if self.level < 2 else 3)
 
     def listed(self, args: Sequence[Value]) -> Box:
-        comma = self.text(", ", upright=True)
+        comma = self.text(", ", sign=True)
         return _row(*[box for arg in args for box in (comma, self.set(arg))][1:])
 
     def set(self, expr: Value) -> Box:
@@ -120,7 +129,7 @@ class _Style(NamedTuple):
         if expr is MISSING or not is_atomic(expr):
             return Box()
         if type(expr) is float:
-            return self.text(as_str(call("format", expr, digits=15)), upright=True)
+            return self.plain().text(as_str(call("format", expr, digits=15)))
         text = next((text or "NA" * (text is None) for text in as_strings(expr)), "")
         return self.text(unicodedata.normalize("NFC", text).replace("\n", " "))
 
@@ -147,9 +156,9 @@ class _Style(NamedTuple):
 
     def infix(self, name: str, args: Sequence[Value]) -> Box:
         sign = {"~": " ", "*": ""}.get(name, _BINARY.get(name) or _RELATIONS.get(name, name))
-        gap = 5 if name in _RELATIONS else 4 if name in _BINARY else 0
+        gap = 5 if name in _RELATIONS else 4 if name in _BINARY else 3 * (name == "/")
         gap = 0 if self.level > 1 else gap
-        middle = self.text(sign, upright=True)
+        middle = self.text(sign, sign=True)
         if len(args) == 1:
             return _row(middle, self.space(3 if gap else 0), self.set(args[0]))
         if len(args) != 2:
@@ -162,7 +171,7 @@ class _Style(NamedTuple):
             return self._replace(base=self.base._replace(bold=bold, italic=italic)).set(args[0])
         if name in _LEVELS:
             return self._replace(level=_LEVELS[name]).set(args[0])
-        body, small = self.set(args[0]), self.height("x")
+        body, small = self._replace(cramped=name in ("sqrt", "root")).set(args[0]), self.height()
         width, top = body.width, body.ascent + 0.2 * small
         match name:
             case "{":
@@ -187,8 +196,8 @@ class _Style(NamedTuple):
                 wave = [(at / 16, 1 + math.sin(at * math.pi / 8)) for at in range(17)]
                 return body.stroked(*((x * width, top + 0.15 * small * y) for x, y in wave))
             case "abs":
-                box = _row(self.space(4), body, self.space(4))
-                for x in (self.space(2).width, box.width - self.space(2).width):
+                box = _row(self.space(2), body, self.space(2))
+                for x in (self.space(1).width, box.width - self.space(1).width):
                     box = box.stroked((x, -body.descent), (x, body.ascent))
                 return box
             case "sqrt" | "root":
@@ -196,7 +205,7 @@ class _Style(NamedTuple):
                     body, self._replace(level=3).set(args[1]) if args[1:] else Box()
                 )
         if name in _ACCENTS:
-            accent = self.text(_ACCENTS[name], upright=True)
+            accent = self.plain().text(_ACCENTS[name])
             return body.centred(accent, body.ascent + accent.descent + 0.1 * small)
         return None
 
@@ -216,20 +225,21 @@ class _Style(NamedTuple):
             above = expr.args[1]
             if type(body) is Call and body.name == "[" and len(body.args) > 1:
                 body, below = body.args[:2]
-        box, small, tall = self.set(body), self.script(), self.height()
+        box, small, tall = self.set(body), self.script(), self.height("x")
         right, simple = box.width, type(body) is not Call
         if below is not None:
             lower = small.set(below)
             drop = max(0 if simple else box.descent + 0.05 * tall, 0.35 * tall)
             drop = max(
-                drop, lower.ascent - 0.8 * self.height("x"), 0.45 * tall * (above is not None)
+                drop, lower.ascent - 0.8 * small.height("x"), 0.45 * tall * (above is not None)
             )
         else:
             lower, drop = Box(), 0
         if above is not None:
             upper = small.set(above)
             rise = max(
-                0 if simple else box.ascent - 0.386 * tall, (0.825 if self.level else 0.95) * tall
+                0 if simple else box.ascent - 0.386 * tall,
+                (0.7 if self.cramped else 0.825 if self.level else 0.95) * tall,
             )
             box = box.over(upper, right, max(rise, upper.descent + 0.25 * self.height("x")))
         return box.over(lower, right, -drop)
@@ -259,13 +269,13 @@ class _Style(NamedTuple):
                 sign = Box().over(sign, 0, shift)
         gap, limits = 0.15 * self.height(), [self.script().set(arg) for arg in args[1:3]]
         lower, upper = (*limits, None, None)[:2]
-        box = sign
+        box = sign._replace(ascent=sign.ascent + gap, descent=sign.descent + gap)
         if name == "integral":
             box = box.over(lower, 0.7 * sign.width, -sign.descent) if lower else box
             box = box.over(upper, sign.width, sign.ascent - upper.ascent) if upper else box
         else:
-            box = box.centred(lower, -sign.descent - lower.ascent - gap) if lower else box
-            box = box.centred(upper, sign.ascent + upper.descent + gap) if upper else box
+            box = box.centred(lower, -box.descent - lower.ascent - gap) if lower else box
+            box = box.centred(upper, box.ascent + upper.descent + gap) if upper else box
         return _row(box, self.space(3), self.set(args[0]))
 
     def group(self, args: Sequence[Value], stretched: bool) -> Box:

@@ -65,7 +65,7 @@ def tick_places(ticks: Ticks, ends: tuple[float, float], log: bool, most: float 
     low, high = sorted(10.0 ** np.clip(ends, -307, 308))
     first, last = sorted((first, last))
     if count == 1:
-        stride = int(round(math.log10(last) - math.log10(first)) / most) + 1
+        stride = max(1, int(round(math.log10(last) - math.log10(first)) / most))
         places = first * 10.0 ** np.arange(0, math.log10(high) - math.log10(first) + 1, stride)
     else:
         powers = 10.0 ** np.arange(math.floor(math.log10(low)), math.log10(high) + 1)

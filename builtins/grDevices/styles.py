@@ -51,7 +51,7 @@ def line_patterns(lty: Value) -> list[str | None]:
         return [_pattern(text) for text in as_strings(lty)]
     numbers, patterns = as_doubles(lty), list(LINE_TYPES.values())
     if (numbers < 0).any():
-        raise RError("invalid line type: must be length 2, 4, 6 or 8 which are non-zero")
+        raise RError("invalid line type: must be length 2, 4, 6 or 8 ")
     return [patterns[(int(n) - 1) % 6 + 1] if n >= 1 else None for n in numbers.tolist()] or [""]
 
 
@@ -59,7 +59,7 @@ def _pattern(text: str | None) -> str | None:
     if text is None or text in LINE_TYPES:
         return LINE_TYPES.get(text or "blank")
     if len(text) not in (2, 4, 6, 8):
-        raise RError("invalid line type: must be length 2, 4, 6 or 8 which are non-zero")
+        raise RError("invalid line type: must be length 2, 4, 6 or 8 ")
     if not re.fullmatch("[0-9a-fA-F]+", text):
         raise RError("invalid hex digit in 'color' or 'lty'")
     if "0" in text:

@@ -27,7 +27,6 @@ from minir.values import (
     length_of,
     names_of,
     recycle,
-    warn,
     wrap,
 )
 
@@ -83,9 +82,6 @@ def text(
     if not len(places.x):
         raise RError("no coordinates were supplied")
     if len(texts) > len(places.x) > 1:
-        warn(
-            f"length(labels) > max(length(x), length(y));\n'labels' truncated to length {len(places.x)}."
-        )
         texts = texts[: len(places.x)]
     style = state.style(dots, cex=cex, col=col, font=unless_na(font))
     xs, ys, _ = together(state.x(places.x), state.y(places.y), np.arange(len(texts)))
@@ -159,12 +155,12 @@ def mtext(
 ) -> None:
     """Write text in a margin: side 1 is the bottom, then clockwise."""
     state, labels = current_plot(), labels_of(text)
-    given = {"text": text, "side": side, "line": line, "outer": outer, "at": at, "adj": adj}
+    given = {"side": side, "line": line, "outer": outer, "at": at, "adj": adj}
     given |= {"padj": padj, "cex": cex}
     for name, value in given.items():
         if not length_of(value):
             raise RError(f"zero-length '{name}' specified")
-    numbers = together(np.arange(len(labels)), *map(numbers_of, list(given.values())[1:]))
+    numbers = together(np.arange(len(labels)), *map(numbers_of, given.values()))
     base = state.style(dots)
     for item, row in enumerate(np.transpose(numbers).tolist()):
         which, where, out, beyond, place, hadj, vadj, size = row

@@ -90,17 +90,11 @@ def boxplot(
         raise RError("non-numeric argument to binary operator")
     if names is MISSING:
         own = names_of(x) if isinstance(x, List) else None
-        names = Character(
-            own
-            or (
-                [str(at + 1) for at, _ in enumerate(groups)]
-                if isinstance(x, List) or len(groups) > 1
-                else [""]
-            )
-        )
+        names = Character(own or [str(at + 1) for at in np.arange(len(groups))])
     elif length_of(names) > len(groups):
         raise RError(
-            f"'names' attribute [{length_of(names)}] must be the same length as the vector [{len(groups)}]"
+            f"'names' attribute [{length_of(names)}] must be the same length as the vector "
+            f"[{len(groups)}]"
         )
     summaries = [box_summary(as_doubles(group), range) for group in groups]
     stats, counts, notches, beyond = zip(*summaries, strict=True)
@@ -262,7 +256,8 @@ def bxp(
                 listed = ", ".join(as_strings(Double(np.unique(own[np.isinf(own)]))))
                 plural = np.isinf(own).sum() > 1
                 warn(
-                    f"Outlier{'s' * plural} ({listed}) in boxplot {box + 1} {'are' if plural else 'is'} not drawn"
+                    f"Outlier{'s' * plural} ({listed}) in boxplot {box + 1} "
+                    f"{'are' if plural else 'is'} not drawn"
                 )
     if notch and ((notches[:, 0] < stats[:, 1]) | (notches[:, 1] > stats[:, 3])).any():
         warn("some notches went outside hinges ('box'): maybe set notch=FALSE")

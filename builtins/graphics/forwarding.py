@@ -29,7 +29,7 @@ TITLES = ("main", "sub", "xlab", "ylab")
 
 
 def forward(function: Value, /, *args: Any, **named: Any) -> Value:
-    """Call an R function. A `Dots` is spliced in, but for what `named` gives; a tuple is a vector."""
+    """Call an R function. `named` overrides any `Dots`, and a tuple is a vector."""
     given = {r_name(name): value for name, value in named.items() if value is not MISSING}
     pairs = [("", arg) for arg in args if not isinstance(arg, Dots)]
     for dots in (arg for arg in args if isinstance(arg, Dots)):

@@ -204,7 +204,7 @@ def legend(
         return state.unlogged("y", top - inches * up)
 
     at = char_width + indent + np.concatenate(([0], column_widths.cumsum()))[column]
-    down = tallest + heading + np.concatenate(([0], spacing.cumsum()))[row]
+    down = (tallest + spacing[0]) / 2 + heading + np.concatenate(([0], spacing.cumsum()))[row]
     with state.temporarily(xpd=state.par["xpd"] if xpd is MISSING else read_parameter("xpd", xpd)):
         if plot and bty != "n":
             if trace:
@@ -242,7 +242,8 @@ def legend(
             start, length = (at + overlap * char_width)[drawn], (segment * char_width)[drawn]
             if trace:
                 write(
-                    f"  segments2( {_traced(left + start * across)} , {_traced(top - down[drawn] * up)} "
+                    f"  segments2( {_traced(left + start * across)} , "
+                    f"{_traced(top - down[drawn] * up)} "
                 )
                 write(f", dx= {_traced(length * across)} , dy=0, ...) \n")
             if plot:
@@ -264,7 +265,8 @@ def legend(
             centres = (at - merged * segment / 2 * char_width)[drawn]
             if trace:
                 write(
-                    f"  points2( {_traced(left + centres * across)} , {_traced(top - down[drawn] * up)} "
+                    f"  points2( {_traced(left + centres * across)} , "
+                    f"{_traced(top - down[drawn] * up)} "
                 )
                 write(f", pch= {' '.join(as_strings(_chosen(pch, drawn)))} , ...) \n")
             looks = {

@@ -120,7 +120,7 @@ def lines(x: Value, y: Value = None, type: Value = "l", dots: Dots = NO_DOTS) ->
     points(x, y, type, dots)
 
 
-def _line_of_fit(fit: Value) -> Array:
+def line_of_fit(fit: Value) -> Array:
     coefficients = call("coef", fit)
     numbers = as_doubles(coefficients)
     if len(numbers) > 2:
@@ -162,7 +162,7 @@ def abline(
             warn("'a' and 'b' are overridden by 'coef'")
         a, b = coef, None
     elif isinstance(a, List) or is_object(a):
-        a, b = call("c", _line_of_fit(a)), None
+        a, b = call("c", line_of_fit(a)), None
     state = current_plot()
     style = state.style(dots)
     page, ends = state.clip or state.regions.page, []

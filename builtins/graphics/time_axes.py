@@ -1,153 +1,63 @@
-"""Axes for dates and times, with ticks at round moments of the calendar."""
+"""Axes and histograms for dates and times."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
-import numpy as np
-
-from minir.runtime import REQUIRED, builtin, call
+from minir.runtime import REQUIRED, Context, builtin, call
 from minir.values import (
-    MISSING,
     NO_DOTS,
-    Character,
+    Array,
     Dots,
     Double,
-    Missing,
+    RError,
     Value,
-    as_strings,
-    current,
+    as_doubles,
+    as_str,
+    fields,
     get_attr,
     inherits,
+    is_character,
+    length_of,
+    make_list,
 )
 
+from ..base.dates.clock import make_date, make_time, zone_of
 from ..grDevices.coordinates import numbers_of
 from .canvas import current_plot
-from .forwarding import default, forward
-
-_MINUTE, _HOUR, _DAY = 60, 3600, 86400
-_YEAR = 365.25 * _DAY
-_MONTH = _YEAR / 12
-_STEPS = [
-    *((count, "%S") for count in (1, 2, 5, 10, 15)),
-    (30, "%H:%M:%S"),
-    *((count * _MINUTE, "%H:%M") for count in (1, 2, 5, 10, 15, 30, 60, 180)),
-    *((count * _HOUR, "%b %d %H:%M") for count in (6, 12)),
-    *((count * _DAY, "%b %d") for count in (1, 2, 7)),
-    (_MONTH / 2, "%b %d"),
-    (_MONTH, "%b"),
-    (3 * _MONTH, "%b"),
-    (6 * _MONTH, "%Y-%m"),
-    *((count * _YEAR, "%Y") for count in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)),
-]
-"""Seconds between ticks, and how such ticks are written."""
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_FIRST, _LAST = -6.2e10, 2.2e11
+from .forwarding import default, forward, only
 
 
-def _moment(seconds: float, zone: tzinfo) -> datetime:
-    return (_EPOCH + timedelta(seconds=min(max(seconds, _FIRST), _LAST))).astimezone(zone)
-
-
-def _round_moments(start: datetime, step: float) -> Iterator[datetime]:
-    """Moments a step apart, from a round one at or before the start."""
-    midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
-    if step < _MONTH / 2:
-        first = midnight - timedelta(days=start.weekday() if step == 7 * _DAY else 0)
-        skipped = (start - first).total_seconds() // step
-        yield from (first + timedelta(seconds=step * (skipped + count)) for count in range(10_000))
-        return
-    halves = round(2 * step / _MONTH)
-    at = (24 * start.year + 2 * start.month - 2) // halves * halves
-    while at < 24 * 9999:
-        yield midnight.replace(
-            year=max(at // 24, 1), month=at % 24 // 2 + 1, day=15 if at % 2 else 1
-        )
-        at += halves
-
-
-def calendar_ticks(
-    low: float, high: float, count: int, zone: tzinfo, finest: float
-) -> tuple[list[float], str]:
-    """About `count` intervals that cover a span of seconds, and the format for their ends."""
-    steps = [step for step in _STEPS if step[0] >= finest]
-
-    def covering(at: int) -> list[float]:
-        ticks: list[float] = []
-        for moment in _round_moments(_moment(low, zone), steps[at][0]):
-            seconds = (moment - _EPOCH).total_seconds()
-            ticks = [seconds] if seconds <= low else [*ticks, seconds]
-            if seconds >= high:
-                break
-        return ticks
-
-    best = min(range(len(steps)), key=lambda at: abs((high - low) / count - steps[at][0]))
-    excess = len(covering(best)) - 1 - count
-    other = min(max(best + (excess > 0) - (excess < 0), 0), len(steps) - 1)
-    if abs(len(covering(other)) - 1 - count) < abs(excess):
-        best = other
-    return covering(best), steps[best][1]
-
-
-def _zone(times: Value) -> tzinfo:
-    name = next(iter(as_strings(get_attr(times, "tzone"))), "") or current().gateway.environ.get(
-        "TZ"
+def _like(dates: bool, model: Value, numbers: Array) -> Value:
+    return (
+        make_date(numbers) if dates else make_time(numbers, "" if model is None else zone_of(model))
     )
-    try:
-        return ZoneInfo(name) if name else datetime.now().astimezone().tzinfo or UTC
-    except (ZoneInfoNotFoundError, ValueError):
-        return UTC
 
 
 def _time_axis(
     dates: bool, side: int, x: Value, at: Value, pattern: Value, labels: Value, dots: Dots
 ) -> Value:
     state, name = current_plot(), "x" if side % 2 else "y"
-    unit, zone = (_DAY, UTC) if dates else (1, _zone(default(x, default(at, None))))
-    low, high = sorted(state.limits(name) * unit)
-    ticks, usual = calendar_ticks(low, high, state.par["lab"][name == "y"], zone, unit)
-    if usual == "%b" and _moment(low, zone).year != _moment(high, zone).year:
-        usual = "%b %Y"
-    if default(at, None) is not None:
-        at = (
-            at if inherits(at, "Date", "POSIXt") else call("as.Date" if dates else "as.POSIXct", at)
-        )
-        ticks = (numbers_of(at) * unit).tolist()
-    if default(labels, True) is True:
-        pattern = as_strings(default(pattern, usual))[0]
-        labels = Character(
-            [_moment(tick, zone).strftime(pattern) if tick == tick else None for tick in ticks]
-        )
-    places = forward("axis", side, dots, at=np.array(ticks) / unit, labels=labels)
-    return Double(numbers_of(places))
+    ticks = call(
+        "pretty", _like(dates, default(x, at), state.limits(name)), state.par["lab"][name == "y"]
+    )
+    pattern = default(pattern, get_attr(ticks, "format"))
+    if at is not None:
+        ticks = call("as.Date" if dates else "as.POSIXct", at)
+    labels = call("format", ticks, pattern) if default(labels, True) is True else labels
+    return forward("axis", side, dots, at=numbers_of(ticks), labels=labels)
 
 
-@builtin("axis.Date", visible=False)
-def axis_date(
+@builtin("axis.Date", "axis.POSIXct", visible=False)
+def axis_of_times(
+    ctx: Context,
     side: int,
-    x: Value | Missing = MISSING,
-    at: Value | Missing = MISSING,
-    format: Value | Missing = MISSING,
+    x: Value = None,
+    at: Value = None,
+    format: Value = None,
     labels: Value = True,
     dots: Dots = NO_DOTS,
 ) -> Value:
-    """Add an axis of dates."""
-    return _time_axis(True, side, x, at, format, labels, dots)
-
-
-@builtin("axis.POSIXct", visible=False)
-def axis_times(
-    side: int,
-    x: Value | Missing = MISSING,
-    at: Value | Missing = MISSING,
-    format: Value | Missing = MISSING,
-    labels: Value = True,
-    dots: Dots = NO_DOTS,
-) -> Value:
-    """Add an axis of times."""
-    return _time_axis(False, side, x, at, format, labels, dots)
+    """Add an axis of dates, or of times."""
+    return _time_axis(ctx.generic == "axis.Date", side, x, at, format, labels, dots)
 
 
 @builtin("Axis.Date", "Axis.POSIXt", visible=False)
@@ -162,3 +72,56 @@ def axis_for_times(
     return _time_axis(
         inherits(x, "Date"), side, x, at, dots.get("format"), labels, dots.without("format")
     )
+
+
+@builtin("hist.Date", "hist.POSIXt", visible=False)
+def hist_of_times(
+    ctx: Context,
+    x: Value,
+    breaks: Value = None,
+    dots: Dots = NO_DOTS,
+    xlab: Value = None,
+    plot: bool = True,
+    freq: bool = False,
+    start_on_monday: bool = True,
+    format: Value = None,
+    right: bool = True,
+) -> Value:
+    """A histogram of dates or times; `breaks` can be a period such as "weeks" or "months"."""
+    if breaks is None:
+        raise RError(
+            f"Must specify 'breaks' in hist(<{'Date' if inherits(x, 'Date') else 'POSIXt'}>)"
+        )
+    dates = inherits(x, "Date")
+    if is_character(breaks):
+        periods = call(
+            "levels",
+            call("cut", call("range", x, na_rm=True), breaks, start_on_monday=start_on_monday),
+        )
+        starts = call("as.Date", periods) if dates else call("as.POSIXct", periods, tz=zone_of(x))
+        edges = numbers_of(
+            call("seq", call("[", starts, 1), by=breaks, length_out=length_of(starts) + 1)
+        )
+        long = any(
+            period.startswith(as_str(breaks).split()[-1].rstrip("s"))
+            for period in ("month", "quarter", "year")
+        )
+        breaks = Double(edges - (right and long) * (1 if dates else 86400))
+    counted = fields(call("hist", numbers_of(x), numbers_of(breaks), plot=False, right=right))
+    result = make_list(counted | {"xname": ctx.label("x"), "equidist": True}, "histogram")
+    if plot:
+        forward(
+            "plot.histogram", result, dots, freq=freq, xlab=default(xlab, ctx.label("x")), xaxt="n"
+        )
+        if dots.get("axes", True) and dots.get("xaxt") != "n":
+            at = _like(dates, x, as_doubles(counted["breaks"]))
+            _time_axis(
+                dates,
+                1,
+                x,
+                at,
+                default(format, ""),
+                True,
+                only(dots, "las", "cex.axis", "col.axis"),
+            )
+    return result

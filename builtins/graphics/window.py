@@ -76,7 +76,9 @@ def par(dots: Dots = NO_DOTS, no_readonly: bool = False) -> Value:
         key = name or as_strings(value)[0]
         old.append((key, shown_parameter(key, state.get(key)) if key in NAMES else None))
     for name, value in pairs:
-        if name in READ_ONLY:
+        if not name and is_character(value) and (asked := as_strings(value)[0]) not in NAMES:
+            warn(f'"{asked}" is not a graphical parameter')
+        elif name in READ_ONLY:
             warn(f'graphical parameter "{name}" cannot be set')
         elif name in NAMES:
             state.set(name, read_parameter(name, value))
@@ -123,10 +125,14 @@ def plot_window(
         ends = state.logged(axis, ends)
         if not np.isfinite(ends).all():
             warn(
-                f"nonfinite axis={1 + (axis == 'y')} limits [GScale({ends[0]:g},{ends[1]:g},..)]: log=TRUE -- corrected now"
+                f"nonfinite axis={1 + (axis == 'y')} limits "
+                f"[GScale({ends[0]:g},{ends[1]:g},..); log=TRUE] -- corrected now"
             )
             ends = ends.clip(-320, 308)
         start, end = axis_range(float(ends[0]), float(ends[1]), style[axis + "axs"])
+        start, end = (
+            max(side, -307.6483) if state.par[axis + "log"] else side for side in (start, end)
+        )
         state.set_range(axis, start, end, style["lab"][axis == "y"])
 
 
@@ -170,7 +176,8 @@ def layout(mat: Value, widths: Value = 1.0, heights: Value = 1.0, respect: Value
     count = int(cells.max(initial=0))
     if not count or not np.isin(np.arange(1, count + 1), cells).all():
         raise RError(
-            f"layout matrix must contain at least one reference\nto each of the values {{1 ... {count}}}"
+            "layout matrix must contain at least one reference\n"
+            f"to each of the values {{1 ... {count}}}"
         )
     if is_matrix(respect):
         raise unsupported("a matrix for 'respect'")

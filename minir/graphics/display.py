@@ -33,7 +33,7 @@ class Font(NamedTuple):
     bold: bool = False
     italic: bool = False
     family: str = "sans"
-    """"sans", "serif" or "mono"."""
+    """"sans", "serif", "mono" or "symbol"."""
 
 
 class Clip(NamedTuple):

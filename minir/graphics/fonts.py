@@ -30,6 +30,8 @@ class Extent(NamedTuple):
 
 def face_name(font: Font) -> str:
     """The name of the standard PDF font."""
+    if font.family == "symbol":
+        return "Symbol"
     if font.family == "serif":
         return "Times-" + ("Bold" * font.bold + "Italic" * font.italic or "Roman")
     style = "Bold" * font.bold + "Oblique" * font.italic
@@ -50,7 +52,7 @@ def _metrics(face: str) -> dict[str, Any]:
 
 @lru_cache(4096)
 def glyph(char: str, face: str) -> Glyph:
-    for candidate in (face, "Symbol"):
+    for candidate in (face, "Symbol", "Helvetica"):
         found = _metrics(candidate)["glyphs"].get(char)
         if found:
             return Glyph(candidate, *found)

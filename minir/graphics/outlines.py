@@ -19,7 +19,7 @@ _SIZE = 100
 @lru_cache(16)
 def _font_file(family: str, bold: bool, italic: bool) -> FT2Font:
     style = "Bold" * bold + ("Italic" if family == "serif" else "Oblique") * italic
-    name = _FAMILIES[family] + (style and "-" + style) + ".ttf"
+    name = _FAMILIES.get(family, "DejaVuSans") + (style and "-" + style) + ".ttf"
     file = FT2Font(os.path.join(matplotlib.get_data_path(), "fonts", "ttf", name))
     file.set_size(_SIZE, 72)
     return file

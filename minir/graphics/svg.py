@@ -98,7 +98,7 @@ def _text(text: Text, height: float) -> str:
     font, x, y = text.font, text.x, height - text.y
     style = f' font-size="{font.size:.2f}"{_paint("fill", text.color)}'
     style += ' font-weight="bold"' * font.bold + ' font-style="italic"' * font.italic
-    if font.family != "sans":
+    if font.family in ("serif", "mono"):
         style += f' font-family="{_FAMILIES[font.family]}"'
     if text.angle:
         style += f' transform="rotate({-text.angle:g} {x:.2f} {y:.2f})"'
