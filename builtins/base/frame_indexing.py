@@ -68,12 +68,12 @@ def row_positions(frame: Value, index: Value) -> Array:
 
 def column_positions(frame: Value, index: Value) -> list[int]:
     """The columns that a subscript picks; -1 is no column."""
-    if is_character(index):
-        names = column_names(frame)
-        return [names.index(name) if name and name in names else -1 for name in as_strings(index)]
     width = len(frame.data)
     if type(index) in (int, float) and 1 <= index <= width:
         return [int(index) - 1]
+    if is_character(index):
+        names = column_names(frame)
+        return [names.index(name) if name and name in names else -1 for name in as_strings(index)]
     positions = simple_positions(index, width)
     return (positions_in(_flat(index), width) if positions is None else positions).tolist()
 
@@ -94,11 +94,10 @@ def _pick_columns(frame: List, picked: list[int], order: tuple[str, str]) -> Lis
 def _column_rows(frame: List, column: Value, i: Value) -> Value:
     if i is MISSING:
         return column
-    count = row_count(frame)
     plain = isinstance(column, Atomic) and not column.attrs
-    if plain and type(i) in (int, float) and 1 <= i <= count:
+    if plain and type(i) in (int, float) and 1 <= i <= len(column.data):
         return column.item(int(i) - 1)
-    positions = simple_positions(i, count)
+    positions = simple_positions(i, row_count(frame))
     if positions is not None:
         return take_rows(column, positions, False)
     return take_rows(column, row_positions(frame, i))
