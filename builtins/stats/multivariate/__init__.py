@@ -1,0 +1,1 @@
+"""Distances, clustering, and the reduction of many variables to few."""

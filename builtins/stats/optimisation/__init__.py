@@ -1,0 +1,1 @@
+"""Minimising and integrating functions."""
