@@ -156,7 +156,7 @@ class QR:
         kept = np.linalg.solve(self.r(), effects[: self.rank])
         if self.rank == len(self.pivot):
             return kept
-        coefficients = np.full((len(self.pivot), *effects.shape[1:]), aliased)
+        coefficients = np.full((len(self.pivot), *effects.shape[1:]), aliased, float)
         coefficients[self.kept] = kept
         return coefficients
 

@@ -58,7 +58,7 @@ def _degrees_of_freedom(model: Value, df: Value) -> Value:
 def coeftest(
     ctx: Context,
     x: Value,
-    vcov_: Value = None,
+    vcov__: Value = None,
     df: Value = None,
     dots: Dots = NO_DOTS,
     save: bool = False,
@@ -66,14 +66,13 @@ def coeftest(
     """The t or z test of each coefficient of a model.
 
     x: a fitted model.
-    vcov: a covariance matrix, or a function that makes one, such as `sandwich::vcovHC`.
+    vcov.: a covariance matrix, or a function that makes one, such as `sandwich::vcovHC`.
     df: the degrees of freedom; `Inf` gives z tests.
 
     Example:
         lmtest::coeftest(lm(dist ~ speed, data = cars), vcov = sandwich::vcovHC)
     """
-    vcov_ = dots.get("vcov.", vcov_)
-    covariance = covariance_of(x, vcov_, dots.without("vcov."))
+    covariance = covariance_of(x, vcov__, dots)
     estimates, df = _estimates(x, covariance), _degrees_of_freedom(x, df)
     names, known = names_of(estimates), dimnames_of(covariance)[0]
     errors = np.sqrt(as_array(covariance).diagonal())
@@ -93,12 +92,12 @@ def coefci(
     x: Value,
     parm: Value = None,
     level: float = 0.95,
-    vcov_: Value = None,
+    vcov__: Value = None,
     df: Value = None,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Wald intervals for a model's coefficients, with any estimate of their covariance."""
-    covariance = covariance_of(x, dots.get("vcov.", vcov_), dots.without("vcov."))
+    covariance = covariance_of(x, vcov__, dots)
     df = _degrees_of_freedom(x, df)
     return wald_intervals(_estimates(x, covariance), covariance, parm, level, df)
 

@@ -143,7 +143,7 @@ def waldtest(
 
 @builtin("encomptest")
 def encomptest(
-    formula1: Value, formula2: Value, data: Value = None, vcov_: Value = None, dots: Dots = NO_DOTS
+    formula1: Value, formula2: Value, data: Value = None, vcov__: Value = None, dots: Dots = NO_DOTS
 ) -> Value:
     """Test each of two linear models against the model that holds the terms of both."""
     given = (formula1, formula2)
@@ -159,7 +159,7 @@ def encomptest(
         data={"y": y, "x": np.column_stack([*columns.values()])},
     )
     beta = as_doubles(call("coef", joined))
-    covariance = as_array(covariance_of(joined, dots.get("vcov.", vcov_), dots.without("vcov.")))
+    covariance = as_array(covariance_of(joined, vcov__, dots))
     df, counts, statistics = as_float(call("df.residual", joined)), [], []
     for model in models:
         own = names_of(call("coef", model)) or []

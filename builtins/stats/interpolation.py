@@ -186,7 +186,7 @@ def _cubic(xs: Array, ys: Array, method: SplineMethod) -> Callable[[Array, int],
     if len(xs) == 1:
         return lambda v, deriv: np.full(len(v), 0 if deriv else ys[0])
     if method == "periodic" and ys[0] != ys[-1]:
-        warn("spline: first and last y values differ - using y[1] for both")
+        warn("spline: first and last y values differ - using y[1L] for both")
         ys = np.append(ys[:-1], ys[0])
     h = np.diff(xs)
     secants = np.diff(ys) / h

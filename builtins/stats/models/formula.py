@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime import Context, Promise, builtin, call, evaluate, generic
+from minir.runtime import Context, builtin, call, evaluate, generic
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -234,14 +234,14 @@ def with_arguments(original: Call, changes: dict[str, Value]) -> Call:
 def update(
     ctx: Context,
     object: Value,
-    formula_: Value = MISSING,
+    formula__: Value = MISSING,
     dots: LazyDots = NO_DOTS,
     evaluate_: bool = True,
 ) -> Value:
     """Fit a model again with a changed formula or other arguments.
 
     object: a fitted model, or a formula.
-    formula: the new formula, in which `.` stands for what was there.
+    formula.: the new formula, in which `.` stands for what was there.
     ...: arguments to change, such as `data` or `subset`.
     evaluate: whether to fit, or only to give the new call.
 
@@ -253,12 +253,8 @@ def update(
     if original is None:
         raise RError("need an object with call component")
     changes = {name: expr for name, expr in zip(dots.names, dots.exprs, strict=True) if name}
-    if "formula." in changes:
-        promise: Promise = dots.get("formula.")
-        formula_ = promise.force()
-        del changes["formula."]
-    if formula_ is not MISSING:
-        changes["formula"] = update_formula(call("formula", object), formula_)
+    if formula__ is not MISSING:
+        changes["formula"] = update_formula(call("formula", object), formula__)
     changed = with_arguments(original, changes)
     unnamed = [expr for name, expr in zip(dots.names, dots.exprs, strict=True) if not name]
     changed = Call(

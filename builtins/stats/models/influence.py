@@ -289,7 +289,8 @@ def influence_measures(model: Value, infl: Value = MISSING) -> Value:
         special().fdtr(k, n - k, cooks) > 0.5,
         hat > 3 * k / n,
     ]
-    short = as_strings(call("abbreviate", Character(names or [])))
+    plain = ["1_" if name == "(Intercept)" else name for name in names or ()]
+    short = as_strings(call("abbreviate", Character(plain)))
     columns = [*(f"dfb.{name}" for name in short), "dffit", "cov.r", "cook.d", "hat"]
     parts = {
         "infmat": make_matrix(table, rows, columns),
@@ -327,6 +328,6 @@ def summary_infl(object: Value, digits: int | Missing = MISSING, dots: Dots = NO
     table = call("[", field(object, "infmat"), rows, MISSING, drop=False)
     digits = max(2, int_option("digits") - 5) if digits is MISSING else digits
     texts = as_array(call("format", call("round", table, digits)), Character)
-    texts = texts + np.where(marks[rows], "_*", "").astype(object)
+    texts = texts + np.where(marks[rows], "_*", "").astype("O")
     call("print", make_matrix(texts, *dimnames_of(table)), quote=False)
     return table

@@ -1,0 +1,1 @@
+"""Covariance estimates that are robust to unequal or correlated errors."""

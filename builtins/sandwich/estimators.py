@@ -1,0 +1,218 @@
+"""Sandwich covariances for independent or clustered observations."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Literal
+
+import numpy as np
+
+from minir.runtime import builtin, call, generic
+from minir.values import (
+    NO_DOTS,
+    Array,
+    Dots,
+    Function,
+    List,
+    RError,
+    Value,
+    as_array,
+    as_doubles,
+    as_integers,
+    dimnames_of,
+    explicit_class,
+    field,
+    fields,
+    inherits,
+    make_matrix,
+    unsupported,
+)
+
+from ..stats.models.accessors import like, qr_of, weight_array
+from ..stats.models.design import Design, design_of
+from ..stats.models.frame import frame_from_call
+from ..stats.models.terms import to_terms
+
+Weighting = Literal["HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5"]
+
+
+def _estimable(fit: Value) -> Design:
+    if inherits(fit, "mlm"):
+        raise unsupported("a sandwich estimate for several responses")
+    design, kept = design_of(fit), ~np.isnan(as_doubles(field(fit, "coefficients")))
+    return design._replace(x=design.x[:, kept], names=list(itertools.compress(design.names, kept)))
+
+
+def _dispersion(fit: Value) -> float:
+    if not inherits(fit, "glm") or field(field(fit, "family"), "family").startswith(
+        ("poisson", "binomial", "Negative Binomial")
+    ):
+        return 1.0
+    weights = weight_array(fit)
+    return ((as_doubles(field(fit, "residuals")) * weights) ** 2).sum() / weights.sum()
+
+
+def _scores(fit: Value) -> Array:
+    return as_doubles(field(fit, "residuals")) * weight_array(fit) / _dispersion(fit)
+
+
+@generic("estfun", "bread")
+def ingredient(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """A model's score for each observation (`estfun`), or its inverse mean information."""
+
+
+@builtin("estfun.lm", "estfun.glm")
+def estfun_lm(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Each observation's contribution to the score."""
+    design = _estimable(x)
+    return make_matrix(design.x * _scores(x)[:, None], design.rows, design.names)
+
+
+@builtin("bread.lm", "bread.glm")
+def bread_lm(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """The unscaled covariance times the number of observations."""
+    summary = call("summary.glm" if inherits(x, "glm") else "summary.lm", x)
+    unscaled, count = field(summary, "cov.unscaled"), as_doubles(field(summary, "df"))[:2].sum()
+    return like(as_doubles(unscaled) * count * _dispersion(x), unscaled)
+
+
+@builtin("bread.default")
+def bread_default(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """The covariance times the number of observations."""
+    return call("*", call("vcov", x, dots), call("nobs", x))
+
+
+def score_matrix(fit: Value) -> tuple[Array, Value]:
+    scores = call("sandwich::estfun", fit)
+    return as_array(scores), dimnames_of(scores)[1]
+
+
+@builtin("meat")
+def meat(x: Value, adjust: bool = False, dots: Dots = NO_DOTS) -> Value:
+    """The mean outer product of the scores."""
+    scores, names = score_matrix(x)
+    return make_matrix(scores.T @ scores / (len(scores) - adjust * scores.shape[1]), names, names)
+
+
+@builtin("sandwich")
+def sandwich_of(
+    x: Value, bread__: Value = None, meat__: Value = None, dots: Dots = NO_DOTS
+) -> Value:
+    """The covariance bread times meat times bread, over the number of observations."""
+    outer = call("sandwich::bread", x) if bread__ is None else bread__
+    inner = call("sandwich::meat", x, dots) if meat__ is None else meat__
+    outer = call(outer, x) if isinstance(outer, Function) else outer
+    inner = call(inner, x, dots) if isinstance(inner, Function) else inner
+    return like(
+        as_array(outer) @ as_array(inner) @ as_array(outer) / len(score_matrix(x)[0]), outer
+    )
+
+
+@builtin("meatHC")
+def meat_hc(x: Value, type: Weighting = "HC3", omega: Value = None, dots: Dots = NO_DOTS) -> Value:
+    """The meat for errors of unequal variance."""
+    design, scores = _estimable(x), _scores(x)
+    n, k = design.x.shape
+    hat = np.zeros(n)
+    used = weight_array(x, "prior.weights" if inherits(x, "glm") else "weights") != 0
+    hat[used] = (qr_of(x).q() ** 2).sum(axis=1)
+    relative = n * hat / k
+    powers = {
+        "HC2": 1,
+        "HC3": 2,
+        "HC4": np.minimum(4, relative),
+        "HC4m": np.minimum(1, relative) + np.minimum(1.5, relative),
+        "HC5": np.minimum(relative, max(4, 0.7 * relative.max())) / 2,
+    }
+    if omega is not None:
+        variances = as_doubles(
+            call(omega, scores, hat, n - k) if isinstance(omega, Function) else omega
+        )
+    elif type == "const":
+        variances = np.full(n, scores @ scores / (n - k))
+    else:
+        variances = (
+            scores**2 / (1 - hat) ** powers.get(type, 0) * (n / (n - k) if type == "HC1" else 1)
+        )
+    return make_matrix(design.x.T * variances @ design.x / n, design.names, design.names)
+
+
+@builtin("vcovHC", dispatch="generic")
+def vcov_hc(
+    x: Value,
+    type: Weighting = "HC3",
+    omega: Value = None,
+    sandwich: bool = True,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """The covariance of a model's estimates that allows for errors of unequal variance.
+
+    x: a fitted linear or generalised linear model.
+    type: the small-sample correction; "HC0" is White's, and "HC1" is Stata's.
+
+    Example:
+        sqrt(diag(sandwich::vcovHC(lm(dist ~ speed, data = cars), type = "HC1")))
+    """
+    inner = meat_hc(x, type, omega)
+    return sandwich_of(x, None, inner) if sandwich else inner
+
+
+def _cluster_codes(fit: Value, cluster: Value, count: int) -> list[Array]:
+    if cluster is None:
+        return [np.arange(count)]
+    if inherits(cluster, "formula"):
+        cluster = frame_from_call(fit, to_terms(cluster), na_action="na.pass")
+        cluster = List([c for name, c in fields(cluster).items() if not name.startswith("(")])
+    columns = cluster.data if isinstance(cluster, List) else [cluster]
+    codes = [as_integers(call("factor", column)) for column in columns]
+    if len(codes[0]) != count:
+        codes = [np.delete(each, as_integers(field(fit, "na.action")) - 1) for each in codes]
+    if len(codes[0]) != count:
+        raise RError("number of observations in 'cluster' and 'estfun()' do not match")
+    if any((each < 0).any() for each in codes):
+        raise RError(
+            "cannot handle NAs in 'cluster': either refit the model without the NA observations in 'cluster' or impute the NAs"
+        )
+    return codes
+
+
+@builtin("meatCL")
+def meat_cl(
+    x: Value,
+    cluster: Value = None,
+    type: str | None = None,
+    cadjust: bool = True,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """The meat for errors that are correlated within clusters, in one or more ways."""
+    type = type or ("HC1" if explicit_class(x)[0] == "lm" else "HC0")
+    if type not in ("HC", "HC0", "HC1") or dots.get("multi0"):
+        raise unsupported("clustering with multi0 or a type other than HC0 and HC1")
+    scores, names = score_matrix(x)
+    n, k = scores.shape
+    ways, total = _cluster_codes(x, cluster, n), np.zeros((k, k))
+    for size in range(1, len(ways) + 1):
+        for chosen in itertools.combinations(ways, size):
+            groups = np.unique(np.column_stack(chosen), axis=0, return_inverse=True)[1].ravel()
+            sums = np.array([np.bincount(groups, column) for column in scores.T])
+            count = sums.shape[1]
+            total -= (-1) ** size * (count / (count - 1) if cadjust else 1) * sums @ sums.T / n
+    return make_matrix(total * ((n - 1) / (n - k) if type == "HC1" else 1), names, names)
+
+
+@builtin("vcovCL")
+def vcov_cl(
+    x: Value,
+    cluster: Value = None,
+    type: str | None = None,
+    sandwich: bool = True,
+    fix: bool = False,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """The covariance of a model's estimates that allows for clustered errors."""
+    result = call("sandwich::meatCL", x, cluster, type, dots)
+    result = sandwich_of(x, None, result) if sandwich else result
+    if not fix:
+        return result
+    values, vectors = np.linalg.eigh(as_array(result))
+    return like(vectors * np.maximum(values, 0) @ vectors.T, result)

@@ -1,0 +1,1 @@
+"""Bases for regression splines."""
