@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
 import numpy as np
 
@@ -64,25 +64,37 @@ def _nearest(train: Array, test: Array, count: int) -> tuple[Array, Array]:
     return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
 
 
-def _tied_voters(distances: Array, k: int, use_all: bool) -> tuple[list[int], list[int]]:
-    """Meets the rows in order as R does. Gives the sure voters, and those tied for the last places."""
-    reach = np.partition(distances, k - 1)[k - 1] * _NEAR_TIE**2
+def _tied_voters(distances: Array, k: int, use_all: bool) -> list[int]:
+    """The rows that vote when several tie for the last place.
+
+    R meets the rows in order and keeps a list that grows only at an exact tie, so which near
+    ties count depends on that order.
+    """
     nearest, rows = [np.inf] * k, [-1] * k
-    for row in np.flatnonzero(distances <= reach).tolist():
-        distance = distances.item(row)
-        if distance <= nearest[k - 1] * _NEAR_TIE:
-            at = bisect_right(nearest, distance)
-            nearest.insert(at, distance)
-            rows.insert(at, row)
-            if nearest[-1] > nearest[k - 1] or nearest[-1] == np.inf:
-                del nearest[-1], rows[-1]
-    while nearest[-1] > nearest[k - 1] * _NEAR_TIE:
-        del nearest[-1], rows[-1]
-    last = nearest[k - 1]
+    start, end = 0, 16
+    while start < len(distances):
+        close = np.flatnonzero(distances[start:end] <= nearest[k - 1] * _NEAR_TIE) + start
+        for row, distance in zip(close.tolist(), distances[close].tolist(), strict=True):
+            if distance <= nearest[k - 1] * _NEAR_TIE and distance < np.inf:
+                at = bisect_right(nearest, distance)
+                nearest.insert(at, distance)
+                rows.insert(at, row)
+                if nearest[-1] > nearest[k - 1]:
+                    del nearest[-1], rows[-1]
+        start, end = end, 4 * end
+    if len(rows) >= 999:
+        raise RError("too many ties in knn")
+    rows = rows[: bisect_right(nearest, nearest[k - 1] * _NEAR_TIE)]
     if use_all:
-        return rows, []
-    sure = sum(distance < last * (2 - _NEAR_TIE) for distance in nearest[:k])
-    return rows[:sure], rows[sure:]
+        return rows
+    sure = bisect_left(nearest, nearest[k - 1] * (2 - _NEAR_TIE))
+    places, voters, random = k - sure, rows[:k], stream()
+    for seen, rival in enumerate(rows[k:] if places > 1 else (), places + 1):
+        if seen * random.uniform() < places:
+            at = 2 * sure + int(random.uniform() * places)
+            if at < k:
+                voters[at] = rival
+    return voters
 
 
 def _classify(
@@ -111,15 +123,8 @@ def _classify(
             distances = _squared_distances(train, test[point : point + 1])[0]
             if own:
                 distances[point] = np.inf
-            voters, rivals = _tied_voters(distances, k, use_all)
-            if len(voters) + len(rivals) >= 1000:
-                raise RError("too many ties in knn")
-            places = k - len(voters)
-            chosen = rivals[:places]
-            for seen, rival in enumerate(rivals[places:] if rivals else (), places + 1):
-                if seen * random.uniform() < places:
-                    chosen[int(random.uniform() * places)] = rival
-            tally = np.bincount(codes[voters + chosen], minlength=len(levels)).tolist()
+            voters = _tied_voters(distances, k, use_all)
+            tally = np.bincount(codes[voters], minlength=len(levels)).tolist()
         total = sum(tally)
         best, winner, ties = least - 1 + total - k if least > 0 else 0, NA_INTEGER, 1
         for code, count in enumerate(tally, 1):

@@ -1,0 +1,331 @@
+"""Exact tests that condition on a table's margins: Fisher's, and Mantel and Haenszel's."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from minir.runtime import Context, builtin, call, match_choice
+from minir.values import (
+    MISSING,
+    Array,
+    RError,
+    Value,
+    as_array,
+    dim_of,
+    is_data_frame,
+    is_matrix,
+    unsupported,
+    warn,
+)
+
+from .contingency import ALMOST_ONE, checked_counts, cross_classified, simulation_note
+from .discrete_families import HYPERGEOMETRIC
+from .htest import Alternative, chi_squared_htest, confidence_level, data_name, htest, interval
+from .probabilities import pchisq, pnorm, qnorm
+from .random_matrices import log_factorials, random_tables
+from .roots import find_root
+from .special_functions import EPSILON
+
+_MOST_STATES = 6_000_000
+
+
+class _OddsRatio:
+    """The distribution of the total of the first cells of some 2 by 2 tables, by odds ratio."""
+
+    def __init__(self, tables: Array) -> None:
+        self.observed, start = tables[:, 0, 0].sum(), 0.0
+        self.logs = np.zeros(1)
+        for table in tables:
+            margins = (*table.sum(axis=0), table[0].sum())
+            low, high = HYPERGEOMETRIC.support(*margins)
+            logs = HYPERGEOMETRIC.mass(np.arange(low, high + 1), *margins, log=True)
+            alone = len(tables) == 1
+            self.logs = logs if alone else np.log(np.convolve(np.exp(self.logs), np.exp(logs)))
+            start += low
+        self.support = start + np.arange(len(self.logs))
+
+    def chances(self, ratio: float) -> Array:
+        if ratio in (0, math.inf):
+            return 1.0 * (self.support == self.support[-1 if ratio else 0])
+        logs = self.logs + math.log(ratio) * self.support
+        weights = np.exp(logs - logs.max())
+        return weights / weights.sum()
+
+    def tail(self, ratio: float, lower: bool) -> float:
+        gaps = self.support - self.observed
+        return min(self.chances(ratio)[gaps <= 0 if lower else gaps >= 0].sum(), 1.0)
+
+    def p_value(self, ratio: float, alternative: str) -> float:
+        if alternative != "two.sided":
+            return self.tail(ratio, alternative == "less")
+        chances = self.chances(ratio)
+        return min(
+            chances[chances <= chances[self.support == self.observed] * (1 + 1e-7)].sum(), 1.0
+        )
+
+    def _solve(self, rising: Any) -> float:
+        """Where an increasing function of the odds ratio is zero."""
+        if rising(1.0) == 0:
+            return 1.0
+        if rising(1.0) > 0:
+            return find_root(rising, 0.0, 1.0).x
+        return 1 / find_root(lambda t: rising(1 / t), EPSILON, 1.0).x
+
+    def estimate(self) -> float:
+        if self.observed in (self.support[0], self.support[-1]):
+            return 0.0 if self.observed == self.support[0] else math.inf
+        return self._solve(lambda ratio: self.support @ self.chances(ratio) - self.observed)
+
+    def limits(self, alternative: str, level: float) -> Value:
+        alpha, low, high = (1 - level) / (2 if alternative == "two.sided" else 1), 0.0, math.inf
+        if alternative != "less" and self.observed != self.support[0]:
+            low = self._solve(lambda ratio: self.tail(ratio, False) - alpha)
+        if alternative != "greater" and self.observed != self.support[-1]:
+            high = self._solve(lambda ratio: alpha - self.tail(ratio, True))
+        return interval(low, high, level)
+
+
+def _expand(counts: Array) -> tuple[Array, Array]:
+    """Each position repeated by its count, and the numbers 0, 1, ... within each."""
+    if counts.sum() > _MOST_STATES:
+        raise RError("the table is too large for the exact test; use 'simulate.p.value=TRUE'")
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+
+
+def _extreme_weights(left: Array, columns: list[int], logs: Array) -> tuple[Array, Array]:
+    """Bounds on the sum of log factorials of the cells that could complete each partial table."""
+    sizes = np.array(columns)
+    whole, extra = np.divmod(left, len(sizes))
+    by_rows = (extra * logs[whole + 1] + (len(sizes) - extra) * logs[whole]).sum(axis=1)
+    # Lagrange multipliers at the expected counts bound the least sum from below.
+    rates = left[:, :, None] * (sizes / sizes.sum())
+    cells, log_rates = rates.astype(int), np.log(np.maximum(rates, 1e-300))
+    dual = (logs[cells] + (rates - cells) * log_rates).sum(axis=(1, 2))
+    filled = np.minimum(left[:, :, None], np.sort(sizes)[::-1].cumsum())
+    most = logs[np.diff(filled, prepend=0)].sum(axis=(1, 2))
+    return np.maximum(by_rows, dual), np.minimum(most, logs[sizes].sum())
+
+
+def _network_p_value(table: Array) -> float:
+    """Mehta and Patel's (1983) network: add a column at a time, merging equal partial tables."""
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    table = table.T if len(table) > table.shape[1] else table
+    if len(table) < 2:
+        return 1.0
+    logs, columns = log_factorials(table.sum() + 1), sorted(table.sum(axis=0).tolist())
+    threshold, total = logs[table].sum() - 1e-7, 0.0
+    nodes, owner, past, mass = (
+        np.sort(table.sum(axis=1))[None],
+        np.zeros(1, int),
+        np.zeros(1),
+        np.ones(1),
+    )
+    while len(columns) > 1 and len(owner):
+        size = columns.pop(0)
+        source, left, needed = np.arange(len(nodes)), nodes.copy(), np.full(len(nodes), size)
+        for row in range(nodes.shape[1]):
+            least = np.maximum(needed - left[:, row + 1 :].sum(axis=1), 0)
+            at, offset = _expand(np.minimum(left[:, row], needed) - least + 1)
+            source, left, needed = source[at], left[at], needed[at] - least[at] - offset
+            left[:, row] -= least[at] + offset
+        weight, rest = logs[nodes[source] - left].sum(axis=1), sum(columns)
+        ways = logs[nodes].sum(axis=1)[source] - logs[left].sum(axis=1) - weight
+        chance = np.exp(ways + logs[size] + logs[rest] - logs[size + rest])
+        left.sort(axis=1)
+        _, first, target = np.unique(
+            left @ _mixers(left.shape[1]), return_index=True, return_inverse=True
+        )
+        nodes = left[first]
+        lightest, heaviest = _extreme_weights(nodes, columns, logs)
+        if len(columns) == 1:
+            lightest = heaviest = logs[nodes].sum(axis=1)
+        # Paths are sorted by node and then by weight, so each edge settles two runs of them.
+        span = 4 * logs[-1] + 4
+        keys = owner * span + past
+        start, end = (
+            keys.searchsorted(
+                source * span + np.clip(threshold - weight - bound[target], -1, span / 2)
+            )
+            for bound in (heaviest, lightest)
+        )
+        stops, beyond = owner.searchsorted(source, "right"), _suffix_sums(owner, mass)
+        total += chance @ np.where(end < stops, beyond[np.minimum(end, len(mass) - 1)], 0)
+        edge, offset = _expand(np.maximum(end - start, 0))
+        path = start[edge] + offset
+        owner, past, mass = target[edge], past[path] + weight[edge], mass[path] * chance[edge]
+        order = np.argsort(owner * span + past)
+        owner, past = owner[order], past[order]
+        fresh = np.flatnonzero(
+            (np.diff(owner, prepend=-1) != 0) | (abs(np.diff(past, prepend=-1)) > 1e-9)
+        )
+        alive, owner = np.unique(owner[fresh], return_inverse=True)
+        nodes, past, mass = nodes[alive], past[fresh], np.add.reduceat(mass[order], fresh)
+    return min(total, 1.0)
+
+
+def _mixers(count: int) -> Array:
+    """Multipliers that hash a row of margins to one 64-bit number."""
+    return np.random.default_rng(0).integers(1, 2**62, count)
+
+
+def _suffix_sums(owner: Array, mass: Array) -> Array:
+    """Each mass plus the later ones of its owner, summed apart so that tiny ones survive."""
+    sums, step = mass.copy(), 1
+    while (same := owner[step:] == owner[:-step]).any():
+        sums[:-step] += sums[step:] * same
+        step *= 2
+    return sums
+
+
+@builtin("fisher.test")
+def fisher_test(
+    ctx: Context,
+    x: Value,
+    y: Value = None,
+    workspace: Value = 200000.0,
+    hybrid: bool = False,
+    hybridPars: Value = None,
+    control: Value = None,
+    or_: float = 1.0,
+    alternative: str = "two.sided",
+    conf_int: bool = True,
+    conf_level: Value = 0.95,
+    simulate_p_value: bool = False,
+    B: float = 2000.0,
+) -> Value:
+    """Test exactly whether a table's rows and columns are independent."""
+    x = call("as.matrix", x) if is_data_frame(x) else x
+    name = data_name(ctx, "x") if is_matrix(x) or y is None else data_name(ctx, "x", "y")
+    counts = checked_counts(x if is_matrix(x) else cross_classified(x, y))
+    if min(counts.shape) < 2:
+        raise RError("'x' must have at least 2 rows and columns")
+    table = np.rint(counts).astype(int)
+    if (gap := call("all.equal", counts.ravel(), np.rint(counts).ravel())) is not True:
+        warn(f"'x' has been rounded to integer: {gap}")
+    method, side = (
+        "Fisher's Exact Test for Count Data",
+        match_choice(alternative, ("two.sided", "less", "greater")),
+    )
+    if table.shape != (2, 2):
+        if hybrid and not simulate_p_value:
+            raise unsupported("'hybrid = TRUE'")
+        if simulate_p_value:
+            table, logs = (
+                table[table.any(axis=1)][:, table.any(axis=0)],
+                log_factorials(table.sum()),
+            )
+            if min(table.shape) < 2:
+                raise RError(
+                    f"need 2 or more non-zero {'row' if len(table) < 2 else 'column'} marginals"
+                )
+            batches = random_tables(int(B), table.sum(axis=1).tolist(), table.sum(axis=0).tolist())
+            bound = logs[table].sum() * ALMOST_ONE
+            p = (1 + sum((logs[batch].sum(axis=(1, 2)) >= bound).sum() for batch in batches)) / (
+                B + 1
+            )
+            method += simulation_note(B)
+        else:
+            p = _network_p_value(table)
+        return htest(p_value=p, alternative=alternative, method=method, data_name=name)
+    if side is None:
+        raise RError('alternative must be "two.sided", "less" or "greater"')
+    if not or_ >= 0:
+        raise RError("'or' must be a single number between 0 and Inf")
+    if hybrid:
+        warn("'hybrid' is ignored for a 2 x 2 table")
+    level, odds = confidence_level(conf_level), _OddsRatio(table[None].astype(float))
+    return htest(
+        p_value=odds.p_value(or_, side),
+        conf_int=odds.limits(side, level) if conf_int else MISSING,
+        estimate={"odds ratio": odds.estimate()},
+        null_value={"odds ratio": or_},
+        alternative=side,
+        method=method,
+        data_name=name,
+    )
+
+
+def _general_association(tables: Array, name: str) -> Value:
+    gap, variance = 0, 0
+    for table in tables:
+        total, rows, columns = table.sum(), table.sum(axis=1)[:-1], table.sum(axis=0)[:-1]
+        gap = gap + (table[:-1, :-1] - np.outer(rows, columns) / total).ravel()
+        spreads = (np.diag(total * margin) - np.outer(margin, margin) for margin in (rows, columns))
+        variance = variance + np.kron(*spreads) / (total**2 * (total - 1))
+    statistic, title = gap @ as_array(call("solve", variance, gap)), "Cochran-Mantel-Haenszel"
+    return chi_squared_htest(f"{title} M^2", statistic, float(np.size(gap)), f"{title} test", name)
+
+
+@builtin("mantelhaen.test")
+def mantelhaen_test(
+    ctx: Context,
+    x: Value,
+    y: Value = None,
+    z: Value = None,
+    alternative: Alternative = "two.sided",
+    correct: bool = True,
+    exact: bool = False,
+    conf_level: Value = 0.95,
+) -> Value:
+    """Test whether two factors are independent within every level of a third."""
+    for label, factor in () if dim_of(x) else (("y", y), ("z", z)):
+        if factor is None:
+            raise RError(f"if 'x' is not an array, '{label}' must be given")
+    name = data_name(ctx, "x") if dim_of(x) else data_name(ctx, "x", "y", "z")
+    counts = as_array(x if dim_of(x) else cross_classified(x, y, z))
+    if counts.ndim != 3:
+        raise RError("'x' must be a 3-dimensional array")
+    if np.isnan(counts).any():
+        raise RError("NAs are not allowed")
+    if min(counts.shape) < 2:
+        raise RError("each dimension in table must be >= 2")
+    tables, n = counts.transpose(2, 0, 1), counts.sum(axis=(0, 1))
+    if (n < 2).any():
+        raise RError("sample size in each stratum must be > 1")
+    if counts.shape[:2] != (2, 2):
+        return _general_association(tables, name)
+    level, (a, b), (c, d) = confidence_level(conf_level), *counts
+    if exact:
+        odds = _OddsRatio(tables)
+        head = {"statistic": {"S": odds.observed}, "p_value": odds.p_value(1.0, alternative)}
+        estimate, limits = odds.estimate(), odds.limits(alternative, level)
+        method = "Exact conditional test of independence in 2 x 2 x k tables"
+    else:
+        gap = (a - (a + b) * (a + c) / n).sum()
+        yates = 0.5 if correct and abs(gap) >= 0.5 else 0
+        statistic = (abs(gap) - yates) ** 2 / (
+            (a + b) * (c + d) * (a + c) * (b + d) / (n * n * (n - 1))
+        ).sum()
+        one_sided = pnorm(np.sign(gap) * np.sqrt(statistic), alternative == "less")
+        head = {
+            "statistic": {"Mantel-Haenszel X-squared": statistic},
+            "parameter": {"df": 1.0},
+            "p_value": pchisq(statistic, 1.0, False) if alternative == "two.sided" else one_sided,
+        }
+        # The variance of Robins, Breslow and Greenland (1986).
+        r, s = (a * d / n).sum(), (b * c / n).sum()
+        sd = np.sqrt((((a + d) / r + (b + c) / s) * (a * d / r + b * c / s) / n**2).sum() / 2)
+        reach, estimate = (
+            np.exp(sd * qnorm((1 + level) / 2 if alternative == "two.sided" else level)),
+            r / s,
+        )
+        low, high = estimate / reach, estimate * reach
+        limits = interval(
+            0 if alternative == "less" else low,
+            math.inf if alternative == "greater" else high,
+            level,
+        )
+        method = f"Mantel-Haenszel chi-squared test {'with' if yates else 'without'} continuity correction"
+    return htest(
+        **head,
+        conf_int=limits,
+        estimate={"common odds ratio": estimate},
+        null_value={"common odds ratio": 1.0},
+        alternative=alternative,
+        method=method,
+        data_name=name,
+    )

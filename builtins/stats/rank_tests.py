@@ -1,0 +1,258 @@
+"""Rank tests of several groups, of blocked designs, and of spread."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from minir.runtime import Context, builtin, call
+from minir.values import (
+    MISSING,
+    NO_DOTS,
+    Array,
+    Dots,
+    List,
+    RError,
+    Value,
+    as_array,
+    as_doubles,
+    is_matrix,
+    is_numeric,
+    length_of,
+    levels_of,
+    unsupported,
+    warn,
+)
+
+from ..base.ordering import average_ranks
+from .formula_samples import finite, grouped, known
+from .htest import (
+    Alternative,
+    chi_squared_htest,
+    confidence_level,
+    data_name,
+    htest,
+    interval,
+    normal_p_value,
+    sided,
+)
+from .probabilities import pf, qnorm
+from .quantiles import median_of
+from .wilcoxon import tie_total
+
+
+def _between_groups(scores: Array, groups: Array) -> tuple[float, int]:
+    """The sum of squares between groups over the total variance, and its degrees of freedom."""
+    centred, sizes = scores - scores.mean(), np.bincount(groups)
+    between = (np.bincount(groups, centred) ** 2 / sizes).sum()
+    return between / (centred @ centred / (len(scores) - 1)), len(sizes) - 1
+
+
+@builtin("kruskal.test.default")
+def kruskal_test_default(ctx: Context, x: Value, g: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """The Kruskal-Wallis test on values and their groups, or on a list of samples."""
+    if isinstance(x, List) and g is not MISSING:
+        warn("'x' is a list, so ignoring argument 'g'")
+    if isinstance(x, List) and not all(map(is_numeric, x.data)):
+        warn("some elements of 'x' are not numeric and will be coerced to numeric")
+    data = grouped(ctx, x, g)
+    statistic, df = _between_groups(average_ranks(data.values), data.groups)
+    return chi_squared_htest(
+        "Kruskal-Wallis chi-squared", statistic, df, "Kruskal-Wallis rank sum test", data.name
+    )
+
+
+@builtin("fligner.test.default")
+def fligner_test_default(ctx: Context, x: Value, g: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
+    """The Fligner-Killeen test on values and their groups, or on a list of samples."""
+    data = grouped(ctx, x, g)
+    medians = np.array([median_of(sample) for sample in data.samples()])
+    ranks = average_ranks(abs(data.values - medians[data.groups]))
+    statistic, df = _between_groups(qnorm((1 + ranks / (len(ranks) + 1)) / 2), data.groups)
+    method = "Fligner-Killeen test of homogeneity of variances"
+    return chi_squared_htest(
+        "Fligner-Killeen:med chi-squared", statistic, float(df), method, data.name
+    )
+
+
+def _blocks(ctx: Context, y: Value, groups: Value, blocks: Value) -> tuple[Array, Array, str]:
+    """The complete blocks as rows, their centred ranks, and the data's name."""
+    if is_matrix(y):
+        table, name = as_array(y), data_name(ctx, "y")
+    else:
+        if groups is MISSING or blocks is MISSING:
+            raise RError(
+                f'argument "{"groups" if groups is MISSING else "blocks"}" is missing, with no default'
+            )
+        if call("anyNA", groups) or call("anyNA", blocks):
+            raise RError("NA's are not allowed in 'groups' or 'blocks'")
+        if not length_of(y) == length_of(groups) == length_of(blocks):
+            raise RError("'y', 'groups' and 'blocks' must have the same length")
+        groups, blocks = call("factor", groups), call("factor", blocks)
+        if (as_doubles(call("table", groups, blocks)) != 1).any():
+            raise RError("not an unreplicated complete block design")
+        table = np.empty((len(levels_of(blocks)), len(levels_of(groups))))
+        table[blocks.data - 1, groups.data - 1] = as_doubles(y)
+        name = f"{data_name(ctx, 'y')}, {data_name(ctx, 'groups', 'blocks')}"
+    table = table[~np.isnan(table).any(axis=1)]
+    ranks = np.array([average_ranks(row) for row in table]).reshape(table.shape)
+    return table, ranks - (table.shape[1] + 1) / 2, name
+
+
+@builtin("friedman.test.default")
+def friedman_test_default(
+    ctx: Context, y: Value, groups: Value = MISSING, blocks: Value = MISSING, dots: Dots = NO_DOTS
+) -> Value:
+    """Friedman's test on a matrix whose rows are blocks, or on values, groups and blocks."""
+    _, ranks, name = _blocks(ctx, y, groups, blocks)
+    df = ranks.shape[1] - 1.0
+    statistic = df * (ranks.sum(axis=0) ** 2).sum() / (ranks**2).sum()
+    return chi_squared_htest("Friedman chi-squared", statistic, df, "Friedman rank sum test", name)
+
+
+@builtin("quade.test.default")
+def quade_test_default(
+    ctx: Context, y: Value, groups: Value = MISSING, blocks: Value = MISSING, dots: Dots = NO_DOTS
+) -> Value:
+    """Quade's test on a matrix whose rows are blocks, or on values, groups and blocks."""
+    table, ranks, name = _blocks(ctx, y, groups, blocks)
+    (b, k), scores = table.shape, average_ranks(np.ptp(table, axis=1))[:, None] * ranks
+    total, between = (scores**2).sum(), (scores.sum(axis=0) ** 2).sum() / b
+    statistic, df = (b - 1) * between / (total - between), (k - 1.0, (b - 1.0) * (k - 1))
+    p = pf(statistic, *df, False)
+    if total == between:
+        statistic, df, p = math.nan, (math.nan, math.nan), math.factorial(k) ** (1.0 - b)
+    parameter = {"num df": df[0], "denom df": df[1]}
+    return htest(
+        statistic={"Quade F": statistic},
+        parameter=parameter,
+        p_value=p,
+        method="Quade test",
+        data_name=name,
+    )
+
+
+def _standardised(scores: Array, m: int) -> float:
+    """The total of the first `m` scores, against its mean and variance under permutation."""
+    total, centred = len(scores), scores - scores.mean()
+    return centred[:m].sum() / np.sqrt(
+        m * (total - m) / (total * (total - 1)) * (centred @ centred)
+    )
+
+
+@builtin("mood.test.default")
+def mood_test_default(
+    ctx: Context, x: Value, y: Value, alternative: Alternative = "two.sided", dots: Dots = NO_DOTS
+) -> Value:
+    """Mood's test on two vectors; tied values share their average score."""
+    values = np.concatenate([finite(x), finite(y)])
+    if len(values) < 3:
+        raise RError("not enough observations")
+    codes = np.unique(values, return_inverse=True)[1]
+    squares = (np.arange(len(values)) - (len(values) - 1) / 2) ** 2
+    z = _standardised(
+        (np.bincount(np.sort(codes), squares) / np.bincount(codes))[codes], len(finite(x))
+    )
+    return htest(
+        statistic={"Z": z},
+        p_value=normal_p_value(z, alternative),
+        alternative=alternative,
+        method="Mood two-sample test of scale",
+        data_name=data_name(ctx, "x", "y"),
+    )
+
+
+def _subset_sum_chances(scores: Array, size: int) -> Array:
+    """The distribution of the total of a random subset of whole numbers."""
+    counts = np.zeros((size + 1, scores.sum() + 1))
+    counts[0, 0] = 1
+    for score in scores.tolist():
+        counts[1:, score:] += counts[:-1, :-score].copy()
+    return counts[size] / counts[size].sum()
+
+
+def _end_ranks(x: Array, y: Array) -> Array:
+    ranks = average_ranks(np.concatenate([x, y]))
+    return np.minimum(ranks, len(ranks) + 1 - ranks)
+
+
+def _scale_limits(
+    x: Array, y: Array, chances: Array, alternative: str, level: float
+) -> tuple[Value, float]:
+    """Bauer's (1972) interval: the statistic steps at each ratio of two values of one sign."""
+    ratios = np.sort(
+        np.concatenate([np.divide.outer(x[x * s > 0], y[y * s > 0]).ravel() for s in (1, -1)])
+    )
+    if not len(ratios):
+        raise RError("samples differ in location: cannot compute confidence set")
+    points = np.concatenate([[ratios[0] / 2], (ratios[1:] + ratios[:-1]) / 2, [ratios[-1] * 2]])
+    steps = np.array([_end_ranks(x / point, y)[: len(x)].sum() for point in points])
+    totals, alpha = chances.cumsum(), (1 - level) / (2 if alternative == "two.sided" else 1)
+    least, most = totals.searchsorted([alpha, 1 - alpha])
+    edges = np.concatenate([[0], ratios, [math.inf]])
+
+    def span(inside: Array) -> tuple[float, float]:
+        at = np.flatnonzero(inside)
+        return (edges[at[0]], edges[at[-1] + 1]) if len(at) else (math.nan, math.nan)
+
+    low, high = span(
+        ((steps >= least) | (alternative == "less"))
+        & ((steps <= most) | (alternative == "greater"))
+    )
+    centre = np.arange(len(chances)) @ chances
+    estimate = (span(steps <= centre)[1] + span(steps > centre)[0]) / 2
+    return interval(low, high, level), estimate
+
+
+@builtin("ansari.test.default")
+def ansari_test_default(
+    ctx: Context,
+    x: Value,
+    y: Value,
+    alternative: Alternative = "two.sided",
+    exact: bool | None = None,
+    conf_int: bool = False,
+    conf_level: Value = 0.95,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """The Ansari-Bradley test on two vectors."""
+    first, second = known(x), known(y)
+    if not len(first) or not len(second):
+        raise RError(f"not enough '{'y' if len(first) else 'x'}' observations")
+    m, total, scores = len(first), len(first) + len(second), _end_ranks(first, second)
+    statistic, ties = scores[:m].sum(), tie_total(np.concatenate([first, second]))
+    exact = max(m, total - m) < 50 if exact is None else exact
+    flipped = {"less": "greater", "greater": "less"}.get(alternative, alternative)
+    untied = _end_ranks(np.arange(m), np.arange(m, total))
+
+    def z(scores: Array) -> float:
+        variance = (
+            m * (total - m) / (total * (total - 1)) * (scores @ scores - total * untied.mean() ** 2)
+        )
+        return (scores[:m].sum() - m * untied.mean()) / np.sqrt(variance)
+
+    limits, estimate = MISSING, 0.0
+    if exact and not ties:
+        chances = _subset_sum_chances(untied.astype(int), m)
+        p = sided(flipped, chances[: int(statistic) + 1].sum(), chances[int(statistic) :].sum())
+        if conf_int:
+            limits, estimate = _scale_limits(
+                first, second, chances, alternative, confidence_level(conf_level)
+            )
+    else:
+        p = normal_p_value(z(scores), flipped)
+        if conf_int:
+            raise unsupported("'conf.int' for large or tied samples")
+        if exact:
+            warn("cannot compute exact p-value with ties")
+    return htest(
+        statistic={"AB": statistic},
+        p_value=p,
+        null_value={"ratio of scales": 1.0},
+        alternative=alternative,
+        method="Ansari-Bradley test",
+        data_name=data_name(ctx, "x", "y"),
+        conf_int=limits,
+        estimate={"ratio of scales": estimate} if conf_int else MISSING,
+    )
