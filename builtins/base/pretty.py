@@ -15,6 +15,7 @@ from minir.values import (
     Array,
     Dots,
     Double,
+    Integer,
     Missing,
     RError,
     Value,
@@ -88,4 +89,7 @@ def pretty(
         raise RError("invalid 'min.n' argument")
     to_five = 0.5 + 1.5 * high_u_bias if u5_bias is MISSING else u5_bias
     ends = float(numbers.min()), float(numbers.max())
-    return _multiples(*pretty_steps(*ends, int(n), fewest, shrink_sml, high_u_bias, to_five))
+    marks = _multiples(*pretty_steps(*ends, int(n), fewest, shrink_sml, high_u_bias, to_five))
+    # R gives integers for whole numbers, unless one of them is zero.
+    whole = (marks == np.rint(marks)) & (marks != 0) & (np.abs(marks) <= INT_MAX)
+    return Integer(marks) if whole.all() else Double(marks)

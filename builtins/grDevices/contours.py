@@ -55,7 +55,7 @@ def tracer(x: Array, y: Array, z: Array) -> Any:
     if min(z.shape) < 2:
         raise RError("no proper 'z' matrix specified")
     if z.shape != (len(x), len(y)):
-        raise RError("dimensions of 'x', 'y' and 'z' do not match")
+        raise RError("dimension mismatch")
     return contourpy.contour_generator(x, y, np.ma.masked_invalid(z.T), fill_type="OuterOffset")
 
 

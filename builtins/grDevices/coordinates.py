@@ -22,7 +22,6 @@ from minir.values import (
     as_str,
     as_strings,
     current,
-    dim_of,
     dimnames_of,
     field,
     get_attr,
@@ -31,8 +30,10 @@ from minir.values import (
     is_data_frame,
     is_matrix,
     is_object,
+    length_of,
     names_of,
     recycle,
+    row_count,
     warn,
 )
 
@@ -77,10 +78,10 @@ def _from_one(x: Value, label: Value) -> Coordinates:
         start, _, frequency = as_doubles(get_attr(x, "tsp"))
         return Coordinates(start + np.arange(len(ys)) / frequency, ys, "Time", label)
     if type(x) is Complex:
-        return Coordinates(x.data.real, x.data.imag, named("Re({})"), named("Im({})"))
+        return Coordinates(np.real(x.data), np.imag(x.data), named("Re({})"), named("Im({})"))
     if is_data_frame(x):
         x = call("data.matrix", x)
-    if is_matrix(x) and (dim_of(x) or ())[1] > 1:
+    if is_matrix(x) and length_of(x) > row_count(x):
         xs, ys = as_array(x).T[:2]
         xlab, ylab = (dimnames_of(x)[1] or [f"{label or ''}[,{column}]" for column in (1, 2)])[:2]
         return Coordinates(xs, ys, xlab, ylab)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from typing import Literal
 
-from minir.graphics import Device, Devices, FileDevice
+from minir.graphics import Device, Devices, FileDevice, Page
 from minir.graphics.devices import MAX_PIXELS
-from minir.runtime import Context, builtin, call, invisible
+from minir.runtime import Builtin, Context, builtin, call, invisible, message
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -23,6 +24,9 @@ from minir.values import (
     as_int,
     as_str,
     current,
+    field,
+    inherits,
+    make_list,
     make_named,
     unsupported,
 )
@@ -140,8 +144,6 @@ def postscript(ctx: Context, dots: Dots = NO_DOTS) -> None:
 @builtin("dev.new", "x11", "X11", "windows", "quartz", visible=False)
 def dev_new(dots: Dots = NO_DOTS) -> None:
     """Open another device of the default kind."""
-    import os
-
     device = devices().open_default()
     if isinstance(device, FileDevice):
         gateway = current().gateway
@@ -151,6 +153,8 @@ def dev_new(dots: Dots = NO_DOTS) -> None:
         names = (f"Rplots{number or ''}.pdf" for number in range(1000))
         free = next(n for n in names if n not in taken and not os.path.exists(gateway.readable(n)))
         device = FileDevice("pdf", free)
+        if free != "Rplots.pdf":
+            message(f'dev.new(): using pdf(file="{free}")')
     device.width = as_float(dots.get("width", device.width))
     device.height = as_float(dots.get("height", device.height))
     devices().add(device)
@@ -284,6 +288,30 @@ def dev_print(device: Value = "pdf", dots: Dots = NO_DOTS) -> Value:
     dev_copy(device, dots)
     dev_off()
     return dev_set(number)
+
+
+@builtin("recordPlot")
+def record_plot(dots: Dots = NO_DOTS) -> Value:
+    """Keep the current plot, to draw again with `replayPlot` or by printing it."""
+    if devices().number == 1:
+        raise RError("no current device to record from")
+    shown, kept = devices().active().page, Device()
+    if shown is not None:
+        kept.page = Page(shown.width, shown.height, shown.background)
+        kept.page.items = shown.items.copy()
+
+    def replay() -> None:
+        _copy_page(kept, devices().active())
+
+    return make_list({"replay": Builtin(replay)}, "recordedplot")
+
+
+@builtin("replayPlot", "print.recordedplot", visible=False)
+def replay_plot(x: Value, dots: Dots = NO_DOTS) -> None:
+    """Draw a recorded plot on a new page."""
+    if not inherits(x, "recordedplot"):
+        raise RError("argument is not of class “recordedplot”")
+    call(field(x, "replay"))
 
 
 @builtin("dev.capabilities")

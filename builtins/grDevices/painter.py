@@ -13,7 +13,7 @@ import numpy as np
 from minir.graphics import Clip, Device, Font, Item, Paths, Pen, Stamps, Text
 from minir.graphics.display import TRANSPARENT
 from minir.graphics.fonts import measure, symbol_text
-from minir.values import NA_INTEGER, Array, Value, as_doubles, as_integers, recycle, warn
+from minir.values import NA_INTEGER, Array, Value, as_doubles, as_integers, length_of, recycle, warn
 
 from .colors import color_codes
 from .point_symbols import CIRCLE, DOT, figure
@@ -35,10 +35,24 @@ def together(*arrays: Any) -> list[Array]:
 def finite_runs(x: Array, y: Array) -> tuple[Array, Array, Array]:
     """The vertices in runs of two or more finite points, and the length of each run."""
     good = np.isfinite(x) & np.isfinite(y)
+    if len(x) > 1 and good.all():
+        return x, y, np.array([len(x)])
     padded = np.concatenate(([False], good, [False]))
     good &= padded[:-2] | padded[2:]
     edges = np.flatnonzero(np.diff(good, prepend=False, append=False))
     return x[good], y[good], edges[1::2] - edges[::2]
+
+
+def _distinct_rows(parts: list[Array], count: int) -> tuple[list[list[float]], Array]:
+    """The combinations that occur when arrays are recycled, and the pattern that they repeat in."""
+    period = min(count, math.lcm(*map(len, parts)))
+    key = np.zeros(period, np.int64)
+    for part in parts if period > 1 else ():
+        if len(part) > 1:
+            codes = recycle(np.unique(part, return_inverse=True)[1], period)
+            key = np.unique(key * (codes.max() + 1) + codes, return_inverse=True)[1]
+    firsts = np.unique(key, return_index=True)[1].tolist() if period > 1 else [0]
+    return [[part.item(at % len(part)) for part in parts] for at in firsts], key
 
 
 class Painter:
@@ -96,7 +110,9 @@ class Painter:
         self.paths(x.ravel(), y.ravel(), np.full(len(x), x.shape[1]), style, fill, closed)
 
     def _first_pen(self, style: Style) -> Pen | None:
-        return next(self._pens(style, 1))[0]
+        return make_pen(
+            style, line_patterns(style["lty"])[0], [*as_doubles(style["lwd"]).tolist(), 1][0]
+        )
 
     def polyline(self, x: Array, y: Array, style: Style) -> None:
         """One line in one style, broken at missing points."""
@@ -137,7 +153,7 @@ class Painter:
         back = length * (tails - tips) / np.abs(tails - tips)
         turn = np.exp(1j * math.radians(angle))
         points = np.column_stack((tips + back * turn, tips, tips + back / turn))
-        self.shapes(points.real, points.imag, style)
+        self.shapes(np.real(points), np.imag(points), style)
 
     def points(self, x: Array, y: Array, style: Style, radius: float | None = None) -> None:
         """Plotting symbols; `radius` is a circle's when `cex` is 1."""
@@ -146,29 +162,21 @@ class Painter:
             symbol_codes(style["pch"]),
             as_doubles(style["cex"]),
             color_codes(style["col"], self.background),
-            self.colors(style["bg"], max(1, len(color_codes(style["bg"])))),
+            self.colors(style["bg"], max(1, length_of(style["bg"]))),
             as_doubles(style["lwd"]),
         ]
         if not count or not all(len(part) for part in parts):
             return
-        period = min(count, math.lcm(*(len(part) for part in parts)))
-        columns = [np.nan_to_num(recycle(part, period).astype(float), nan=-1) for part in parts]
-        key = np.zeros(period, np.int64)
-        for column, part in zip(columns, parts, strict=True):
-            if len(part) > 1:
-                codes = np.unique(column, return_inverse=True)[1]
-                key = np.unique(key * period + codes, return_inverse=True)[1]
-        firsts = np.unique(key, return_index=True)[1]
-        kinds = np.column_stack(columns)[firsts].tolist()
+        kinds, key = _distinct_rows(parts, count)
         which = np.where((np.abs(x) < _FAR) & (np.abs(y) < _FAR), recycle(key, count), -1)
-        radius = 0.225 * style["ps"] if radius is None else radius
+        unit: float = radius or 0.225 * style["ps"]
         figures, slots = [], np.full(len(kinds) + 1, -1)
         for kind, (pch, cex, color, fill, lwd) in enumerate(kinds):
             if pch == NA_INTEGER or not 0 < cex < np.inf:
                 continue
             if pch <= 25 or pch == DOT:
-                size = max(0.36 * cex, 0.5) if pch == DOT else radius * cex
-                pen = make_pen(style, "", max(lwd, 0)) or Pen()
+                size = max(0.36 * cex, 0.5) if pch == DOT else unit * cex
+                pen = make_pen(style, "", lwd) or Pen()
                 slots[kind] = len(figures)
                 figures.append(figure(int(pch), size, int(color), int(fill), pen))
             elif pch < 32:

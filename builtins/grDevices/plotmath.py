@@ -16,7 +16,7 @@ _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
     "varsigma sigma tau upsilon phi chi psi omega"
 )
-_NAMES = dict(zip(_GREEK.split(), map(chr, range(0x3B1, 0x3CA)), strict=True))
+_NAMES: dict[str, str] = dict(zip(_GREEK.split(), map(chr, range(0x3B1, 0x3CA)), strict=True))
 _NAMES |= {name.title(): letter.upper() for name, letter in _NAMES.items()}
 _NAMES |= {"theta1": "ϑ", "vartheta": "ϑ", "phi1": "ϕ", "varphi": "ϕ", "sigma1": "ς"}
 _NAMES |= {"omega1": "ϖ", "Upsilon1": "ϒ", "infinity": "∞", "partialdiff": "∂", "nabla": "∇"}

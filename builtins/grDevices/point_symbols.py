@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -72,6 +73,7 @@ _SHAPES: list[list[Outline | float]] = [
 DOT = ord(".")
 
 
+@lru_cache(256)
 def figure(pch: int, radius: float, color: int, background: int, pen: Pen) -> tuple[Paths, ...]:
     """A symbol around the origin."""
     stroke = TRANSPARENT if 15 <= pch <= 18 or pch == DOT else color
@@ -84,5 +86,7 @@ def figure(pch: int, radius: float, color: int, background: int, pen: Pen) -> tu
             np.array(shape) @ [1, 1j] if isinstance(shape, list) else shape * CIRCLE
         )
         count = np.array([len(points)])
-        parts.append(Paths(points.real, points.imag, count, *paints, pen, len(points) > 2, round_))
+        parts.append(
+            Paths(np.real(points), np.imag(points), count, *paints, pen, len(points) > 2, round_)
+        )
     return tuple(parts)

@@ -64,6 +64,7 @@ def tick_places(ticks: Ticks, ends: tuple[float, float], log: bool, most: float 
         return places
     low, high = sorted(10.0 ** np.clip(ends, -307, 308))
     first, last = sorted((first, last))
+    low = min(low, first)
     if count == 1:
         stride = max(1, int(round(math.log10(last) - math.log10(first)) / most))
         places = first * 10.0 ** np.arange(0, math.log10(high) - math.log10(first) + 1, stride)

@@ -168,7 +168,7 @@ def mtext(
             raise RError("invalid 'side' value")
         where, beyond = int(where), bool(beyond)
         # Unlike other text, its size does not shrink with par("cex").
-        style = base | {"cex": 1.0 if math.isnan(size) else size}
+        style: dict[str, Any] = base | {"cex": 1.0 if math.isnan(size) else size}
         for name, value in (("col", col), ("font", font)):
             style[name] = default(unless_na(nth(value, item)), style[name])
         if math.isnan(place):
@@ -229,7 +229,7 @@ def title(
             )
             style |= extras
             if "cex" in extras:
-                style["cex"] = state.par["cex"] * as_doubles(extras["cex"])[0]
+                style["cex"] = state.par["cex"] * as_doubles(extras["cex"]).item(0)
         labels = labels_of(value)
         labels = labels if all(isinstance(label, str | None) for label in labels) else labels[:1]
         at, adj = _along(state, side, style["adj"], outer), style["adj"]

@@ -214,6 +214,13 @@ def raster_as_matrix(x: Character, dots: Dots = NO_DOTS) -> Value:
     return x.data.reshape(dim_of(x) or -1)
 
 
+@builtin("[.raster")
+def raster_part(x: Character, dots: Dots = NO_DOTS, drop: bool = False) -> Value:
+    """Some rows and columns of an image."""
+    part = call("[", raster_as_matrix(x), dots, drop=False)
+    return as_raster(part) if dim_of(part) else part
+
+
 @builtin("print.raster", visible=False)
 def print_raster(x: Character, dots: Dots = NO_DOTS) -> Value:
     """Print an image's colours."""

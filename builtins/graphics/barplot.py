@@ -271,6 +271,6 @@ def pie(
         if at < len(texts) and texts[at]:
             middle = rim(np.array([(first + last) / 2]))
             forward("lines", middle * (1, 1.05))
-            adj = float(middle.real[0] < 0)
+            adj = float(np.real(middle)[0] < 0)
             forward("text", 1.1 * middle, dots, labels=texts[at], xpd=True, adj=adj)
     forward("title", dots, main=main)

@@ -150,7 +150,7 @@ def boxplot_formula(
     if len(formula.args) != 2:
         raise RError("'formula' missing or incorrect")
     frame = formula_frame(formula, data, subset, na_action)
-    response, *factors = names_of(frame) or ()
+    response, *factors = names_of(frame) or []
     labels = [" : ".join(factors), response][:: -1 if as_bool(dots.get("horizontal", False)) else 1]
     groups = grouped_response(frame, drop, sep, lex_order)
     return forward("boxplot", groups, with_defaults(dots, xlab=labels[0], ylab=labels[1]))
@@ -254,7 +254,7 @@ def bxp(
             forward("points", *at_(0, own), **marks)
             if np.isinf(own).any():
                 listed = ", ".join(as_strings(Double(np.unique(own[np.isinf(own)]))))
-                plural = np.isinf(own).sum() > 1
+                plural = int(np.isinf(own).sum()) > 1
                 warn(
                     f"Outlier{'s' * plural} ({listed}) in boxplot {box + 1} "
                     f"{'are' if plural else 'is'} not drawn"

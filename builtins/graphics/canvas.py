@@ -66,14 +66,14 @@ class Canvas(Painter):
         """`plot.new`."""
         regions, fresh = self.regions, not self.started
         if not self.par["new"]:
-            regions.number = regions.number % regions.layout.count + 1
+            regions.number = regions.number % regions.layout.figures + 1
             fresh = fresh or regions.number == 1
         if fresh:
             self.device.new_page(self.background)
         self.measure()
-        self.started = regions.problem() is None
-        if not self.started:
-            raise RError(regions.problem() or "")
+        self.started = True
+        if problem := regions.problem():
+            raise RError(problem)
         self.user_clip = None
         for axis in "xy":
             self.par[axis + "log"] = False
@@ -164,7 +164,9 @@ class Canvas(Painter):
                 return float(self.device.width), float(self.device.height)
             case "page":
                 return (
-                    not self.started if self.par["new"] else regions.number == regions.layout.count
+                    not self.started
+                    if self.par["new"]
+                    else regions.number == regions.layout.figures
                 )
             case "mfrow" | "mfcol":
                 return regions.layout.cells.shape
@@ -178,7 +180,7 @@ class Canvas(Painter):
         self.par["cex"] = 0.66 if max(rows, columns) > 2 else 0.83 if rows == columns == 2 else 1.0
         self.par["mex"] = 1.0
         regions = self.regions
-        regions.layout, regions.number, regions.fixed_figure = layout, layout.count, None
+        regions.layout, regions.number, regions.fixed_figure = layout, layout.figures, None
         self.measure()
 
     def set(self, name: str, value: Any) -> None:
@@ -190,7 +192,7 @@ class Canvas(Painter):
             case "mfg":
                 self._go_to(value[0], value[1])
             case "oma" | "omi" | "omd":
-                regions.outer, regions.number = (name, value), regions.layout.count
+                regions.outer, regions.number = (name, value), regions.layout.figures
             case "mar" | "mai":
                 regions.margins, regions.fixed_plot = (name, value), None
             case "fig" | "fin":
@@ -233,7 +235,7 @@ class Canvas(Painter):
         for letter, place, size in zip("ij", (row, column), cells.shape, strict=True):
             if place > size:
                 raise RError(f'parameter "{letter}" in "mfg" is out of range')
-        self.regions.number = int(cells[row - 1, column - 1]) or self.regions.layout.count
+        self.regions.number = int(cells[row - 1, column - 1]) or self.regions.layout.figures
         self.par["new"] = True
 
     @contextmanager
@@ -260,4 +262,6 @@ def current_plot() -> Canvas:
     state = canvas()
     if not state.started:
         raise RError("plot.new has not been called yet")
+    if state.regions.problem():
+        raise RError("invalid graphics state")
     return state

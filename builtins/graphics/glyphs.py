@@ -254,12 +254,13 @@ def stars(
     count, rays = sizes.shape
     if locations is None:
         nrow = nrow or math.ceil(count / ncol if ncol else math.sqrt(count))
-        ncol, spacing = ncol or math.ceil(count / nrow), 2.1 if labels is None else 2.3
-        row, column = np.divmod(np.arange(count), ncol)
+        columns, spacing = ncol or math.ceil(count / nrow), 2.1 if labels is None else 2.3
+        row, column = np.divmod(np.arange(count), columns)
         centres = spacing * (column + 1 + 1j * (nrow - row))
         flip_labels = default(
             flip_labels,
-            labels is not None and ncol * as_doubles(call("mean", call("nchar", labels)))[0] > 30,
+            labels is not None
+            and columns * as_doubles(call("mean", call("nchar", labels)))[0] > 30,
         )
     else:
         centres = recycle(
@@ -269,7 +270,7 @@ def stars(
             @ [1, 1j],
             count,
         )
-    result = make_frame({"Var1": centres.real, "Var2": centres.imag})
+    result = make_frame({"Var1": np.real(centres), "Var2": np.imag(centres)})
     if not plot:
         return result
     if scale:
@@ -314,7 +315,7 @@ def stars(
         if not add:
             xlim, ylim = (
                 limits_or(given, at - reach, at + reach)
-                for given, at in ((xlim, centres.real), (ylim, centres.imag))
+                for given, at in ((xlim, np.real(centres)), (ylim, np.imag(centres)))
             )
             forward(
                 "plot",
@@ -339,8 +340,8 @@ def stars(
                 drop = drop + cex * state.get("cxy")[1] * (np.arange(1, count + 1) % 2 - 0.4 * full)
             forward(
                 "text",
-                centres.real,
-                centres.imag - drop,
+                np.real(centres),
+                np.imag(centres) - drop,
                 labels,
                 cex=cex,
                 adj=(0.5, 1),

@@ -29,8 +29,8 @@ from .forwarding import default, forward, given_or
 
 _RULES = {
     "sturges": "nclass.Sturges",
-    "freedman-diaconis": "nclass.FD",
     "fd": "nclass.FD",
+    "freedman-diaconis": "nclass.FD",
     "scott": "nclass.scott",
 }
 _MOST_BREAKS = 1e6
@@ -57,7 +57,7 @@ def _bin_counts(x: Array, edges: Array, right: bool, include_lowest: bool, fuzz:
     widths = np.diff(edges)
     # A value that misses a break only by rounding counts as lying on it.
     scale = (
-        np.median(widths)
+        np.sort(widths)[len(widths) // 2]
         if len(edges) > 5
         else np.ptp(x)
         if len(edges) <= 3 and len(x)

@@ -115,7 +115,7 @@ def mosaicplot(
         if off is None
         else recycle(as_doubles(off), counts.ndim)
     )
-    gaps, las = gaps.clip(max=50) / 100, default(las, state.par["las"])
+    gaps, turning = gaps.clip(max=50) / 100, default(las, state.par["las"])
     if isinstance(box(color), Logical):
         color = call("gray.colors", counts.shape[-1]) if as_bool(color) else None
     classes, dashes = (
@@ -161,7 +161,7 @@ def mosaicplot(
                 out, total = upright[:depth].count(upright[depth]), upright.count(upright[depth])
                 names, middles = Character(labels[depth]), nears + sizes / 2
                 if upright[depth]:
-                    turned = las > 1
+                    turned = turning > 1
                     forward(
                         "text",
                         middles,
@@ -172,7 +172,7 @@ def mosaicplot(
                         cex=cex_axis,
                     )
                 else:
-                    turned = las in (1, 2)
+                    turned = turning in (1, 2)
                     forward(
                         "text",
                         35 - 20 * (total - 1 - out),
@@ -340,7 +340,7 @@ def spineplot_formula(
     frame = formula_frame(formula, data, subset, "na.omit")
     if len(frame) != 2:
         raise RError("'formula' should specify exactly two variables")
-    (y, x), (ylab, xlab) = frame.data, names_of(frame) or ()
+    (y, x), (ylab, xlab) = frame.data, names_of(frame) or []
     return forward("spineplot", x, y, with_defaults(dots, xlab=xlab, ylab=ylab))
 
 

@@ -150,9 +150,10 @@ def pairs(
     Example:
         pairs(iris[1:4], col = iris$Species)
     """
-    x = x if is_matrix(x) else call("data.matrix", call("as.data.frame", x))
-    if is_character(x):
+    x = x if is_matrix(x) else call("as.data.frame", x)
+    if any(map(is_character, [x] if is_matrix(x) else x.data)):
         raise RError("non-numeric argument to 'pairs'")
+    x = call("data.matrix", x)
     table = as_array(x)
     count = table.shape[1]
     if count < 2:

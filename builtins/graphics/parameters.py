@@ -40,7 +40,9 @@ DEFAULTS: dict[str, Any] = {
 }
 COLORS = {"bg", "col", "fg", *(f"col.{part}" for part in _PARTS)}
 READ_ONLY = {"cin", "cra", "csi", "cxy", "din", "page"}
-_LENGTHS = dict.fromkeys(("fig", "mai", "mar", "oma", "omd", "omi", "plt", "usr"), 4)
+_LENGTHS: dict[str, int] = dict.fromkeys(
+    ("fig", "mai", "mar", "oma", "omd", "omi", "plt", "usr"), 4
+)
 _LENGTHS |= dict.fromkeys(("fin", "pin", "mfrow", "mfcol"), 2)
 _LENGTHS |= dict.fromkeys(("lab", "mgp", "xaxp", "yaxp"), 3)
 NAMES = ["xlog", "ylog"]

@@ -76,7 +76,9 @@ class _Scene:
     def draw_axis(self, axis: int, title: Value, style: Style, ticks: int | None) -> None:
         floor = _CORNERS[_CORNERS[:, 2] == 0]
         places = self.on_page(floor)
-        start = floor[places.real.argmin() if axis == 2 else places.imag.argmin()].astype(float)
+        start = floor[np.real(places).argmin() if axis == 2 else np.imag(places).argmin()].astype(
+            float
+        )
         step, start[axis] = np.eye(3)[axis], 0
         outward = (2 * start - 1) * (1 - step) * 0.03
         ends = self.on_page(np.array([start, start + step]))
@@ -85,8 +87,8 @@ class _Scene:
             start + step / 2 + outward * (1.5 if ticks is None else 2.5 + axis // 2)
         )
         self.state.texts(
-            middle.real,
-            middle.imag,
+            np.real(middle),
+            np.imag(middle),
             labels_of(title),
             part_style(self.state, style, "lab"),
             0.5,
@@ -102,10 +104,10 @@ class _Scene:
         at = tick_places(tick_layout(low, high, ticks, False), (low, high), False)
         feet = start + np.outer((at - low) / (high - low), step)
         near, far, label = (self.on_page(feet + reach * outward) for reach in (0, 1, 1.6))
-        self.state.segments(near.real, near.imag, far.real, far.imag, style)
+        self.state.segments(np.real(near), np.imag(near), np.real(far), np.imag(far), style)
         self.state.texts(
-            label.real,
-            label.imag,
+            np.real(label),
+            np.imag(label),
             number_labels(at),
             part_style(self.state, style, "axis"),
             0.5,
@@ -170,7 +172,7 @@ def persp(
     forward("plot.window", *((side.min(), side.max()) for side in outline.T[:2]), asp=1)
     style, (behind, in_front) = state.style(dots), scene.edges()
     if box:
-        state.shapes(behind.real, behind.imag, style)
+        state.shapes(np.real(behind), np.imag(behind), style)
         titles = [ctx.label(name) if ctx.supplied(name) else name.upper() for name in "xyz"]
         for axis, given in enumerate((xlab, ylab, zlab) if axes else ()):
             scene.draw_axis(
@@ -198,6 +200,6 @@ def persp(
         state.x(seen[..., 0]), state.y(seen[..., 1]), edge, hex_colors(fills[order].T), True
     )
     if box:
-        state.shapes(in_front.real, in_front.imag, style | {"lty": "dotted"})
+        state.shapes(np.real(in_front), np.imag(in_front), style | {"lty": "dotted"})
     forward("title", dots, main=main, sub=sub)
     return make_matrix(view)

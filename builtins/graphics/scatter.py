@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from minir.runtime import Context, Promise, builtin, call, evaluate, force
+from minir.runtime import Context, Promise, builtin, call, constant, evaluate, force
+from minir.runtime.packages import find_builtin
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -49,6 +48,8 @@ from .forwarding import (
     limits_or,
     with_defaults,
 )
+
+constant("plot", find_builtin("base::plot"))
 
 
 @builtin("plot.default", visible=False)
@@ -142,7 +143,6 @@ def plot_formula(
         return
     (yname, y), *predictors = variables
     for xname, x in predictors or [("Index", Integer(np.arange(1, length_of(y) + 1)))]:
-        x = call("as.factor", x) if is_character(x) else x
         labels = {"xlab": xname, "ylab": yname}
         if is_factor(x) and as_bool(extras.get("horizontal", False)):
             labels = {"xlab": yname, "ylab": xname}
@@ -250,9 +250,10 @@ def plot_data_frame(x: List, dots: LazyDots = NO_DOTS) -> None:
     if len(x) > 2:
         forward("pairs", call("data.matrix", x), dots)
         return
-    columns = [call("as.factor", column) if is_character(column) else column for column in x.data]
-    names: Any = names_of(x)
+    names = names_of(x) or [None, None]
     if len(x) == 2:
-        forward("plot", *columns, with_defaults(dots, xlab=names[0], ylab=names[1]))
+        forward("plot", *x.data, with_defaults(dots, xlab=names[0], ylab=names[1]))
+    elif is_numeric(column := x.data[0]):
+        forward("stripchart", column, dots)
     else:
-        forward("stripchart" if is_numeric(columns[0]) else "plot", columns[0], dots)
+        forward("plot", call("as.factor", column) if is_character(column) else column, dots)

@@ -126,7 +126,7 @@ def cdplot_formula(
     frame = formula_frame(formula, data, subset, "na.omit")
     if len(frame) != 2:
         raise RError("'formula' should specify exactly two variables")
-    (y, x), (ylab, xlab) = frame.data, names_of(frame) or ()
+    (y, x), (ylab, xlab) = frame.data, names_of(frame) or []
     return forward("cdplot", x, y, with_defaults(dots, xlab=xlab, ylab=ylab))
 
 

@@ -21,6 +21,7 @@ from minir.values import (
     Missing,
     RError,
     Value,
+    as_bool,
     as_doubles,
     as_strings,
     is_atomic,
@@ -32,7 +33,7 @@ from ..grDevices.contours import contour_paths, surface, tracer
 from ..grDevices.styles import Style
 from .areas import nth
 from .canvas import Canvas, canvas, current_plot
-from .forwarding import default, forward, limits_or, with_defaults
+from .forwarding import default, forward, limits_or, only, with_defaults
 from .regions import Layout
 
 
@@ -127,6 +128,8 @@ def image(
     else:
         i, j = np.nonzero(shown)
         state.rects(xs[i], ys[j], xs[i + 1], ys[j + 1], style, call("[", col, bins[shown] + 1))
+    if not add and as_bool(dots.get("frame.plot", dots.get("axes", True))):
+        forward("box", only(dots, "bty", "fg"))
 
 
 def _label_line(
@@ -209,7 +212,7 @@ def contour(
             points = state.x(line[:, 0]) + 1j * state.y(line[:, 1])
             if drawlabels:
                 points = _label_line(state, points, texts[at % len(texts)], style, taken)
-            state.polyline(points.real, points.imag, style)
+            state.polyline(np.real(points), np.imag(points), style)
 
 
 @builtin(".filled.contour", visible=False)

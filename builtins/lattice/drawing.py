@@ -42,7 +42,7 @@ from .trellis import call_panel
 
 _PAD = 6.0
 _UNIT = np.array([0.0, 1.0])
-_SIDES = ("left", "bottom", "right", "top")
+_SIDES: tuple[str, ...] = ("left", "bottom", "right", "top")
 
 
 class _Figure:
@@ -82,7 +82,9 @@ class _Figure:
 
     def _grid(self, shape: tuple[int, ...]) -> tuple[int, int]:
         given = as_doubles(self.parts.get("layout"))
-        columns, rows = given[:2] if len(given) else shape[:2] if len(shape) > 1 else (0, shape[0])
+        columns, rows = (
+            given[:2] if len(given) else shape[:2] if len(shape) > 1 else (0, math.prod(shape))
+        )
         if math.isnan(columns) or math.isnan(rows):
             known = rows if math.isnan(columns) else columns
             other = math.ceil(len(self.order) / known)

@@ -175,8 +175,11 @@ def panel_text(
     xs, ys, (hadj, vadj) = panel.x(places.x), panel.y(places.y), [*as_doubles(adj), 0.5][:2]
     if pos is not None:
         shift = np.array([-1j, -1, 1j, 1])[recycle(as_doubles(pos), len(xs)).astype(int) - 1]
-        xs, ys = xs + shift.real * offset * style["ps"], ys + shift.imag * offset * style["ps"]
-        hadj, vadj = (1 - shift.real) / 2, (1 - shift.imag) / 2
+        xs, ys = (
+            xs + np.real(shift) * offset * style["ps"],
+            ys + np.imag(shift) * offset * style["ps"],
+        )
+        hadj, vadj = (1 - np.real(shift)) / 2, (1 - np.imag(shift)) / 2
     panel.texts(
         xs, ys, labels_of(default(labels, wrap(np.arange(1, len(xs) + 1)))), style, hadj, vadj, srt
     )

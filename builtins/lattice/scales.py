@@ -6,6 +6,7 @@ import numpy as np
 
 from minir.runtime import call
 from minir.values import (
+    NO_DOTS,
     Value,
     as_bool,
     as_doubles,
@@ -36,7 +37,7 @@ class Scale:
         self.alternating = options.get("alternating", not self.free)
         self.angle = as_doubles(options.get("rot", 90.0 * (self.free and axis == "y")))[0]
         self.style = look(
-            "axis.text", **{name: options.get(name) for name in ("cex", "col", "font")}
+            "axis.text", NO_DOTS, **{name: options.get(name) for name in ("cex", "col", "font")}
         )
         self.categories = is_character(limits)
         self.tick = TICK * as_doubles(options.get("tck", 1.0))[0]

@@ -280,7 +280,7 @@ def make_trellis(
         if name not in (*_DISPLAY, *_CONSUMED, *_UNSUPPORTED)
     } | common
     common |= {} if variables.groups is None else {"groups": variables.groups}
-    needs = [
+    needs: list[Arguments] = [
         dict(zip(("xlim", "ylim"), extent(packet | common), strict=True)) for packet in packets
     ]
     if options.get("prepanel") is not None:

@@ -83,8 +83,8 @@ def lowess(
         raise RError("'iter' must be finite and >= 0")
     order = np.argsort(xs, kind="stable")
     xs, ys = xs[order], ys[order]
-    delta = 0.01 * (xs[-1] - xs[0]) if delta is MISSING else delta
-    if not 0 <= delta < np.inf or np.isnan(xs[-1]):
+    reach: float = 0.01 * float(xs[-1] - xs[0]) if delta is MISSING else delta
+    if not 0 <= reach < np.inf or np.isnan(xs[-1]):
         raise RError("'delta' must be finite and > 0")
-    fitted = smooth(xs, ys, f, iter, delta)
+    fitted = smooth(xs, ys, f, iter, reach)
     return {"x": xs, "y": np.where(np.isnan(fitted), NA_REAL, fitted)}

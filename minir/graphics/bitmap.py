@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
-from .display import WHITE, Clip, Page, Paths, Raster, Stamps, Text, color_parts
+from .display import WHITE, Clip, Page, Paths, Pen, Raster, Stamps, Text, color_parts
 from .fonts import measure
 from .outlines import outline
 
@@ -62,6 +63,7 @@ class _Painter:
         self.pixels[:] = list(page.background.to_bytes(4, "big"))
         self.to_pixels = Affine2D().scale(self.scale)
         self.clip = Bbox.from_bounds(0, 0, width, height)
+        self.contexts: dict[object, GraphicsContextBase] = {}
 
     def context(self) -> GraphicsContextBase:
         context = GraphicsContextBase()
@@ -69,39 +71,56 @@ class _Painter:
         context.set_linewidth(0)
         return context
 
-    def shapes(self, paths: Paths) -> Iterator[tuple[GraphicsContextBase, Path, Fill]]:
-        vertices, at, pen = np.column_stack((paths.x, paths.y)), 0, paths.pen
+    def _stroking(self, pen: Pen, stroke: int) -> GraphicsContextBase:
+        context = self.context()
+        if stroke & 255:
+            context.set_foreground(color_parts(stroke), isRGBA=True)
+            context.set_linewidth(pen.width)
+            context.set_capstyle(_CAPS[pen.cap])
+            context.set_joinstyle(_JOINS[pen.join])
+            if pen.dashes:
+                context.set_dashes(0, [max(dash, 0.01) for dash in pen.dashes])
+        return context
+
+    def shapes(
+        self, paths: Paths, snap: bool | None = None
+    ) -> Iterator[tuple[GraphicsContextBase, Path, Fill]]:
+        vertices, end = np.column_stack((paths.x, paths.y)), 0
         for counts, stroke, fill in paths.shapes():
-            context = self.context()
-            if stroke & 255:
-                context.set_foreground(color_parts(stroke), isRGBA=True)
-                context.set_linewidth(pen.width)
-                context.set_capstyle(_CAPS[pen.cap])
-                context.set_joinstyle(_JOINS[pen.join])
-                if pen.dashes:
-                    context.set_dashes(0, [max(dash, 0.01) for dash in pen.dashes])
-            rings = np.split(vertices[at : at + sum(counts)], np.cumsum(counts[:-1], dtype=int))
-            at += sum(counts)
-            if paths.holes == "evenodd":
-                rings = _wound_by_depth(rings)
-            elif not paths.closed and not paths.curved and len(rings) == 1:
+            key = paths.pen, stroke, snap, self.clip
+            if key not in self.contexts:
+                self.contexts[key] = self._stroking(paths.pen, stroke)
+                self.contexts[key].set_snap(snap)
+            context, start, end = self.contexts[key], end, end + sum(counts)
+            own, paint = vertices[start:end], color_parts(fill) if fill & 255 else None
+            if paths.holes:
+                rings = np.split(own, np.cumsum(counts[:-1], dtype=int))
+                rings = _wound_by_depth(rings) if paths.holes == "evenodd" else rings
+                yield (
+                    context,
+                    Path.make_compound_path(*(_path(ring, paths) for ring in rings)),
+                    paint,
+                )
+            elif paths.closed or paths.curved or paint:
+                yield context, _path(own, paths), paint
+            else:
                 # Agg runs out of cells on one very long line.
-                for start in range(0, counts[0] - 1, _LONGEST_LINE):
-                    yield context, Path(rings[0][start : start + _LONGEST_LINE + 1]), None
-                continue
-            path = Path.make_compound_path(*(_path(ring, paths) for ring in rings))
-            yield context, path, color_parts(fill) if fill & 255 else None
+                for first in range(0, len(own) - 1, _LONGEST_LINE):
+                    yield context, Path(own[first : first + _LONGEST_LINE + 1]), None
 
     def stamps(self, stamps: Stamps) -> None:
         figures = [
-            [shape for part in parts for shape in self.shapes(part)] for parts in stamps.figures
+            [shape for part in parts for shape in self.shapes(part, False)]
+            for parts in stamps.figures
         ]
         places = np.column_stack((stamps.x, stamps.y))
         if len(places) < _MANY_STAMPS * len(figures):
-            for (x, y), which in zip(places.tolist(), stamps.which.tolist(), strict=True):
-                placing = Affine2D().translate(x, y).scale(self.scale)
+            placing = Affine2D().scale(self.scale)
+            for (x, y), which in zip(
+                (places * self.scale).tolist(), stamps.which.tolist(), strict=True
+            ):
+                placing.get_matrix()[:2, 2] = x, y
                 for context, path, fill in figures[which]:
-                    context.set_snap(False)
                     self.renderer.draw_path(context, path, placing, fill)
             return
         # In slices, so that no kind of symbol ends up on top of all the others.
@@ -140,12 +159,16 @@ class _Painter:
         self.renderer.draw_image(self.context(), 0, 0, np.array(layer))
 
 
+@lru_cache(64)
+def _codes(count: int, curved: bool, closed: bool) -> np.ndarray:
+    codes = np.full(count + closed, Path.CURVE4 if curved else Path.LINETO)
+    codes[0], codes[count:] = Path.MOVETO, Path.CLOSEPOLY
+    return codes
+
+
 def _path(vertices: np.ndarray, paths: Paths) -> Path:
-    codes = np.full(len(vertices) + paths.closed, Path.CURVE4 if paths.curved else Path.LINETO)
-    codes[0] = Path.MOVETO
-    if paths.closed:
-        vertices, codes[-1] = np.vstack((vertices, vertices[:1])), Path.CLOSEPOLY
-    return Path(vertices, codes)
+    codes = _codes(len(vertices), paths.curved, paths.closed)
+    return Path(np.concatenate((vertices, vertices[: int(paths.closed)])), codes)
 
 
 def _wound_by_depth(rings: list[np.ndarray]) -> list[np.ndarray]:

@@ -172,7 +172,7 @@ class PdfDocument:
             shape = outline(char, font._replace(size=1000), width)
             drawing = "".join(
                 "".join(f"{x:.0f} {y:.0f} {'l' if at else 'm'} " for at, (x, y) in enumerate(ring))
-                for ring in shape.to_polygons()
+                for ring in map(np.asarray, shape.to_polygons())
             )
             box = "-1000 -500 2000 1500"
             letter = self._stream("", f"{width} 0 {box} d1 {drawing and drawing + 'f'}".encode())

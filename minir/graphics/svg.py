@@ -25,6 +25,7 @@ _JOINS = {"round": "", "mitre": ' stroke-linejoin="miter"', "bevel": ' stroke-li
 _RULES = {"": "", "nonzero": "", "evenodd": ' fill-rule="evenodd"'}
 _ANCHORS = {0.0: "", 0.5: ' text-anchor="middle"', 1.0: ' text-anchor="end"'}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_SHARP = ' image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
 
 
 def render_svg(page: Page) -> str:
@@ -120,7 +121,7 @@ def _raster(raster: Raster, height: float) -> str:
         f"translate({raster.x:.2f} {height - raster.y:.2f}) rotate({-raster.angle:g}) "
         f"scale({raster.width:.3f} {raster.height:.3f})"
     )
-    style = "" if raster.smooth else ' style="image-rendering:pixelated"'
+    style = "" if raster.smooth else _SHARP
     return (
         f'<image y="-1" width="1" height="1" preserveAspectRatio="none" transform="{placing}"'
         f'{style} href="data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"/>'

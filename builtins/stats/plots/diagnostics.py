@@ -221,7 +221,7 @@ class _Diagnostics:
         if not factors:
             message(
                 f"hat values (leverages) are all = {self.leverage.mean():.7g}\n"
-                " and there are no factor predictors; no plot no. 5\n"
+                " and there are no factor predictors; no plot no. 5"
             )
             return False
         places, total = np.zeros(len(values)), 1
@@ -406,7 +406,7 @@ def plot_lm(
         given_or(caption, _CAPTIONS),
         default(sub_caption, _model_caption(x)),
     )
-    alone = state.regions.layout.count == 1
+    alone = state.regions.layout.figures == 1
     simple = {
         1: plots.against_fitted,
         2: plots.quantiles,

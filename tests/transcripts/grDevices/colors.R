@@ -1,0 +1,8 @@
+rainbow(5, alpha = 0.5); heat.colors(6); terrain.colors(5); topo.colors(5); cm.colors(4); gray.colors(3)
+for (name in c("viridis", "Set 2", "Blues", "Blue-Red", "Spectral", "Fall")) print(hcl.colors(5, name))
+rgb(1, 0.5, 0); rgb(255, 128, 0, 64, maxColorValue = 255); hsv(0.5, 0.5, 0.5); hcl(120, 35, 85)
+col2rgb(c(a = "dark red", b = "#11223344", c = NA), alpha = TRUE)
+adjustcolor(c("red", 2), 0.3); rgb2hsv(col2rgb("tomato"))
+colorRampPalette(c("red", "yellow", "blue"))(5); colorRampPalette(c("red", "blue"), space = "Lab")(5)
+palette(); palette("R3"); palette(); palette.colors(3); length(colors())
+RColorBrewer::brewer.pal(4, "Set1")
