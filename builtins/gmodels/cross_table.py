@@ -122,17 +122,14 @@ def _print_two_way(
     write_lines(rule)
 
 
-def _print_one_way(
-    counts: Array, labels: list[str], shares: bool, most: int, style: _Style
-) -> None:
+def _print_one_way(counts: Array, labels: list[str], most: int, style: _Style) -> None:
     blank = " " * style.width
     for start in range(0, len(counts), most):
         part = counts[start : start + most]
         rule = style.rule(blank + " ", len(part))
         write_lines(_line(blank, [style.label(label) for label in labels[start : start + most]]))
         write_lines(rule, _line(blank, style.cells("count", part)))
-        if shares:
-            write_lines(_line(blank, style.cells("row", part / counts.sum())))
+        write_lines(_line(blank, style.cells("row", part / counts.sum())))
         write(rule + ("\n" if style.spss else "\n\n\n"))
 
 
@@ -209,8 +206,7 @@ def cross_table(
     kinds = [kind for kind, shown in zip(_LEGEND, wanted, strict=False) if shown]
     flat = min(counts.shape) < 2
     if flat:
-        share = "row" if spss else "total"
-        kinds = [kind for kind in kinds if kind in ("count", share)]
+        kinds = ["count", "row"] if spss else [kind for kind in kinds if kind in ("count", "total")]
     texts = [
         *labels[1],
         *as_strings(Double(counts.ravel())),
@@ -219,7 +215,7 @@ def cross_table(
     style = _Style(spss, digits, max(digits + 2, *map(len, texts)))
     _print_legend(kinds, float(counts.sum()), spss)
     if flat and y is MISSING and len(counts) == 1:
-        _print_one_way(counts[0], labels[1], prop_r if spss else prop_t, max_width, style)
+        _print_one_way(counts[0], labels[1], max_width, style)
     else:
         _print_two_way(counts, labels, titles, kinds, style)
     result = {
