@@ -35,6 +35,7 @@ from minir.values import (
     make_matrix,
     names_of,
     recycle,
+    warn,
     wrap,
 )
 
@@ -83,7 +84,7 @@ def barplot(
     axisnames: bool = True,
     cex_axis: Value = None,
     cex_names: Value = None,
-    inside: bool = True,
+    inside: Value | Missing = MISSING,
     plot: bool = True,
     axis_lty: Value = 0.0,
     offset: Value = 0.0,
@@ -103,6 +104,8 @@ def barplot(
     Example:
         barplot(table(mtcars$am, mtcars$cyl), beside = TRUE, legend.text = TRUE)
     """
+    if inside is not MISSING:
+        warn("argument 'inside' is not used (yet)")
     matrix, shape = is_matrix(height), dim_of(height)
     if not matrix and (len(shape) != 1 if shape else not as_bool(call("is.vector", height))):
         raise RError("'height' must be a vector or a matrix")

@@ -85,7 +85,7 @@ def erase_screen(n: int | None = None) -> None:
         state.par["new"] = True
 
 
-@builtin("close.screen")
+@builtin("close.screen", visible=None)
 def close_screen(n: Integer | None = None, all_screens: bool = False) -> Value:
     """Close screens, and give those that are left; FALSE if none is."""
     screens, state = _screens(), canvas()
@@ -102,4 +102,5 @@ def close_screen(n: Integer | None = None, all_screens: bool = False) -> Value:
         state.par, state.regions.margins = screens.kept[0]
         state.par["new"], screens.number = False, 0
         state.set("mfrow", (1, 1))
+        return invisible(False)
     return False

@@ -248,9 +248,11 @@ def fourfoldplot(
         for names, size in zip(dimnames_of(x), shape, strict=True)
     ]
     rows = math.ceil(math.sqrt(count)) if mfrow is None else int(mfrow.data[0])
-    columns, width = math.ceil(count / rows), 2 + 3 * space
+    columns, width = math.ceil(count / rows), 2 + 4 * space
     height = width + space * (count > 1)
-    with canvas().temporarily(mar=(0, 0, 0 if main is None else 2.5, 0)):
+    with canvas().temporarily(
+        mar=(0, 0, 0 if main is None else 2.5, 0), cex=min(1, 2 / max(rows, columns))
+    ):
         forward("plot.new")
         forward(
             "plot.window",
@@ -259,7 +261,7 @@ def fourfoldplot(
             asp=1,
         )
         for at in range(count):
-            centre = complex(at % columns * width, -(at // columns) * height)
+            centre = complex(at // rows * width, -(at % rows) * height)
             _fourfold(
                 tables[:, :, at],
                 titles,
