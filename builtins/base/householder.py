@@ -1,12 +1,18 @@
 """The QR decomposition by Householder reflections, with R's rule for the rank.
 
 Columns keep their order; one that is negligible once the earlier ones are projected out moves to
-the end. LAPACK does the arithmetic, and the result is stored in LINPACK's layout, as R's is.
+the end. The result is stored in LINPACK's layout, as R's is. A small matrix is reduced by the same
+BLAS operations in the same order as in R, because ties in rounded tables, and estimates that should
+be zero, show the last bit. A large one goes to LAPACK.
 """
 
 from __future__ import annotations
 
-from functools import lru_cache
+import importlib.machinery
+import importlib.util
+import math
+import os
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,7 +36,23 @@ from minir.values import (
 
 _LAPACK: Any = lapack_lite
 _WORK_PER_COLUMN = 64
+_SMALL_WORK = 200_000
+_SMALL_COLUMNS = 60
 _FIELDS = Character(["qr", "rank", "qraux", "pivot"])
+
+
+@cache
+def blas() -> Any:
+    """scipy's BLAS wrappers, loaded apart from `scipy.linalg`, which takes ten times as long."""
+    import scipy
+
+    folder = os.path.join(os.path.dirname(scipy.__file__), "linalg")
+    spec = importlib.machinery.PathFinder.find_spec("scipy.linalg._fblas", [folder])
+    return (
+        importlib.util.module_from_spec(spec)
+        if spec
+        else importlib.import_module("scipy.linalg.blas")
+    )
 
 
 @lru_cache(maxsize=16)
@@ -60,22 +82,34 @@ def has_full_rank(r: Array, tol: float) -> bool:
     return all(abs(d) > tol * norm for d, norm in zip(r.diagonal().tolist(), norms, strict=False))
 
 
-def _column_order(r: Array, tol: float) -> tuple[list[int], int]:
-    """The columns with the negligible ones last, and the rank."""
-    norms = np.hypot.reduce(r)
-    rest = r / np.where(norms > 0, norms, 1)
-    order, dropped, rank = [], [], 0
-    for column in range(r.shape[1]):
-        norm = np.linalg.norm(rest[:, column])
-        if rank < len(r) and (norm < tol or not norms[column]):
-            dropped.append(column)
-            continue
-        order.append(column)
-        if rank < len(r):
-            rank += 1
-            unit = rest[:, column] / (norm or 1)
-            rest[:, column:] -= np.outer(unit, unit @ rest[:, column:])
-    return order + dropped, rank
+def _reduce_by_columns(a: Array, tol: float) -> QR:
+    """Decompose a matrix stored by columns, in place, one reflection at a time."""
+    n, p = a.shape
+    flat, routines = a.ravel("F"), blas()
+    norm, dot, axpy = routines.dnrm2, routines.ddot, routines.daxpy
+    lengths = [norm(flat, n, column * n) for column in range(p)]
+    if not math.isfinite(sum(lengths)):
+        raise RError("NA/NaN/Inf in foreign function call (arg 1)")
+    order, heads, kept = list(range(p)), [0.0] * p, p
+    for at in range(min(n, p)):
+        corner, count = at * n + at, n - at
+        size = norm(flat, count, corner)
+        while at < kept and size < tol * (lengths[order[at]] or 1):
+            a[:, at:] = np.roll(a[:, at:], -1, axis=1)
+            order.append(order.pop(at))
+            size, kept = norm(flat, count, corner), kept - 1
+        if count == 1:
+            heads[at:] = np.abs(a[at, at:]).tolist()
+        elif size:
+            first = flat.item(corner)
+            size = -size if first < 0 else size
+            routines.dscal(1 / size, flat, count, corner)
+            flat[corner] = head = heads[at] = 1 + first * (1 / size)
+            for start in range(corner + n, n * p, n):
+                step = -dot(flat, flat, count, corner, 1, start) / head
+                axpy(flat, flat, count, step, corner, 1, start)
+            flat[corner] = -size
+    return QR(a, np.array(heads), np.array(order), min(n, kept))
 
 
 class QR:
@@ -135,14 +169,27 @@ class QR:
         return basis
 
     def _reflect(self, y: Array, direction: int) -> Array:
-        result = np.array(y, float)
-        heads = self.qraux[: min(self.rank, len(self.qr) - 1)].tolist()
+        result, n = np.array(y, float, order="F"), len(self.qr)
+        flat, mirror, routines = result.ravel("F"), np.empty(n), blas()
+        heads = self.qraux[: min(self.rank, n - 1)].tolist()
         for at in range(len(heads))[::direction]:
-            if heads[at]:
-                mirror, part = self.qr[at:, at].copy(), result[at:]
-                mirror[0] = heads[at]
-                step = mirror.dot(part) / heads[at]
-                part -= mirror * step if y.ndim == 1 else np.outer(mirror, step)
+            if head := heads[at]:
+                mirror[:] = self.qr[:, at]
+                mirror[at] = head
+                for start in range(at, len(flat), n):
+                    step = -routines.ddot(mirror, flat, n - at, at, 1, start) / head
+                    routines.daxpy(mirror, flat, n - at, step, at, 1, start)
+        return result
+
+    def _back_substitute(self, effects: Array) -> Array:
+        result, rank = np.array(effects[: self.rank], order="F"), self.rank
+        flat, axpy = result.ravel("F"), blas().daxpy
+        for at in range(rank - 1, -1, -1):
+            column = self.qr[:, at]
+            for start in range(0, len(flat), rank):
+                flat[start + at] = value = flat[start + at] / column[at]
+                if at:
+                    axpy(column, flat, at, -value, 0, 1, start)
         return result
 
     def qty(self, y: Array) -> Array:
@@ -153,7 +200,7 @@ class QR:
 
     def solve(self, effects: Array, aliased: float) -> Array:
         """The coefficients in the columns' first order, from the result of `qty`."""
-        kept = np.linalg.solve(self.r(), effects[: self.rank])
+        kept = self._back_substitute(effects)
         if self.rank == len(self.pivot):
             return kept
         coefficients = np.full((len(self.pivot), *effects.shape[1:]), aliased, float)
@@ -188,15 +235,15 @@ def decompose(x: Array, tol: float = 1e-7, row_scales: Array | None = None) -> Q
         return np.multiply(columns, row_scales[:, None], order="F")
 
     a = working_copy(x)
+    if 0 < n * p * p <= _SMALL_WORK and p <= _SMALL_COLUMNS:
+        return _reduce_by_columns(a, tol)
     scales = reflect_in_place(a)
     r = upper_triangle(a)
     pivot, rank = np.arange(p), min(n, p)
     if rank and not has_full_rank(r, tol):
-        if not np.isfinite(r).all():
-            raise RError("NA/NaN/Inf in foreign function call (arg 1)")
-        order, rank = _column_order(r, tol)
-        if order != pivot.tolist():
-            pivot = np.array(order)
+        ordered = _reduce_by_columns(np.array(r, order="F"), tol)
+        pivot, rank = ordered.pivot, ordered.rank
+        if (np.diff(pivot) < 0).any():
             del a
             a = working_copy(x[:, pivot])
             scales = reflect_in_place(a)

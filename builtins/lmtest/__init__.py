@@ -1,1 +1,3 @@
 """Tests of linear models and of their assumptions."""
+
+VERSION = "0.9-40"

@@ -11,6 +11,7 @@ from minir.values import (
     MISSING,
     NO_DOTS,
     Dots,
+    Double,
     Function,
     Value,
     as_array,
@@ -79,6 +80,7 @@ def coeftest(
     if names and known:
         errors = errors[[known.index(name) for name in names]]
     table = coefficient_table(as_doubles(estimates), errors, names, as_float(df))
+    as_array(table)[np.isnan(as_doubles(estimates))] = Double.na
     method = f"{'z' if as_float(df) == math.inf else 't'} test of coefficients"
     attrs = {"class": "coeftest", "method": method, "df": df}
     for name in ("nobs", "logLik"):

@@ -57,7 +57,9 @@ def bptest(
     excess = (squares - variance) * np.sqrt(w)
     qr = decompose(z, row_scales=np.sqrt(w))
     explained = (qr.fitted(excess) ** 2).sum()
-    statistic = explained * (n / (excess @ excess) if studentize else 0.5 / variance**2)
+    statistic = explained * (
+        n / ((squares - variance) ** 2).sum() if studentize else 0.5 / variance**2
+    )
     p = make_named(Double([chisq_tail(statistic, qr.rank - 1)]), ["BP"])
     method = "studentized " * studentize + "Breusch-Pagan test"
     return result(ctx, method, ("BP", statistic), {"df": qr.rank - 1.0}, p)

@@ -171,7 +171,8 @@ def _cluster_codes(fit: Value, cluster: Value, count: int) -> list[Array]:
         raise RError("number of observations in 'cluster' and 'estfun()' do not match")
     if any((each < 0).any() for each in codes):
         raise RError(
-            "cannot handle NAs in 'cluster': either refit the model without the NA observations in 'cluster' or impute the NAs"
+            "cannot handle NAs in 'cluster': either refit the model without the NA observations "
+            "in 'cluster' or impute the NAs"
         )
     return codes
 

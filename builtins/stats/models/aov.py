@@ -12,7 +12,6 @@ from minir.values import (
     Call,
     Character,
     Dots,
-    Double,
     LazyDots,
     RError,
     Symbol,
@@ -234,11 +233,11 @@ def print_aovlist(x: Value, dots: Dots = NO_DOTS) -> Value:
     strata = fields(x)
     if "(Intercept)" in strata:
         means = field(strata.pop("(Intercept)"), "coefficients")
-        if len(as_doubles(means)) > 1:
+        if as_array(means).ndim > 1:
             write("\nGrand Means:\n")
             call("print", call("format", call("[", means, 1, MISSING)), quote=False)
         else:
-            write(f"\nGrand Mean: {formatted(Double(as_doubles(means)))}\n")
+            write(f"\nGrand Mean: {formatted(as_doubles(means).item(0))}\n")
     for number, (name, stratum) in enumerate(strata.items(), 1):
         write(f"\nStratum {number}: {name}\n")
         call("print", stratum, dots)

@@ -65,7 +65,9 @@ def _cell_totals(frame: Value, names: list[str], values: Array | None = None) ->
     cells = np.ravel_multi_index([factor.data - 1 for factor in factors], shape)
     table = np.bincount(cells, minlength=int(np.prod(shape))).astype(float)
     if values is not None:
-        table = np.where(table > 0, np.bincount(cells, values, len(table)) / table, NA_REAL)
+        sums = np.zeros(len(table), np.longdouble)
+        np.add.at(sums, cells, values)
+        table = np.where(table > 0, (sums / table).astype(float), NA_REAL)
     return make_array(table.reshape(shape), levels, names)
 
 
@@ -141,12 +143,14 @@ def model_tables_aov(
         wanted = as_strings(cterms)
     tables = {}
     if type == "means" and has_intercept(terms):
-        tables["Grand mean"] = effects["(Intercept)"].mean()
+        tables["Grand mean"] = call("mean", effects["(Intercept)"])
     for label in wanted:
         within = [
             e for other, e in effects.items() if set(variables[other]) <= set(variables[label])
         ]
-        values = np.sum(within, axis=0) if type == "means" else effects[label]
+        values = (
+            np.sum(within, 0, np.longdouble).astype(float) if type == "means" else effects[label]
+        )
         tables[label] = set_class(_cell_totals(frame, variables[label], values), "mtable")
     counts = _replications(terms, frame)
     if counts is not None:
@@ -169,15 +173,15 @@ def model_tables_aov(
 
 
 @builtin("print.mtable", visible=False)
-def print_mtable(x: Value, dots: Dots = NO_DOTS, digits: Value = None) -> Value:
+def print_mtable(x: Value, dots: Dots = NO_DOTS, digits: Value = MISSING) -> Value:
     """Print one table of effects or means."""
     table = set_class(x)
     if isinstance(x, List):
-        call("print", table, digits=digits)
+        call("print", table)
     elif as_array(x).ndim == 1:
-        call("print", call("zapsmall", table), digits=digits)
+        call("print", call("zapsmall", table, digits=digits))
     else:
-        texts = call("format", call("zapsmall", table), digits=digits)
+        texts = call("format", call("zapsmall", table, digits=digits))
         blanked = np.where(np.isnan(x.data), "", texts.data)
         call("print", Character(blanked, table.attrs), quote=False)
     return x
@@ -211,9 +215,8 @@ def print_tables(x: Value, digits: int = 4, dots: Dots = NO_DOTS) -> Value:
         else:
             print_mtable(table, digits=digits)
     if (errors := field(x, "se")) is not None:
-        write(
-            f"\nStandard errors {'of effects' if kind == 'effects' else 'for differences of means'}\n"
-        )
+        subject = "of effects" if kind == "effects" else "for differences of means"
+        write(f"\nStandard errors {subject}\n")
         shown = call("format", Double([as_float(error) for error in errors.data]), digits=digits)
         texts = np.array([as_strings(shown), [str(counts[name]) for name in fields(errors)]])
         call(

@@ -31,6 +31,7 @@ from minir.values import (
     is_numeric,
     make_matrix,
     names_of,
+    set_attr,
     warn,
 )
 
@@ -192,7 +193,11 @@ def lm_wfit(
     rows = (dimnames_of(y) or [names_of(y)])[0]
     design = Design.of(x)._replace(rows=None if rows is None else Character(rows))
     shift = None if offset is None else offset.data
-    return record(least_squares(design, values, w, shift, responses, tol, singular_ok))
+    parts = least_squares(design, values, w, shift, responses, tol, singular_ok)
+    if "qr" in parts and get_attr(x, "dimnames") is None:
+        bare = set_attr(parts["qr"].data[0], "dimnames", None)
+        parts["qr"] = List([bare, *parts["qr"].data[1:]], parts["qr"].attrs)
+    return record(parts)
 
 
 @builtin("lm.fit")

@@ -68,9 +68,9 @@ class Stratum(NamedTuple):
     def projection(self, chosen: Array) -> Array:
         """The part of the response that some of the estimable effects explain."""
         effects = as_doubles(field(self.fit, "effects"))
-        kept = np.zeros(len(effects))
-        kept[chosen] = effects[chosen]
-        return self.to_data(qr_of(self.fit).qy(kept))
+        units = np.zeros((len(effects), len(chosen)))
+        units[chosen, np.arange(len(chosen))] = effects[chosen]
+        return self.to_data(qr_of(self.fit).qy(units).dot(np.ones(len(chosen))))
 
     def information(self, term: int) -> float:
         """The squared length, within this stratum, of a term's first column."""

@@ -80,7 +80,9 @@ def simulate_family(object: Value, nsim: int) -> Value:
     if as_array(y).ndim == 2:
         failures = (w - draws).astype(int)
         pairs = np.stack([draws, failures], axis=2)
-        return List([make_matrix(pair, None, dimnames_of(y)[1]) for pair in pairs])
+        return List(
+            [make_matrix(pair, names_of(field(object, "y")), dimnames_of(y)[1]) for pair in pairs]
+        )
     return (draws / w).ravel()
 
 

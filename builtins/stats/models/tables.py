@@ -167,10 +167,12 @@ def print_anova(
     if names is None:
         raise RError("'anova' object must have colnames")
 
-    def columns(pattern: str) -> Integer:
-        return Integer([at for at, name in enumerate(names, 1) if re.search(pattern, name)])
+    def columns(pattern: str) -> set[int]:
+        return {at for at, name in enumerate(names, 1) if re.search(pattern, name)}
 
     has_p = bool(re.match(r"Pr?\(", names[-1]))
+    statistics = columns(r"^(. value|. test$|(F|Cp|Chisq)$)")
+    rounded = set(range(1, len(names) + 1 - has_p)) - statistics - columns("Df$")
     call(
         "printCoefmat",
         x,
@@ -180,8 +182,8 @@ def print_anova(
         has_Pvalue=has_p,
         P_values=has_p,
         cs_ind=None,
-        zap_ind=columns(r"^(Sum |Mean |Deviance)|Df$"),
-        tst_ind=columns(r"^.( value| test$|$)"),
+        zap_ind=Integer(sorted(rounded)),
+        tst_ind=Integer(sorted(statistics)),
         na_print="",
     )
     return x
