@@ -60,10 +60,20 @@ def _upper_mask(rows: int, columns: int) -> Array:
     return np.asfortranarray(np.triu(np.ones((rows, columns))))
 
 
+@lru_cache(maxsize=16)
+def _identity(size: int) -> Array:
+    return np.eye(size)
+
+
 def upper_triangle(a: Array) -> Array:
     """The rows of a matrix that its diagonal crosses, with zeros below the diagonal."""
     top = a[: a.shape[1]]
     return top * _upper_mask(*top.shape)
+
+
+def triangle_inverse(r: Array) -> Array:
+    """The inverse of a square matrix's upper triangle."""
+    return blas().dtrsm(1.0, r, _identity(len(r))) if len(r) else r
 
 
 def reflect_in_place(a: Array) -> Array:
@@ -78,8 +88,10 @@ def reflect_in_place(a: Array) -> Array:
 
 def has_full_rank(r: Array, tol: float) -> bool:
     """Whether no diagonal element of a triangular factor is negligible within its column."""
-    norms = np.hypot.reduce(r).tolist()
-    return all(abs(d) > tol * norm for d, norm in zip(r.diagonal().tolist(), norms, strict=False))
+    for at, column in enumerate(r.T[: len(r)].tolist()):
+        if not abs(column[at]) > tol * math.hypot(*column[: at + 1]):
+            return False
+    return True
 
 
 def _reduce_by_columns(a: Array, tol: float) -> QR:
@@ -155,7 +167,7 @@ class QR:
         return upper_triangle(self.qr[:, : self.rank])
 
     def r_inverse(self) -> Array:
-        return np.linalg.inv(self.r())
+        return triangle_inverse(self.qr[: self.rank, : self.rank])
 
     def q(self) -> Array:
         """An orthonormal basis of the kept columns."""

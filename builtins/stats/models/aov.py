@@ -35,7 +35,7 @@ from minir.values import (
     warn,
 )
 
-from ...base.householder import decompose, upper_triangle
+from ...base.householder import decompose
 from .accessors import qr_of, weighted_residuals
 from .anova import effects_by_term
 from .design import Design, build_design
@@ -218,7 +218,7 @@ def print_aov(
         qr = qr_of(x)
         if qr.rank < len(qr.pivot):
             write(f"{len(qr.pivot) - qr.rank} out of {len(qr.pivot)} effects not estimable\n")
-        r = np.abs(upper_triangle(qr.qr))
+        r = np.abs(qr.r())
         is_balanced = np.triu(r, 1).sum() / r.trace() <= tol
         write(f"Estimated effects {'are balanced' if is_balanced else 'may be unbalanced'}\n")
     if left_out := describe_left_out(field(x, "na.action")):

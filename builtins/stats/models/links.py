@@ -50,20 +50,24 @@ def _logit(mu: Array) -> Array:
     return np.log(mu / (1 - mu))
 
 
+def _may_be_extreme(eta: Array) -> bool:
+    return not eta.dot(eta) <= _LOGIT_LIMIT**2
+
+
 def _logistic(eta: Array) -> Array:
     odds = np.exp(eta)
-    extreme = np.abs(eta) > _LOGIT_LIMIT
-    if np.count_nonzero(extreme):
+    if _may_be_extreme(eta):
+        extreme = np.abs(eta) > _LOGIT_LIMIT
         odds[extreme] = EPSILON ** -np.sign(eta[extreme])
     return odds / (odds + 1.0)
 
 
 def _logistic_slope(eta: Array) -> Array:
-    size = np.abs(eta)
-    odds = np.exp(size)
+    odds = np.exp(eta)
     total = odds + 1.0
     odds /= total * total
-    odds[size > _LOGIT_LIMIT] = EPSILON
+    if _may_be_extreme(eta):
+        odds[np.abs(eta) > _LOGIT_LIMIT] = EPSILON
     return odds
 
 

@@ -38,7 +38,7 @@ from minir.values import (
     warn,
 )
 
-from ...base.householder import upper_triangle
+from ...base.householder import triangle_inverse
 from .accessors import like, qr_lm, weighted_residuals
 from .expansion import code_text
 from .lm import Fields, labelled, record
@@ -83,7 +83,8 @@ def estimable_part(fit: Value, parts: Fields) -> tuple[Array, Value, Array, Valu
     rank = as_int(parts["rank"])
     if not rank:
         return estimates[:0], None, np.empty((0, 0)), aliased
-    inverse = np.linalg.inv(upper_triangle(as_array(qr_lm(fit).data[0])[:, :rank]))
+    factored = (parts.get("qr") or qr_lm(fit)).data[0].data.reshape(len(estimates), -1)
+    inverse = triangle_inverse(factored[:rank, :rank].T)
     if rank < len(estimates):
         estimates, names = estimates[~missing], names.take(np.flatnonzero(~missing))
     return estimates, names, inverse.dot(inverse.T), aliased

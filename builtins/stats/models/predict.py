@@ -214,7 +214,8 @@ def predict_lm(
         variance = scale**2
     variances = variances * variance
     result: Fields = {"fit": finished(values), "se.fit": finished(np.sqrt(variances), marked=False)}
-    if newdata is None and constant is None and field(object, "weights") is None:
+    is_own_data = newdata is None and field(object, "weights") is None
+    if constant is None and (is_own_data or len(x) == 1 or field(object, "rank") == 1):
         result["se.fit"] = set_attr(result["se.fit"], "names", None)
     if interval != "none":
         if interval == "prediction":
@@ -274,5 +275,5 @@ def predict_glm(
         family, eta = Family.of(field(object, "family")), as_doubles(fit)
         fit = like(np.where(np.isnan(eta), eta, family.linkinv(eta)), fit)
         if se_fit:
-            errors = like(as_doubles(errors) * np.abs(family.mu_eta(eta)), errors)
+            errors = like(as_doubles(errors) * np.abs(family.mu_eta(eta)), fit)
     return record({"fit": fit, "se.fit": errors, "residual.scale": scale}) if se_fit else fit

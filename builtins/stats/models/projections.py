@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minir.runtime import Promise, builtin, call, evaluate, generic
+from minir.runtime import Promise, builtin, evaluate, generic
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -169,7 +169,7 @@ def proj_aovlist(
         known = _factors(treatments) | {"Residuals": units[stratum.name]}
         factors = make_list({name: Character(known.get(name, ())) for name in names_of(df) or ()})
         attrs = {"df": make_list({"df": df}), "onedf": make_list({"onedf": onedf})}
-        attrs["factors"] = call("unlist", factors) if stratum.name == "(Intercept)" else factors
+        attrs["factors"] = factors
         tables[stratum.name] = set_attrs(table, attrs)
     attrs = {
         "call": get_attr(object, "call"),

@@ -11,9 +11,9 @@ import numpy as np
 from minir.runtime import write
 from minir.values import Array, RError, Value, as_bool, as_float, fields, warn
 
-from ...base.householder import decompose, has_full_rank, reflect_in_place, upper_triangle
+from ...base.householder import blas, decompose, has_full_rank, reflect_in_place, upper_triangle
 from .family import Family
-from .links import EPSILON, binomial_deviances, every
+from .links import EPSILON, LINKS, always_valid, binomial_deviances, every
 from .tables import formatted
 
 _BLOCK_ROWS = 2048
@@ -73,24 +73,27 @@ class Solution(NamedTuple):
     boundary: bool
 
 
+def _reduced(x: Array, z: Array, roots: Array | float) -> Array:
+    """The weighted columns and response, after LAPACK's reflections."""
+    rows = np.empty((x.shape[1] + 1, len(x)))
+    rows[:-1], rows[-1] = x.T, z
+    rows *= roots
+    reflect_in_place(rows.T)
+    return rows.T
+
+
 def _weighted_fit(x: Array, z: Array, roots: Array, tol: float) -> tuple[Array, int]:
     """Coefficients and rank, from the triangular factor of each block of rows, stacked."""
     n, p = x.shape
-    triangles = []
-    for first in range(0, n, _BLOCK_ROWS):
-        rows = slice(first, first + _BLOCK_ROWS)
-        block = np.empty((p + 1, min(_BLOCK_ROWS, n - first)))
-        block[:p], block[p] = x[rows].T, z[rows]
-        block *= roots[rows]
-        reflect_in_place(block.T)
-        triangles.append(upper_triangle(block.T))
-    r = triangles[0]
-    if len(triangles) > 1:
-        r = np.asfortranarray(np.concatenate(triangles))
-        reflect_in_place(r)
-        r = upper_triangle(r)
+    if n <= _BLOCK_ROWS:
+        r = _reduced(x, z, roots)
+    else:
+        blocks = (slice(first, first + _BLOCK_ROWS) for first in range(0, n, _BLOCK_ROWS))
+        stack = np.concatenate([upper_triangle(_reduced(x[b], z[b], roots[b])) for b in blocks])
+        r = _reduced(stack[:, :p], stack[:, p], 1.0)
     if n >= p and has_full_rank(r[:p, :p], tol):
-        return np.linalg.solve(r[:p, :p], r[:p, p]), p
+        return blas().dtrsv(r[:p, :p], r[:p, p]), p
+    r = upper_triangle(r)
     if not np.isfinite(r).all():
         raise RError(f"NA/NaN/Inf in '{'y' if np.isfinite(r[:, :p]).all() else 'x'}'")
     qr = decompose(r[:, :p], tol)
@@ -129,6 +132,9 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
     """Iterate from a linear predictor; `start` holds its coefficients, if it has any."""
     _, _, offset, family, control = problem
     deviance_at = problem.deviance_function()
+    # The logistic function gives nothing but valid probabilities.
+    is_bounded = family.linkinv is LINKS["logit"]["linkinv"] and family.name == "binomial"
+    validmu = always_valid if is_bounded else family.validmu
 
     def predictions(beta: Array) -> tuple[Array, Array, float]:
         eta = x.dot(beta) if offset is None else x.dot(beta) + offset
@@ -160,7 +166,7 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
         if control.trace:
             write(f"Deviance = {formatted(deviance)} Iterations - {iteration}\n")
         halvings, reason = 0, None
-        while not (math.isfinite(deviance) and family.valideta(eta) and family.validmu(mu)):
+        while not (math.isfinite(deviance) and family.valideta(eta) and validmu(mu)):
             if previous is None:
                 raise RError(
                     "no valid set of coefficients has been found: please supply starting values",
