@@ -186,8 +186,13 @@ def _weighted(random: RandomStream, prob: Array, size: int, replace: bool) -> Ar
         raise RError(_TOO_LARGE)
     if replace and weights.many:
         cutoffs, alias = weights.aliases()
-        points = random.uniforms(size) * len(prob)
-        cells = points.astype(np.int64)
+        if random.rounding:
+            points = random.uniforms(size) * len(prob)
+            cells = points.astype(np.int64)
+        else:
+            pairs = [(random.index(len(prob)), random.uniform()) for _ in range(size)]
+            cells, points = np.array(pairs).reshape(size, 2).T
+            cells, points = cells.astype(np.int64), cells + points
         return np.where(points < cutoffs[cells], cells, alias[cells])
     order, totals = weights.descending()
     if replace or size < 2:

@@ -20,6 +20,7 @@ from minir.values import (
     get_attr,
     is_character,
     is_data_frame,
+    is_factor,
     is_matrix,
     keep_attrs,
     length_of,
@@ -43,6 +44,9 @@ APPROXIMATION_WARNING = "Chi-squared approximation may be incorrect"
 def checked_counts(x: Value) -> Array:
     if is_character(x):
         raise RError("invalid 'type' (character) of argument")
+    if is_factor(x):
+        call("<", x, 0)
+        raise RError("missing value where TRUE/FALSE needed")
     counts = as_array(x)
     if not (counts >= 0).all():
         raise RError("all entries of 'x' must be nonnegative and finite")
@@ -156,11 +160,8 @@ def chisq_test(
         p_value = pchisq(statistic, df, False)
         if (expected < 5).any():
             warn(APPROXIMATION_WARNING)
-    gaps = call(
-        "-",
-        x,
-        Double(expected.ravel(order="F"), None if p is MISSING or dim_of(x) else keep_attrs(p)),
-    )
+    gaps = call("-", x, expected.ravel(order="F"))
+    deviations = Double(np.sqrt(variance).ravel(order="F"), None if dim_of(x) else keep_attrs(p))
     return htest(
         statistic={"X-squared": statistic},
         parameter=set_names(NA, ["df"]) if simulate_p_value else {"df": df},
@@ -170,7 +171,7 @@ def chisq_test(
         observed=x,
         expected=shown,
         residuals=call("/", gaps, np.sqrt(expected).ravel(order="F")),
-        stdres=call("/", gaps, np.sqrt(variance).ravel(order="F")),
+        stdres=call("/", gaps, deviations),
     )
 
 

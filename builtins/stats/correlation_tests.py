@@ -155,7 +155,7 @@ def cor_test_default(
             reach = qnorm((1 + level) / 2 if alternative == "two.sided" else level) / math.sqrt(
                 n - 3
             )
-            low, high = np.tanh(np.arctanh(r) + [-reach, reach])
+            low, high = np.tanh(np.arctanh(r) + [-reach, reach]) if r == r else (r, r)
             limits = interval(
                 -1 if alternative == "less" else low, 1 if alternative == "greater" else high, level
             )

@@ -191,6 +191,11 @@ class SignedRank(RankStatistic):
     def chances(self, *sizes: int) -> Array:
         return _signed_rank_chances(*sizes)
 
+    def cumulative(
+        self, x: Numbers, *parameters: Numbers, lower: bool = True, log: bool = False
+    ) -> Numbers:
+        return super().cumulative(np.rint(x + 1e-7), *parameters, lower=lower, log=log)
+
     def support(self, *parameters: Numbers) -> Ends:
         n = np.rint(parameters[0])
         return 0.0, n * (n + 1) / 2

@@ -319,7 +319,8 @@ def mantelhaen_test(
             math.inf if alternative == "greater" else high,
             level,
         )
-        method = f"Mantel-Haenszel chi-squared test {'with' if yates else 'without'} continuity correction"
+        corrected = "with" if yates else "without"
+        method = f"Mantel-Haenszel chi-squared test {corrected} continuity correction"
     return htest(
         **head,
         conf_int=limits,

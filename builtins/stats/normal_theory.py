@@ -22,7 +22,6 @@ from minir.values import (
     inherits,
     is_character,
     is_factor,
-    is_numeric,
     length_of,
     set_class,
 )
@@ -50,10 +49,7 @@ def _summarise(sample: Value) -> tuple[int, float, float]:
     ):
         if isinstance(sample, List):
             sample = call("[", sample, call("!", call("is.na", sample)))
-        if not is_numeric(sample):
-            call("mean", sample)
-            call("var", sample)
-            raise RError("missing value where TRUE/FALSE needed")
+        return length_of(sample), as_float(call("mean", sample)), as_float(call("var", sample))
     numbers = as_doubles(sample)
     mean, variance = mean_and_variance(numbers)
     if mean != mean:
@@ -106,8 +102,6 @@ def t_test_default(
             ex, ey = math.sqrt(vx / nx), math.sqrt(vy / ny)
             error = math.sqrt(ex * ex + ey * ey)
             df = error**4 / (ex**4 / (nx - 1) + ey**4 / (ny - 1)) if error else math.nan
-    if error != error:
-        raise RError("missing value where TRUE/FALSE needed")
     if error < 10 * EPSILON * max(abs(mx), abs(my)):
         raise RError("data are essentially constant")
     t = (mx - my - null) / error if error else -null * math.inf

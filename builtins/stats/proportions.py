@@ -20,7 +20,6 @@ from minir.values import (
     field,
     inherits,
     is_matrix,
-    keep_attrs,
     length_of,
     make_named,
     warn,
@@ -31,6 +30,8 @@ from .discrete_families import BINOMIAL, POISSON
 from .distribution import Discrete
 from .htest import Alternative, chi_squared_htest, confidence_level, data_name, htest, interval
 from .probabilities import pchisq, pnorm, qbeta, qchisq, qnorm
+
+_HALF, _ONE = Double([0.5]), Double([1])
 
 
 def _exact_p_value(
@@ -82,7 +83,7 @@ def binom_test(
     ctx: Context,
     x: Double,
     n: Double | Missing = MISSING,
-    p: Double = Double([0.5]),
+    p: Double = _HALF,
     alternative: Alternative = "two.sided",
     conf_level: Value = 0.95,
 ) -> Value:
@@ -121,7 +122,7 @@ def binom_test(
 def poisson_test(
     ctx: Context,
     x: Double,
-    T: Double = Double([1]),
+    T: Double = _ONE,
     r: float = 1.0,
     alternative: Alternative = "two.sided",
     conf_level: Value = 0.95,
@@ -138,6 +139,7 @@ def poisson_test(
     if not r >= 0:
         raise RError("'r' must be a single positive number")
     level, count, time = confidence_level(conf_level), np.rint(x.data[0]), T.data[0]
+    base = data_name(ctx, "T") if ctx.supplied("T") else "1"
     if len(x) == 2:
         share, scale = r * time / (r * time + T.data[-1]), T.data[-1] / time
         split = binom_test(ctx, x, MISSING, Double([share]), alternative, level)
@@ -160,7 +162,7 @@ def poisson_test(
         null_value={label: r},
         alternative=alternative,
         method="Comparison of Poisson rates" if len(x) == 2 else "Exact Poisson test",
-        data_name=f"{data_name(ctx, 'x')} time base: {data_name(ctx, 'T') if ctx.supplied('T') else 1}",
+        data_name=f"{data_name(ctx, 'x')} time base: {base}",
     )
 
 
@@ -227,10 +229,10 @@ def prop_test(
     ):
         if wrong:
             raise RError(complaint)
-    p = Double([0.5]) if p is None and k == 1 else p
+    p = _HALF if p is None and k == 1 else p
     if p is not None:
-        shown = call("deparse1", Double(p.data, keep_attrs(p, ("names",))))
-        name += f", null {'probability' if k == 1 else 'probabilities'} {data_name(ctx, 'p') if ctx.supplied('p') and ctx.expr('p') is not None else shown}"
+        shown = "0.5" if p is _HALF else data_name(ctx, "p")
+        name += f", null {'probability' if k == 1 else 'probabilities'} {shown}"
     if k > 2 or (k == 2 and p is not None):
         alternative = "two.sided"
     level, estimates, limits = confidence_level(conf_level), successes / trials, None

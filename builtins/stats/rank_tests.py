@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from minir.runtime import Context, builtin, call
 from minir.values import (
     MISSING,
+    NA_REAL,
     NO_DOTS,
     Array,
     Dots,
@@ -82,9 +84,8 @@ def _blocks(ctx: Context, y: Value, groups: Value, blocks: Value) -> tuple[Array
         table, name = as_array(y), data_name(ctx, "y")
     else:
         if groups is MISSING or blocks is MISSING:
-            raise RError(
-                f'argument "{"groups" if groups is MISSING else "blocks"}" is missing, with no default'
-            )
+            absent = "groups" if groups is MISSING else "blocks"
+            raise RError(f'argument "{absent}" is missing, with no default')
         if call("anyNA", groups) or call("anyNA", blocks):
             raise RError("NA's are not allowed in 'groups' or 'blocks'")
         if not length_of(y) == length_of(groups) == length_of(blocks):
@@ -133,14 +134,6 @@ def quade_test_default(
     )
 
 
-def _standardised(scores: Array, m: int) -> float:
-    """The total of the first `m` scores, against its mean and variance under permutation."""
-    total, centred = len(scores), scores - scores.mean()
-    return centred[:m].sum() / np.sqrt(
-        m * (total - m) / (total * (total - 1)) * (centred @ centred)
-    )
-
-
 @builtin("mood.test.default")
 def mood_test_default(
     ctx: Context, x: Value, y: Value, alternative: Alternative = "two.sided", dots: Dots = NO_DOTS
@@ -151,9 +144,11 @@ def mood_test_default(
         raise RError("not enough observations")
     codes = np.unique(values, return_inverse=True)[1]
     squares = (np.arange(len(values)) - (len(values) - 1) / 2) ** 2
-    z = _standardised(
-        (np.bincount(np.sort(codes), squares) / np.bincount(codes))[codes], len(finite(x))
-    )
+    sizes, m, total = np.bincount(codes).astype(float), len(finite(x)), len(values)
+    statistic = (np.bincount(np.sort(codes), squares) / sizes)[codes[:m]].sum()
+    ties = (sizes**3 - sizes) @ (sizes**2 - 4 + 15 * (total - sizes) ** 2) / (total * (total - 1))
+    variance = m * (total - m) * ((total + 1) * (total * total - 4) - ties) / 180
+    z = (statistic - m * (total * total - 1) / 12) / np.sqrt(variance)
     return htest(
         statistic={"Z": z},
         p_value=normal_p_value(z, alternative),
@@ -178,31 +173,26 @@ def _end_ranks(x: Array, y: Array) -> Array:
 
 
 def _scale_limits(
-    x: Array, y: Array, chances: Array, alternative: str, level: float
+    x: Array, y: Array, z: Callable[[Array], float], alternative: str, level: float
 ) -> tuple[Value, float]:
-    """Bauer's (1972) interval: the statistic steps at each ratio of two values of one sign."""
-    ratios = np.sort(
-        np.concatenate([np.divide.outer(x[x * s > 0], y[y * s > 0]).ravel() for s in (1, -1)])
-    )
-    if not len(ratios):
-        raise RError("samples differ in location: cannot compute confidence set")
-    points = np.concatenate([[ratios[0] / 2], (ratios[1:] + ratios[:-1]) / 2, [ratios[-1] * 2]])
-    steps = np.array([_end_ranks(x / point, y)[: len(x)].sum() for point in points])
-    totals, alpha = chances.cumsum(), (1 - level) / (2 if alternative == "two.sided" else 1)
-    least, most = totals.searchsorted([alpha, 1 - alpha])
-    edges = np.concatenate([[0], ratios, [math.inf]])
+    """The ratios of scales at which the statistic crosses its normal critical values."""
+    sides = [(x[x > 0], y[y > 0]), (x[x <= 0], y[y < 0])]
+    ends = [
+        r for a, b in sides if len(a) and len(b) for r in (a.min() / b.max(), a.max() / b.min())
+    ]
 
-    def span(inside: Array) -> tuple[float, float]:
-        at = np.flatnonzero(inside)
-        return (edges[at[0]], edges[at[-1] + 1]) if len(at) else (math.nan, math.nan)
+    def root(target: float) -> float:
+        def excess(ratio: float) -> float:
+            return z(_end_ranks(x / ratio, y)) - target
 
-    low, high = span(
-        ((steps >= least) | (alternative == "less"))
-        & ((steps <= most) | (alternative == "greater"))
-    )
-    centre = np.arange(len(chances)) @ chances
-    estimate = (span(steps <= centre)[1] + span(steps > centre)[0]) / 2
-    return interval(low, high, level), estimate
+        if not ends or not excess(min(ends)) * excess(max(ends)) <= 0:
+            warn("samples differ in location: cannot compute confidence set, returning NA")
+            return NA_REAL
+        return find_root(excess, min(ends), max(ends), tol=1e-4).x
+
+    reach = qnorm((1 + level) / 2 if alternative == "two.sided" else level)
+    low = 0 if alternative == "less" else root(-reach)
+    return interval(low, math.inf if alternative == "greater" else root(reach), level), root(0)
 
 
 @builtin("ansari.test.default")
@@ -237,13 +227,12 @@ def ansari_test_default(
         chances = _subset_sum_chances(untied.astype(int), m)
         p = sided(flipped, chances[: int(statistic) + 1].sum(), chances[int(statistic) :].sum())
         if conf_int:
-            limits, estimate = _scale_limits(
-                first, second, chances, alternative, confidence_level(conf_level)
-            )
+            raise unsupported("an exact 'conf.int' (use 'exact = FALSE')")
     else:
         p = normal_p_value(z(scores), flipped)
         if conf_int:
-            raise unsupported("'conf.int' for large or tied samples")
+            level = confidence_level(conf_level)
+            limits, estimate = _scale_limits(first, second, z, alternative, level)
         if exact:
             warn("cannot compute exact p-value with ties")
     return htest(

@@ -172,7 +172,7 @@ def uniroot(
         if check_conv:
             raise RError(complaint)
         warn(complaint)
-    iterations = maxiter if root.iterations < 0 else root.iterations + (2 if root.precision else 0)
+    iterations = maxiter if root.iterations < 0 else root.iterations
     return {
         "root": root.x,
         "f.root": call(f, root.x, dots),

@@ -109,7 +109,8 @@ def _close_deviance(x: Numbers, mean: Numbers) -> Numbers:
 
 def deviance_part(x: Numbers, mean: Numbers) -> Numbers:
     """`x log(x / mean) + mean - x`, without cancellation (Loader 2000)."""
-    direct = x * np.log(x / mean) + mean - x
+    logarithm = np.log(x / mean)
+    direct = pick(x > mean, x * (logarithm - 1) + mean, x * logarithm + mean - x)
     return patch(direct, abs(x - mean) < 0.1 * (x + mean), _close_deviance, x, mean)
 
 

@@ -90,8 +90,10 @@ def _approximate_limits(
     correct: bool,
     tol: float,
     single: bool,
+    middle: float,
 ) -> tuple[Value, float]:
-    heights = z(ends[0], correct), z(ends[1], correct)
+    first = z(ends[0], correct)
+    heights = first, z(ends[1], correct) if first == first else first
     if single and math.isnan(sum(heights)):
         limits = (
             -math.inf if alternative == "less" else math.nan,
@@ -114,7 +116,7 @@ def _approximate_limits(
 
     def root(target: float) -> float:
         if alpha >= 1:
-            return math.nan
+            return middle
         low, high = heights[0] - target, heights[1] - target
         if low <= 0 or high >= 0:
             return ends[0] if low <= 0 else ends[1]
@@ -180,9 +182,8 @@ def wilcox_test_default(
         def z(shift: float, corrected: bool) -> float:
             moved = _Ranked(first, second, shift, digits_rank)
             if not moved.sd:
-                warn(
-                    f"cannot compute confidence interval when all observations are {'zero or ' if single else ''}tied"
-                )
+                cause = "zero or tied" if single else "tied"
+                warn(f"cannot compute confidence interval when all observations are {cause}")
             return moved.z(alternative, corrected)
 
         if conf_int:
@@ -193,15 +194,17 @@ def wilcox_test_default(
             )
             level = confidence_level(conf_level)
             limits, estimate = _approximate_limits(
-                z, ends, alternative, level, correct, tol_root, single
+                z, ends, alternative, level, correct, tol_root, single, median_of(first)
             )
         for present, cause in ((ranked.ties, "ties"), (ranked.zeros, "zeroes")):
             if exact and present:
                 warn(f"cannot compute exact p-value with {cause}")
                 if conf_int:
-                    warn(
-                        f"cannot compute exact confidence interval{'' if single else 's'} with {cause}"
-                    )
+                    what = "interval" if single else "intervals"
+                    warn(f"cannot compute exact confidence {what} with {cause}")
+    label = "(pseudo)median" if single else "difference in location"
+    if single and conf_int and ranked.ties and not np.ptp(first):
+        label = "midrange"
     return htest(
         statistic={"V" if single else "W": ranked.statistic},
         parameter=None,
@@ -211,7 +214,5 @@ def wilcox_test_default(
         method=method,
         data_name=data_name(ctx, "x") if y is None else data_name(ctx, "x", "y"),
         conf_int=limits,
-        estimate={"(pseudo)median" if single else "difference in location": estimate}
-        if conf_int
-        else MISSING,
+        estimate={label: estimate} if conf_int else MISSING,
     )
