@@ -8,17 +8,26 @@ import os
 import sys
 from typing import NoReturn
 
+from minir.tuning import starting_up
+
 USAGE = """\
 usage: minir                      open the R prompt
        minir [options] FILE [ARGS...]    run a script ("-" is standard input)
        minir [options] -e CODE [-e CODE...] [ARGS...]
+       minir knit LAB.Rmd         turn R Markdown into one HTML file
+       minir grade CHECKS.R SUBMISSIONS/    grade a class's scripts
+       minir kernel install       add minir to Jupyter
 
 options:
   --echo      show each command above its output
   --version   show the version
   --help      show this text
 """
-_SUBCOMMANDS: dict[str, str] = {}
+_SUBCOMMANDS = {
+    "grade": "minir.teaching.grading.command",
+    "kernel": "minir.embedding.jupyter.command",
+    "knit": "minir.teaching.knitting.writing",
+}
 """For each subcommand, the module whose `main(arguments)` runs it and gives the exit status."""
 _RSCRIPT_OPTIONS = (
     "--vanilla",
@@ -68,13 +77,9 @@ def _run(arguments: list[str]) -> int:
     if not expressions and not arguments and sys.stdin.isatty():
         return importlib.import_module("minir.repl").main()
 
-    # Importing makes many objects and no garbage, so collecting meanwhile only costs time.
-    gc.disable()
-    from minir.script import run_script
+    with starting_up():
+        from minir.script import run_script
 
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
-    gc.enable()
     if expressions:
         return run_script("\n".join(expressions), None, arguments, echo)
     path = arguments.pop(0) if arguments else "-"

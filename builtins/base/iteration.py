@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from minir.runtime.builtin import Builtin
 from minir.runtime.calls import call
 from minir.runtime.closures import call_closure
+from minir.runtime.control import loop_items
 from minir.runtime.dispatch import apply
 from minir.runtime.promises import Promise
 from minir.values import (
@@ -29,6 +31,7 @@ from minir.values import (
     Value,
     Vector,
     box,
+    current,
     dim_of,
     get_attr,
     is_object,
@@ -39,6 +42,7 @@ from minir.values import (
 
 FUN, X, INDEX = Symbol("FUN"), Symbol("X"), Symbol("i")
 EACH_ELEMENT = Call(FUN, (make_call("[[", X, INDEX), DOTS))
+_TRIAL_CALLS = 50
 
 
 def as_sequence(x: Value) -> Vector:
@@ -85,6 +89,22 @@ def results_over(
             yield direct([value, *rest], names, shown, env)
         else:
             yield apply(function, [Promise(expr, env, value), *rest], names, shown, env)
+
+
+def all_results(x: Vector, function: Function, dots: Dots, caller: Environment) -> list[Value]:
+    """The results over a whole vector. After the first few, native code may take over."""
+    results = results_over(loop_items(x, EACH_ELEMENT), function, dots, caller, x)
+    first = list(islice(results, _TRIAL_CALLS))
+    if (
+        len(x) > _TRIAL_CALLS
+        and type(function) is Closure
+        and isinstance(x, Atomic)
+        and current().compiles
+    ):
+        from minir.compiler.mapping import native_results
+
+        return first + (native_results(function, x, dots, first, caller) or list(results))
+    return first + list(results)
 
 
 def joined(parts: list[Value]) -> Value:

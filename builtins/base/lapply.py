@@ -5,6 +5,8 @@ from __future__ import annotations
 from itertools import cycle, islice
 from typing import Literal
 
+import numpy as np
+
 from minir.runtime.builtin import Builtin, builtin
 from minir.runtime.calls import call
 from minir.runtime.context import Context
@@ -22,6 +24,7 @@ from minir.values import (
     Dots,
     Environment,
     Function,
+    Integer,
     LazyDots,
     List,
     Missing,
@@ -47,7 +50,15 @@ from minir.values import (
     warn,
 )
 
-from .iteration import as_sequence, joined, names_attribute, results_over, simplified, stacked
+from .iteration import (
+    all_results,
+    as_sequence,
+    joined,
+    names_attribute,
+    results_over,
+    simplified,
+    stacked,
+)
 
 _WIDENS_TO = {"logical": 0, "integer": 1, "double": 2, "complex": 3}
 
@@ -78,7 +89,7 @@ def lapply(ctx: Context, X: Value, FUN: Function, dots: LazyDots = NO_DOTS) -> L
         lapply(list(a = 1:3, b = 4:9), mean)
     """
     x = as_sequence(X)
-    return _named(list(results_over(x.items(), FUN, dots, ctx.env, x)), names_attribute(x))
+    return _named(all_results(x, FUN, dots, ctx.env), names_attribute(x))
 
 
 @builtin("sapply")
@@ -142,7 +153,7 @@ def vapply(
     size, kind = len(template), type(template)
     scalar = next((plain for plain in BOXES if BOXES[plain] is kind and size == 1), None)
     results: list[Value] = []
-    for result in results_over(x.items(), FUN, dots, ctx.env, x):
+    for result in all_results(x, FUN, dots, ctx.env):
         if type(result) is not scalar:
             _check_result(result, template, len(results) + 1)
             result = coerce(result, kind)
@@ -176,8 +187,8 @@ def replicate(ctx: Context, n: Value, expr: Promise, simplify: Value = "array") 
     if length_of(n) != 1 or as_int(n, "length") < 0:
         raise RError("invalid 'length' argument", make_call("integer", Symbol("n")))
     function = Closure(Definition({"...": MISSING}, expr.expr), expr.env)
-    results = results_over([0] * as_int(n), function, NO_DOTS, ctx.env)
-    return _simplify(List(list(results)), simplify)
+    zeros = Integer(np.zeros(as_int(n), np.int32))
+    return _simplify(List(all_results(zeros, function, NO_DOTS, ctx.env)), simplify)
 
 
 @builtin("simplify2array")

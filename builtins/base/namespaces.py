@@ -202,4 +202,4 @@ def register_method(
         method = (envir or ctx.env).find(as_str(method), None)
     if not isinstance(method, Function):
         raise RError("bad method")
-    current().s3_methods[f"{genname}.{class_}"] = method
+    current().register_method(f"{genname}.{class_}", method)

@@ -101,7 +101,7 @@ def _export(directives: list[Call], space: Namespace) -> None:
             generic, class_name, *given = _words(directive)
             method = space.find(given[0] if given else f"{generic}.{class_name}")
             if isinstance(method, Function):
-                current().s3_methods[f"{generic}.{class_name}"] = method
+                current().register_method(f"{generic}.{class_name}", method)
             else:
                 warn(f"S3 method ‘{generic}.{class_name}’ was declared in NAMESPACE but not found")
 

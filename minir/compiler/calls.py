@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from minir.runtime.builtin import Builtin
 from minir.runtime.closures import Plan
+from minir.runtime.dispatch import as_call_of
 from minir.runtime.lookup import find_function
+from minir.runtime.packages import find_builtin
 from minir.runtime.parameters import REQUIRED
 from minir.values import MISSING, Call, Closure, Definition, RError, Symbol, Value, current, unbox
 
@@ -66,7 +68,10 @@ def function_call(unit: Translator, call: Call, want: Want) -> str:
             unit.line(f"{result} = {_closure_call(unit, call, function, found, plan)}")
     else:
         with unit.block(f"if {found} is {unit.constant(function)}"):
-            _builtin_call(unit, call, function, plan, result, want)
+            write = (
+                _generic_call if getattr(function, "dispatch", None) == "generic" else _builtin_call
+            )
+            write(unit, call, function, plan, result, want)  # pyright: ignore[reportArgumentType]
     with unit.block("else"):
         unit.line(general)
     return result
@@ -79,10 +84,36 @@ def _plan(function: Any, call: Call) -> Any:
     if type(function) is Closure:
         plan = Plan(function.definition, call.args, call.names, call)
         return function.definition.plans.setdefault(call.names, plan)
-    if function.eager or (function.eager_alone and len(call.args) == 1):
+    if function.dispatch == "generic":
+        function = _default_method(function, call)
+    if function is not None and function.eager:
         plan = function.plan(call.args, call.names, call)
         return None if plan.absent else plan
     return None
+
+
+def _default_method(generic: Builtin, call: Call) -> Any:
+    """The default method of a generic, if this call can go straight to its body."""
+    method: Any = find_builtin(f"{generic.name}.default")
+    dispatches_on_first = call.names[:1] == ("",) and not any(
+        name and generic.formal_names[0].startswith(name) for name in call.names
+    )
+    is_direct = type(method) is Builtin and not method.takes_context and method.dispatch is None
+    return method if dispatches_on_first and is_direct else None
+
+
+def _generic_call(
+    unit: Translator, call: Call, generic: Builtin, plan: Any, result: str, want: Want
+) -> None:
+    method, first = _default_method(generic, call), unit.value(call.args[0])
+    with unit.block(
+        f"if reaches({unit.constant(generic.name)}, {first}, env, {unit.constant(method)})"
+    ):
+        _builtin_call(unit, as_call_of(method.name, call), method, plan, result, want, first)
+    with unit.block("else"):
+        unit.line(
+            f"{result} = apply_to({unit.constant(generic)}, {first}, {unit.constant(call)}, env)"
+        )
 
 
 def _look_up(unit: Translator, call: Call, name: str, function: Value) -> str:
@@ -176,12 +207,16 @@ def _closure_call(unit: Translator, call: Call, function: Closure, found: str, p
     return f"run_frame({frame}, {unit.constant(definition)}, R)"
 
 
-def _builtin_arguments(unit: Translator, call: Call, function: Builtin, plan: Any) -> list[str]:
+def _builtin_arguments(
+    unit: Translator, call: Call, function: Builtin, plan: Any, first: str
+) -> list[str]:
     """Evaluate the arguments in the order of the parameters."""
     operands = [""] * len(call.args)
     for _, positions, parameter in plan.steps:
         for at in positions if type(positions) is tuple else (positions,):
-            if function.name in _MEASURES:
+            if first and not at:
+                operands[at] = first
+            elif function.name in _MEASURES:
                 operands[at] = unit.assign(f"borrowed({unit.holder(call.args[at])})")
             elif parameter.default is MISSING or (function.name.startswith("[") and at):
                 operands[at] = unit.optional(call.args[at])
@@ -212,15 +247,13 @@ def _body_arguments(unit: Translator, call: Call, plan: Any, operands: list[str]
 
 
 def _builtin_call(
-    unit: Translator, call: Call, function: Any, plan: Any, result: str, want: Want
+    unit: Translator, call: Call, function: Any, plan: Any, result: str, want: Want, first: str = ""
 ) -> None:
+    """`first` is the first argument, if it has been evaluated."""
     site, target = unit.constant(call), unit.constant(function)
-    operands = _builtin_arguments(unit, call, function, plan)
+    operands = _builtin_arguments(unit, call, function, plan, first)
     values = f"({''.join(f'{operand}, ' for operand in operands)})"
     situation = f"{target}, {values}, {unit.constant(call.names)}, {site}, env"
-    if function.dispatch == "generic":
-        unit.line(f"{result} = apply({situation})")
-        return
     keyword = "if"
     if function.name in _INLINE and call.names == ("",) and function.primitive:
         test, value = (text.format(x=operands[0]) for text in _INLINE[function.name])

@@ -17,6 +17,7 @@ from minir.values import (
     Environment,
     Symbol,
     Value,
+    Vector,
     current,
     make_call,
 )
@@ -30,15 +31,14 @@ _INDEX, _RESULTS = Symbol("i"), Symbol("results")
 
 def native_results(
     function: Closure,
-    source: Value,
+    source: Vector,
     dots: Dots,
     done: Sequence[Value],
-    count: int,
     caller: Environment,
 ) -> list[Value] | None:
-    """The results of `FUN(X[[i]], ...)` that follow those already `done`, or of `FUN()` when
-    `source` is `None`. Gives `None`, having done nothing, where native code would not pay."""
-    kind = type(done[-1])
+    """The results of `FUN(X[[i]], ...)` that follow those already `done`; or `None`, with nothing
+    done, where native code would not pay."""
+    kind, count = type(done[-1]), len(source)
     is_hot = count * (weight(function.definition.body) + 20) > HOT_WORK
     if kind not in (bool, int, float) or not (is_hot or current().compiles_at_once):
         return None
@@ -58,8 +58,8 @@ def native_results(
     extras = {f"extra {at}": force(arg) for at, arg in enumerate(dots.values)}
     variables = {"X": source, "FUN": function, "keep": Builtin(keep, f"keep {kind.__name__}")}
     env = Environment(caller, {"results": BOXES[kind](np.zeros(count)), **variables, **extras})
-    element = () if source is None else (make_call("[[", Symbol("X"), _INDEX),)
-    call = Call(Symbol("FUN"), (*element, *map(Symbol, extras)), ("",) * len(element) + dots.names)
+    element = make_call("[[", Symbol("X"), _INDEX)
+    call = Call(Symbol("FUN"), (element, *map(Symbol, extras)), ("", *dots.names))
     body = make_call("<-", make_call("[", _RESULTS, _INDEX), make_call("keep", call))
     own(env, "results", "[", env, False)
     region = Region(make_call("for", _INDEX, None, body), is_body=False, tolerates_exits=False)

@@ -21,7 +21,9 @@ def _are_numbers(unit: Translator, *operands: str) -> list[str]:
     return list(tests)
 
 
-def _quick_form(unit: Translator, name: str, x: str, y: str) -> tuple[list[str], str] | None:
+def _quick_form(
+    unit: Translator, name: str, x: str, y: str, exponent_is_two: bool
+) -> tuple[list[str], str] | None:
     """The tests under which Python's own operator gives R's result, and that result."""
     numbers = _are_numbers(unit, x, y)
     unknown = [operand for operand in (x, y) if operand not in unit.types]
@@ -34,7 +36,7 @@ def _quick_form(unit: Translator, name: str, x: str, y: str) -> tuple[list[str],
         return numbers, f"{x} {name} {y}"
     if name == "/":
         return [*numbers, y], f"{x} / {y}"
-    if name == "^" and y == "(2.0)":
+    if name == "^" and exponent_is_two:
         return numbers, f"float({x}) * {x}"
     if name in ("%%", "%/%"):
         whole = f"0 <= {x} < 1e15 and 1 <= {y} < 1e15 and not {y} % 1"
@@ -65,7 +67,7 @@ def operator(unit: Translator, call: Call, want: Want) -> str | None:
     x = unit.value(call.args[0])
     y = unit.value(call.args[1])
     general = f"{unit.constant(operator_site(call, name))}({x}, {y}, env)"
-    quick = _quick_form(unit, name, x, y)
+    quick = _quick_form(unit, name, x, y, type(call.args[1]) is float and call.args[1] == 2)
     if quick is None:
         return unit.shown(unit.assign(general), want)
     tests, text = quick

@@ -137,8 +137,8 @@ def own(home: Environment, name: str, operator: str, env: Environment, passing: 
 
 def position_of(vector: Vector, index: Value) -> int:
     """The zero-based position that a single number or name means; -1 if it is anything else."""
-    if type(index) is int or (type(index) is float and 1 <= index < 2**31):
-        return max(int(index), 0) - 1
+    if type(index) is int or type(index) is float:
+        return int(index) - 1 if 1 <= index < 2**31 else -1
     if type(index) is str and index:
         names = names_of(vector)
         return names.index(index) if names and index in names else -1

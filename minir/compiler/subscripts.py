@@ -49,7 +49,8 @@ def subscript(unit: Translator, call: Call, want: Want, keeps_owned: bool = Fals
     result = unit.temporary()
     attrs = f"getattr({holder}.vector if type({holder}) is Owned else {holder}, 'attrs', None)"
     with unit.block(f"if {attrs} and has_methods({holder}, {call.name!r}, env)"):
-        unit.line(f"{result} = dispatch_subscript({holder}, {site}, env)")
+        function = unit.constant(current().builtin(call.function.name))
+        unit.line(f"{result} = apply_to({function}, {holder}, {site}, env)")
     with unit.block("else"):
         # Code in a subscript may assign to the vector, which must then not change under us.
         may_assign = not _only_compute(unit, call.args[1:])

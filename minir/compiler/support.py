@@ -8,7 +8,7 @@ from typing import Any
 from minir.runtime.arithmetic import BINARY, UNARY
 from minir.runtime.calls import promise_arguments
 from minir.runtime.closures import Frame
-from minir.runtime.dispatch import apply
+from minir.runtime.dispatch import apply, classes_to_try, find_method
 from minir.runtime.extraction import extract, extract_field, extract_one
 from minir.runtime.lookup import variable
 from minir.runtime.promises import Promise, is_missing
@@ -22,6 +22,7 @@ from minir.values import (
     Closure,
     Double,
     Environment,
+    Function,
     Integer,
     List,
     Logical,
@@ -211,11 +212,17 @@ def field_site(call: Call, name: str, keeps_owned: bool) -> Callable[[Value, Env
     return read
 
 
-def dispatch_subscript(holder: Value, call: Call, env: Environment) -> Value:
-    """`[` or `[[` on an object that has a method, which gets its subscripts unevaluated."""
+def apply_to(function: Function, first: Value, call: Call, env: Environment) -> Value:
+    """Make a call whose first argument has been evaluated; the others stay promises."""
     args, names = promise_arguments(call, env)
-    args[0] = Promise(call.args[0], env, released(holder))
-    return apply(current().builtin(call.function.name), args, names, call, env)
+    args[0] = Promise(call.args[0], env, released(first))
+    return apply(function, args, names, call, env)
+
+
+def reaches(generic: str, value: Value, env: Environment, default: Function) -> bool:
+    """Whether a generic dispatches to its built-in default method."""
+    found = find_method(generic, (*classes_to_try(value), "default"), env)
+    return found is not None and found[0] is default
 
 
 def length_of_holder(holder: Value) -> int | None:

@@ -76,7 +76,8 @@ _HELPERS: list[Any] = [
     ownership.store_element,
     ownership.store_field,
     support.borrowed,
-    support.dispatch_subscript,
+    support.apply_to,
+    support.reaches,
     support.has_methods,
     support.is_plain,
     support.length_of_holder,
@@ -159,13 +160,8 @@ class Unit:
         return name
 
     def constant(self, value: Any) -> str:
-        if value is None:
-            return "None"
-        if type(value) in support.NUMBERS and math.isfinite(value):
-            name = f"({value!r})"
-        else:
-            name = self._constants.setdefault(id(value), f"k{len(self._constants)}")
-            self._globals[name] = value
+        name = self._constants.setdefault(id(value), f"k{len(self._constants)}")
+        self._globals[name] = value
         if type(value) in support.SCALARS and value == value:
             self.types[name] = type(value)
         return name

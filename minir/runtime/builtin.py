@@ -118,10 +118,6 @@ class Builtin(Function):
     def eager(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
         return not self.lazy and self.dispatch != "generic"
 
-    @cached_property
-    def eager_alone(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return self.eager or (self.dispatch == "generic" and not self.parameters[0].lazy)
-
     @property
     def kind(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
         return "closure" if not self.primitive else "special" if self.lazy else "builtin"
@@ -249,6 +245,9 @@ def blamed(fault: Exception, call: Value) -> Exception:
     if isinstance(fault, RError):
         if fault.call is CURRENT_CALL:
             fault.call = call
+        is_innermost = not fault.signalled or len(fault.calls) == len(current().stack)
+        if fault.origin is None and is_innermost:
+            fault.origin = call
         return fault.with_traceback(None)
     if isinstance(fault, BrokenPipeError):
         return fault

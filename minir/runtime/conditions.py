@@ -102,9 +102,12 @@ def signal_error(error: RError) -> None:
         return
     error.signalled = True
     interpreter = current()
+    if error.message.startswith("cannot allocate"):
+        interpreter.gateway.ran_out_of_memory()
     if error.call is CURRENT_CALL:
         error.call = interpreter.frame_call()
-    error.calls = tuple(frame.call for frame in interpreter.stack)
+    error.frames = tuple(interpreter.stack)
+    error.calls = tuple(frame.call for frame in error.frames)
     if error.condition is None:
         error.condition = make_condition(error.message, error.call, *error.classes, "error")
     signal(error.condition)

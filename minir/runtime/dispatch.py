@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from minir.values import (
+    BOXES,
     MISSING,
     Call,
     Character,
@@ -28,6 +29,11 @@ from .lookup import find_function
 from .promises import expression_of, force
 
 _BINARY_GROUPS = ("Ops", "matrixOps")
+_BARE_CLASSES = {
+    kind: dispatch_classes(vector_type([]))
+    for scalar, vector_type in BOXES.items()
+    for kind in (scalar, vector_type)
+}
 
 
 class Dispatch(NamedTuple):
@@ -54,10 +60,13 @@ def method_named(name: str, env: Environment) -> Function | None:
     return find_function(env, name) or current().registered_method(name)
 
 
-def find_method(
-    generic: str, classes: Sequence[str], env: Environment, group: str | None = None
-) -> tuple[Function, str, Sequence[str]] | None:
-    """The method for the first class that has one, its name, and the classes after that."""
+Method = tuple[Function, str, Sequence[str]]
+"""A method, its name, and the classes after the one that it is for."""
+
+
+def _search(
+    generic: str, classes: Sequence[str], env: Environment, group: str | None
+) -> Method | None:
     for at, class_name in enumerate(classes):
         for prefix in (generic,) if group is None else (generic, group):
             name = f"{prefix}.{class_name}"
@@ -67,11 +76,40 @@ def find_method(
     return None
 
 
+def find_method(
+    generic: str, classes: Sequence[str], env: Environment, group: str | None = None
+) -> Method | None:
+    """The method for the first class that has one."""
+    interpreter, key = current(), (generic, group, *classes)
+    known = interpreter.attached_functions.get(key)
+    if known is None:
+        names = [f"{prefix}.{name}" for name in classes for prefix in (generic, group) if prefix]
+        attached = interpreter.global_env.parent or env
+        known = interpreter.attached_functions[key] = (
+            names,
+            _search(generic, classes, attached, group),
+        )
+    # What the packages offer stands, unless a nearer variable has the name of a method.
+    names, scope = known[0], env
+    while scope is not None:
+        variables = scope.vars
+        for name in names:
+            if name in variables:
+                return _search(generic, classes, env, group)
+        if scope is interpreter.global_env:
+            return known[1]
+        scope = scope.parent
+    return _search(generic, classes, env, group)
+
+
 def classes_to_try(value: Value) -> list[str]:
     """S3 classes, and for an instance of a formal class the classes that it extends."""
-    classes = dispatch_classes(value)
-    if get_attr(get_attr(value, "class"), "package") is not None and current().formal_classes:
-        return current().formal_classes.lineage(classes[0])
+    attrs = getattr(value, "attrs", None)
+    if not attrs:
+        return _BARE_CLASSES.get(type(value)) or dispatch_classes(value)
+    classes, formal_classes = dispatch_classes(value), current().formal_classes
+    if formal_classes and get_attr(attrs.get("class"), "package") is not None:
+        return formal_classes.lineage(classes[0])
     return classes
 
 
@@ -86,7 +124,7 @@ def apply(
     """Call a function. `args` is a list of promises and values, or a tuple with the value of
     each of `call.args`."""
     if dispatch is not None:
-        call = _as_call_of(dispatch.method, call)
+        call = as_call_of(dispatch.method, call)
     if type(function) is Closure:
         return call_closure(function, with_promises(args, call, env), names, call, env, dispatch)
     builtin: Any = function
@@ -105,7 +143,7 @@ def apply(
     return builtin.run(args, names, call, env)
 
 
-def _as_call_of(method: str, call: Call) -> Call:
+def as_call_of(method: str, call: Call) -> Call:
     """A method sees, and its errors show, the call under the method's own name."""
     renamed = call.__dict__.get("renamed")
     if renamed is None or renamed.function.name != method:

@@ -31,12 +31,12 @@ from .conditions import Handler, Restart, make_condition, signal_warning
 from .console import Console
 from .gateway import Gateway
 from .packages import DEFAULT_PACKAGES, find_builtin, package_index
+from .recursion import DEEP_RECURSION
 
 T = TypeVar("T")
 
 COMPILE_AFTER = {"off": sys.maxsize, "on": 20, "hot": 0}
 """For each setting of `MINIR_COMPILE`, how often a call is evaluated before it is compiled."""
-_PYTHON_FRAMES_PER_CALL = 40
 
 
 class FormalClasses(Protocol):
@@ -95,8 +95,8 @@ class Interpreter:
             "warning.length": 1000,
         }
 
-        self.attached_functions: dict[str, Function | None] = {}
-        """Function look-ups above the global environment, until the search path changes."""
+        self.attached_functions: dict[Any, Any] = {}
+        """Function and method look-ups above the global environment, until the search path changes."""
         self.s3_methods: dict[str, Function] = {}
         self.formal_classes: FormalClasses | None = None
         self.empty_env = Environment(None)
@@ -134,11 +134,9 @@ class Interpreter:
     @contextmanager
     def active(self) -> Iterator[Interpreter]:
         """Make this the interpreter that `current()` gives on this thread."""
-        needed = MAX_NESTED_CALLS * _PYTHON_FRAMES_PER_CALL
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
         token = ACTIVE_INTERPRETER.set(self)
         try:
-            with np.errstate(all="ignore"):
+            with DEEP_RECURSION, np.errstate(all="ignore"):
                 yield self
         finally:
             ACTIVE_INTERPRETER.reset(token)
@@ -195,6 +193,10 @@ class Interpreter:
         if function is None:
             raise RError(f'could not find function "{name}"')
         return function
+
+    def register_method(self, name: str, method: Function) -> None:
+        self.s3_methods[name] = method
+        self.attached_functions.clear()
 
     def registered_method(self, name: str) -> Function | None:
         method = self.s3_methods.get(name) or find_builtin(name)

@@ -24,6 +24,9 @@ from .conditions import Jump, Quit, Unwind, signal_error, stray_jump
 from .console import describe_error
 from .promises import Promise
 
+Show = Callable[[Value, Environment], object]
+"""What a front end does with the visible value of a top-level expression."""
+
 
 def print_value(value: Value, env: Environment) -> None:
     """Print a result as the prompt does."""
@@ -36,7 +39,7 @@ def print_value(value: Value, env: Environment) -> None:
         call_with("print.default", [value], env=env)
 
 
-def run_expression(expr: Value) -> Value:
+def run_expression(expr: Value, show: Show = print_value) -> Value:
     """Evaluate one top-level expression and print it if visible; any failure is an `RError`."""
     interpreter = current()
     env = interpreter.global_env
@@ -46,7 +49,7 @@ def run_expression(expr: Value) -> Value:
             is_visible = interpreter.visible
             interpreter.base_env.vars.update({".Last.value": value})
             if is_visible:
-                print_value(value, env)
+                show(value, env)
             interpreter.visible = is_visible
             return value
         except Quit:
@@ -59,6 +62,7 @@ def run_expression(expr: Value) -> Value:
             raise blamed(fault, None) from None
     except RError as error:
         signal_error(error)
+        error.statement = error.statement or expr
         interpreter.last_error = error
         raise
 
@@ -76,6 +80,7 @@ def run_source(
     filename: str | None = None,
     echo: bool = False,
     after_each: Callable[[], object] = flush_warnings,
+    show: Show = print_value,
 ) -> Value:
     """Run code up to its end or its first error, and give the last value."""
     interpreter = current()
@@ -84,7 +89,7 @@ def run_source(
         if echo:
             interpreter.console.write("> " + statement.text.replace("\n", "\n+ ") + "\n")
         try:
-            value = run_expression(statement.expr)
+            value = run_expression(statement.expr, show)
         except RError as error:
             if filename and not error.location:
                 error.location = f"{filename}:{statement.line}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -77,9 +78,15 @@ def make_list(elements: Mapping[str, Any] | Iterable[tuple[str, Any]], *classes:
     return List([wrap(element) for _, element in pairs], attrs)
 
 
+@lru_cache(maxsize=256)
+def _names_attribute(names: tuple[str, ...]) -> Attributes | None:
+    """Shared by the lists that one call makes again and again."""
+    return {"names": Character(names)} if any(names) else None
+
+
 def dots_list(dots: Dots) -> List:
     """R's `list(...)`."""
-    return List(dots.values, {"names": Character(dots.names)} if any(dots.names) else None)
+    return List(dots.values, _names_attribute(dots.names))
 
 
 def make_named(data: Any, names: Labels) -> Value:

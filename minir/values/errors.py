@@ -23,6 +23,12 @@ class RError(Exception):
     signalled = False
     calls: tuple[Any, ...] = ()
     """The calls that were running when the error was signalled, outermost first."""
+    frames: tuple[Any, ...] = ()
+    """The environments of those calls."""
+    origin: Any = None
+    """The innermost call that failed, whatever call the message names."""
+    statement: Any = None
+    """The top-level expression that failed."""
     location: str | None = None
 
     def __init__(

@@ -16,8 +16,6 @@ class Function(RObject):
     attrs: Attributes | None = None
     eager = False
     """Whether a caller may evaluate all the arguments first, and skip the promises."""
-    eager_alone = False
-    """The same, for a call with a single argument."""
 
     def formals(self) -> dict[str, Value]:
         """Each parameter's default expression; `MISSING` where it has none."""

@@ -11,7 +11,7 @@ from minir.runtime.dispatch import (
     guess_dispatch,
     use_method,
 )
-from minir.values import MISSING, NO_DOTS, Environment, Function, LazyDots, RError, Value, current
+from minir.values import MISSING, NO_DOTS, LazyDots, RError, Value
 
 from .frames import frame_numbered
 
@@ -48,18 +48,3 @@ def next_method(
     args = list(with_promises(frame.args, frame.call, frame.caller))
     dispatch = frame.dispatch or guess_dispatch(frame.call.name or "", args, generic)
     return call_next_method(dispatch, args, frame.names, dots.named(), frame.call, frame)
-
-
-@builtin("registerS3method", visible=False)
-def register_method(
-    genname: str, class_: str, method: Function, envir: Environment | None = None
-) -> None:
-    """Make a function the method of a generic for a class, whatever its name."""
-    current().s3_methods[f"{genname}.{class_}"] = method
-
-
-@builtin(".S3method", visible=False)
-def s3_method(generic: str, class_: str, method: Function) -> Value:
-    """Make a function the method of a generic for a class, in a script."""
-    register_method(generic, class_, method)
-    return method

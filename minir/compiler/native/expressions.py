@@ -17,6 +17,7 @@ from minir.values import (
     Value,
     current,
     is_call,
+    is_character,
     unbox,
 )
 from minir.values.environments import SYNTAX_NAMES
@@ -156,6 +157,7 @@ class Expressions(Writer):
             if place.field is not None and not self.is_number(place):
                 raise Unsupported
             self.program.learn(x.kinds, "kinds", place)
+            self.program.learn(1, "set to a number", place)
             slot = self.program.scalar(place)
             slot.is_written = True
             word, base, tag = slot.word, "%s", self.op(f"or i64 {x.tag}, {words.ASSIGNED}")
@@ -173,6 +175,8 @@ class Expressions(Writer):
 
     def vector(self, expr: Value) -> VectorSlot:
         place = self.place(expr)
+        if self.program.fact("set to a number", place):
+            raise Unsupported
         self.places_read.add(place)
         return self.program.vector(place)
 
@@ -234,9 +238,10 @@ class Expressions(Writer):
             self.program.constants.append(expr)
             return f"inttoptr (i64 {id(expr)} to ptr)"
         is_element = self.is_syntax(expr, "[", "[[")
-        slot = self.vector(expr.args[0] if is_element else expr)
-        if slot.vector_type is not Character:
+        whole = expr.args[0] if is_element else expr
+        if not is_character(self.program.sample(self.place(whole))):
             raise Unsupported
+        slot = self.vector(whole)
         if not is_element:
             self.doubt(self.compare("une", self.load("double", slot.word + words.LENGTH), ONE))
         position = self._subscripted(slot, expr) if is_element else ZERO

@@ -31,7 +31,6 @@ LIBM = (
     "tanh",
 )
 _PYTHON = (
-    "PyErr_CheckSignals",
     "PyEval_SaveThread",
     "PyEval_RestoreThread",
     "PyObject_CallNoArgs",
@@ -39,6 +38,11 @@ _PYTHON = (
     "PyUnicode_Compare",
 )
 POLL_EVERY = 20_000_000
+
+
+def _pause() -> None:
+    """Entering any Python function delivers pending signals and other threads' interrupts."""
+
 
 _PRELUDE = (
     "".join(f"declare double @{name}(double)\n" for name in LIBM)
@@ -49,14 +53,13 @@ _PRELUDE = (
     + f"""
 declare double @pow(double, double)
 declare double @fmod(double, double)
-declare i32 @PyErr_CheckSignals()
 declare ptr @PyEval_SaveThread()
 declare void @PyEval_RestoreThread(ptr)
 declare ptr @PyObject_CallNoArgs(ptr)
 declare void @Py_DecRef(ptr)
 declare i32 @PyUnicode_Compare(ptr, ptr)
 
-; Gives other threads a turn, and says whether a signal's handler has raised an exception.
+; Gives other threads a turn, and says whether an interrupt has raised an exception.
 define internal i1 @interrupted(ptr %s) noinline nounwind {{
   %work = load i64, ptr %s
   %next = add i64 %work, {POLL_EVERY}
@@ -64,8 +67,9 @@ define internal i1 @interrupted(ptr %s) noinline nounwind {{
   store i64 %next, ptr %word
   %thread = call ptr @PyEval_SaveThread()
   call void @PyEval_RestoreThread(ptr %thread)
-  %status = call i32 @PyErr_CheckSignals()
-  %raised = icmp ne i32 %status, 0
+  %none = call ptr @PyObject_CallNoArgs(ptr inttoptr (i64 {id(_pause)} to ptr))
+  call void @Py_DecRef(ptr %none)
+  %raised = icmp eq ptr %none, null
   ret i1 %raised
 }}
 """

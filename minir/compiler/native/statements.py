@@ -266,7 +266,9 @@ class Statements(Expressions):
             plan = Plan(definition, call.args, call.names, call)
         except RError:
             raise Unsupported from None
-        if plan.dots is not None or is_reflective(definition.body):
+        # Arguments in a `...` that the body never mentions are never evaluated.
+        symbols = (part for part in parts(definition.body) if type(part) is Symbol)
+        if is_reflective(definition.body) or not all(map(is_variable, symbols)):
             raise Unsupported
         strict = Strictness(definition, function.env).forced
         aliases: dict[str, Place | Function] = {}
