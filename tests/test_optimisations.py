@@ -62,23 +62,12 @@ class Programs:
         return self.one_of(plain + built * (depth > 0), depth)
 
     def block(self, depth):
-        simple = [f"{self.pick(SCALARS)} <- @S"] * 5 + [
-            "v[@I] <- @S",
-            "w[@I] <- @S",
-            "marks[@I] <- @S > 1",
-            "m[@I, 2] <- @S",
-            "rec$n <- @S",
-            "rec$u[@I] <- @S",
-            "v <- @V",
-            "v[length(v) + 1] <- @S",
-            "m[2, ] <- @S",
-            "kept <- list(v, rec)",
-            "count(@S)",
-            "cat(@S, '')",
-            "if (@S > 2) next",
-            "if (@S > 5) break",
-            "bump()",
-        ]
+        others = (
+            "v[@I] <- @S; w[@I] <- @S; marks[@I] <- @S > 1; m[@I, 2] <- @S; rec$n <- @S; "
+            "rec$u[@I] <- @S; v <- @V; v[length(v) + 1] <- @S; m[2, ] <- @S; kept <- list(v, rec); "
+            "count(@S); cat(@S, ''); if (@S > 2) next; if (@S > 5) break; bump()"
+        )
+        simple = [f"{self.pick(SCALARS)} <- @S"] * 5 + others.split("; ")
         nested = [
             "if (@S > 1) @B else @B",
             "for (j in 1:3) @B",
@@ -104,7 +93,7 @@ class Programs:
             kept <- NULL
             withCallingHandlers(
               tryCatch({{ {code} }}, error = function(e) cat("Error:", conditionMessage(e), "\\n")),
-              warning = function(w) {{ print(conditionMessage(w)); invokeRestart("muffleWarning") }})
+              warning = function(w) {{ print(w$message); invokeRestart("muffleWarning") }})
             {REPORT}"""
 
 

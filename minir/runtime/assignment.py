@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from minir.values import Call, Environment, RError, Symbol, Value, current, is_call, is_object
+from minir.values import (
+    Call,
+    Environment,
+    RError,
+    Symbol,
+    Value,
+    as_str,
+    current,
+    is_call,
+    is_object,
+)
 
 from .calls import callee, promise_arguments
 from .dispatch import apply
@@ -46,7 +56,7 @@ class Target:
             )
             place = place.args[0]
         if type(place) is Symbol or type(place) is str:
-            self.name: str = place if type(place) is str else place.name
+            self.name = as_str(place)
         elif self.getters:
             raise RError("target of assignment expands to non-language object", assignment)
         else:

@@ -96,7 +96,7 @@ class Interpreter:
         }
 
         self.attached_functions: dict[Any, Any] = {}
-        """Function and method look-ups above the global environment, until the search path changes."""
+        """Look-ups of functions and methods on the search path, until that changes."""
         self.s3_methods: dict[str, Function] = {}
         self.formal_classes: FormalClasses | None = None
         self.empty_env = Environment(None)

@@ -69,7 +69,7 @@ def type_of(value: Value) -> str:
         return "symbol"
     if isinstance(value, Dots):
         return "..."
-    return BOXES.get(type(value), value).kind
+    return (BOXES.get(type(value)) or value).kind
 
 
 def length_of(value: Value) -> int:

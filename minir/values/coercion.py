@@ -61,9 +61,9 @@ def _to_double(vector: Atomic) -> Array:
     if type(vector) is Character:
         return _parsed(data, parse_number, NA_REAL)
     if type(vector) is Complex:
-        if (data.imag[~np.isnan(data)] != 0).any():
+        if (np.imag(data)[~np.isnan(data)] != 0).any():
             warn("imaginary parts discarded in coercion")
-        return data.real.copy()
+        return np.real(data).copy()
     numbers = data.astype(np.float64)
     if type(vector) in (Integer, Logical):
         numbers[data == NA_INTEGER] = NA_REAL

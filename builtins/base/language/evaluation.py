@@ -235,7 +235,7 @@ def do_call(
     """Call a function with the elements of a list as its arguments."""
     if not isinstance(args, List):
         raise RError("second argument must be a list")
-    if not isinstance(what, Function) and type(what) is not str:
+    if not isinstance(what, Function) and not isinstance(what, str):
         raise RError("'what' must be a function or character string")
     values = [
         make_call("quote", arg) if quote and type(arg) in (Call, Symbol) else unbox(arg)
@@ -244,7 +244,7 @@ def do_call(
     names = [name or "" for name in names_of(args) or [""] * len(values)]
     made = Call(Symbol(what) if type(what) is str else what, values, names)
     env = ctx.env if envir is MISSING else envir
-    return apply_call(function_named(env, what, made) if type(what) is str else what, made, env)
+    return apply_call(function_named(env, what, made) if isinstance(what, str) else what, made, env)
 
 
 @builtin("withVisible")

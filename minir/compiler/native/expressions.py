@@ -133,7 +133,7 @@ class Expressions(Writer):
             return self.checked(slot.word, "%s", slot.kinds)
         if type(expr) is Call:
             return self.call(expr)
-        if type(expr) not in words.TAGS:
+        if not isinstance(expr, (int, float)):
             raise Unsupported
         return constant(expr)
 

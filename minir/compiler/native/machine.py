@@ -98,6 +98,6 @@ def assemble(text: str) -> Callable[[int, int], int]:
         )
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(_PRELUDE + text), machine)
         engine.finalize_object()
-        function = _SIGNATURE(engine.get_function_address("run"))
-    function.__dict__["engine"] = engine
+        function: Any = _SIGNATURE(engine.get_function_address("run"))
+    function.engine = engine  # The code lives only as long as its engine.
     return function

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 # A scalar is a double beside a tag. A set of possible tags is their bitwise or; tag 0 means that
@@ -48,18 +50,18 @@ class State:
         self._words = np.zeros(SIZE, np.int64)
         self.address = self._words.ctypes.data
         self.integers = self._words.data
-        self.doubles = self._words.view(np.float64).data
+        self.doubles: Any = self._words.view(np.float64).data
         self.kept: dict[int, object] = {}
         """For a word that holds an address, the object that owns the memory."""
 
     def scalar(self, word: int) -> bool | int | float:
         return UNBOXERS[self.integers[word + SCALAR_TAG] & ~ASSIGNED](self.doubles[word])
 
-    def set_scalar(self, word: int, value: object) -> int:
+    def set_scalar(self, word: int, value: Any) -> int:
         """Store a value if it is a plain number, and give its tag."""
         tag = self.integers[word + SCALAR_TAG] = TAGS.get(type(value), 0)
         if tag:
-            self.doubles[word] = float(value)  # pyright: ignore[reportArgumentType]
+            self.doubles[word] = float(value)
         return tag
 
     def point(self, word: int, array: np.ndarray) -> None:

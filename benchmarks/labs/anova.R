@@ -1,0 +1,5 @@
+fit <- aov(breaks ~ wool * tension, warpbreaks)
+summary(fit)
+TukeyHSD(fit, "tension")
+with(warpbreaks, tapply(breaks, list(wool, tension), mean))
+with(warpbreaks, interaction.plot(tension, wool, breaks))

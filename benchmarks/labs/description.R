@@ -1,0 +1,6 @@
+str(airquality)
+summary(airquality)
+aggregate(Ozone ~ Month, airquality, mean)
+table(cut(airquality$Temp, 4), airquality$Month)
+round(cor(airquality, use = "complete.obs"), 2)
+hist(airquality$Wind)

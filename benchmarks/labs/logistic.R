@@ -1,0 +1,5 @@
+fit <- glm(case ~ spontaneous + induced + age, binomial, infert)
+summary(fit)
+drop1(fit, test = "Chisq")
+round(exp(confint.default(fit)), 3)
+table(observed = infert$case, predicted = fitted(fit) > 0.5)

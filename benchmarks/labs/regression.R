@@ -1,0 +1,6 @@
+fit <- lm(Volume ~ Girth + Height, trees)
+summary(fit)
+anova(fit)
+confint(fit)
+predict(fit, data.frame(Girth = 12, Height = 70), interval = "prediction")
+par(mfrow = c(2, 2)); plot(fit)

@@ -1,0 +1,5 @@
+t.test(len ~ supp, ToothGrowth)
+wilcox.test(len ~ supp, ToothGrowth, exact = FALSE)
+chisq.test(margin.table(HairEyeColor, 1:2))
+shapiro.test(ToothGrowth$len)
+boxplot(len ~ supp * dose, ToothGrowth)

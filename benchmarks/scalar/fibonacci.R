@@ -1,0 +1,2 @@
+fib <- function(n) if (n < 2) n else fib(n - 1) + fib(n - 2)
+fib(31)

@@ -1,0 +1,1 @@
+sort(sqrt(1:20), decreasing = TRUE)

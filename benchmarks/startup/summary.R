@@ -1,0 +1,1 @@
+set.seed(1); summary(rnorm(10))
