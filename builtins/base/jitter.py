@@ -24,7 +24,7 @@ def jitter(x: Value, factor: float = 1.0, amount: float | None = None) -> Value:
     if amount is None:
         distinct = np.unique(as_doubles(call("round", values, 3 - math.floor(math.log10(scale)))))
         gap = np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or scale) / 10
-        amount = factor / 5 * abs(gap)
-    elif amount == 0:
-        amount = factor * (scale / 50)
-    return call("+", x, call("runif", length_of(x), -float(amount), float(amount)))
+        reach = factor / 5 * abs(gap)
+    else:
+        reach = amount or factor * (scale / 50)
+    return call("+", x, call("runif", length_of(x), -reach, reach))

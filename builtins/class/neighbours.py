@@ -40,8 +40,8 @@ def _nearest(train: Array, test: Array, count: int) -> tuple[Array, Array]:
     if train.size * len(test) > _DIRECT_WORK and train.shape[1] <= 8:
         from scipy.spatial import KDTree
 
-        distances, rows = KDTree(train).query(test, list(range(1, count + 1)), workers=-1)
-        return np.square(distances), np.asarray(rows)
+        distances, rows = KDTree(train).query(test, count, workers=-1)
+        return np.square(distances).reshape(-1, count), np.reshape(rows, (-1, count))
     # |a - b|^2 = |a|^2 - 2ab + |b|^2 ranks the candidates; their distances are then made exactly.
     centre, found = train.mean(axis=0), []
     shifted = train - centre

@@ -15,9 +15,12 @@ def _units(values: list[float], scale: float, atom: float) -> tuple[float, int]:
     varies = values[-1] > values[0]
     extent = atom + (values[-1] - values[0] if varies else abs(values[0])) / scale
     multiplier = 10.0 ** (1 - math.floor(math.log10(extent)))
-    band = min(2, int(extent * multiplier / 25)) if varies else 2
-    choice = 3 * band + 2 - 150 // (len(values) + 50) if varies else 2
-    return multiplier, 5 if choice in (0, 4, 8) else 20 if choice in (1, 5, 6) else 10
+    if not varies:
+        return multiplier, 10
+    # Longer samples and narrower ranges get finer steps.
+    choice = 3 * min(2, int(extent * multiplier / 25)) + 2 - 150 // (len(values) + 50)
+    step = (5, 2, 1, 10, 5, 2, 20, 10, 5)[choice]
+    return (multiplier, step) if step >= 5 else (10 * multiplier, 10 * step)
 
 
 def _digits(number: float) -> int:
@@ -36,7 +39,7 @@ def stem(x: Value, scale: float = 1.0, width: int = 80, atom: float = 1e-08) -> 
         raise RError("'scale' must be positive")
     if len(values) == 1:
         return
-    multiplier, step = _units(values, scale * (1 + math.log10(len(values))), atom)
+    multiplier, step = _units(values, scale, atom)
     low, top = (math.floor(end * multiplier / step) * step for end in (values[0], values[-1]))
     stem_width = max(_digits(low), _digits(top))
     if low < 0 and math.floor(values[0] * multiplier) == low:

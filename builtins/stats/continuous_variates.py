@@ -9,7 +9,7 @@ from math import exp, inf, log, sqrt
 from ..base.normal_quantile import polynomial
 from ..base.random_stream import RandomStream
 
-_Q = (2.424e-4, -2.4511e-4, -7.388e-5, 0.00144121, 0.00801191, 0.02083148, 0.04166669)
+_Q = (2.424e-4, 2.4511e-4, -7.388e-5, 0.00144121, 0.00801191, 0.02083148, 0.04166669)
 _A = (0.1233795, -0.1367177, 0.1423657, -0.1662921, 0.2000062, -0.250003, 0.3333333)
 _LARGEST = 1.7976931348623157e308
 

@@ -88,7 +88,7 @@ def _kendall_z(x: Array, y: Array, tau: float, continuity: bool) -> float:
     variance += pairs[0] * pairs[1] / (2 * n * (n - 1)) + triples[0] * triples[1] / (
         9 * n * (n - 1) * (n - 2)
     )
-    return (np.sign(score) * (abs(score) - 1) if continuity else score) / np.sqrt(variance)
+    return float((score - continuity * np.sign(score)) / np.sqrt(variance))
 
 
 def _spearman_tail(s: int, n: int, lower: bool) -> float:

@@ -146,7 +146,7 @@ def _associations(x: Array, y: Array, use: str, method: str, scaled: bool) -> Ar
     result = np.full((x.shape[1], y.shape[1]), NA_REAL)
     if len(x) < 2:
         return result
-    unknown = gaps_x.any(axis=0)[:, None] | gaps_y.any(axis=0)
+    unknown: Array = np.logical_or.outer(gaps_x.any(axis=0), gaps_y.any(axis=0))
     if method == "pearson":
         result = np.where(unknown, NA_REAL, _pearson_matrix(x, y, scaled))
     pairwise = use == "pairwise.complete.obs"

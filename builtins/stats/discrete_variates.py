@@ -49,7 +49,7 @@ def _binomial_hat(n: int, p: float) -> tuple[float, ...]:
     q, peak = 1 - p, n * p + p
     p1 = int(2.195 * sqrt(n * p * q) - 4.6 * q) + 0.5
     middle = int(peak) + 0.5
-    left, right, c = middle - p1, middle + p1, 0.134 + 20.5 / (15.3 + middle)
+    left, right, c = middle - p1, middle + p1, 0.134 + 20.5 / (15.3 + int(peak))
     a, b = (peak - left) / (peak - left * p), (right - peak) / (right * q)
     left_rate, right_rate = a * (1 + 0.5 * a), b * (1 + 0.5 * b)
     p2 = p1 * (1 + c + c)

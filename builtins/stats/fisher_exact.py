@@ -257,7 +257,9 @@ def _general_association(tables: Array, name: str) -> Value:
         spreads = (np.diag(total * margin) - np.outer(margin, margin) for margin in (rows, columns))
         variance = variance + np.kron(*spreads) / (total**2 * (total - 1))
     statistic, title = gap @ as_array(call("solve", variance, gap)), "Cochran-Mantel-Haenszel"
-    return chi_squared_htest(f"{title} M^2", statistic, float(np.size(gap)), f"{title} test", name)
+    return chi_squared_htest(
+        f"{title} M^2", float(statistic), float(np.size(gap)), f"{title} test", name
+    )
 
 
 @builtin("mantelhaen.test")

@@ -89,7 +89,7 @@ def _pair_sum(x: Array, bins: int) -> Callable[[float, Callable[[Array], Array]]
 
     def total(h: float, term: Callable[[Array], Array]) -> float:
         squares = (np.arange(len(pairs)) * width / h) ** 2
-        return term(squares[squares < 1000]) @ pairs[squares < 1000]
+        return np.sum(term(squares) * pairs, where=squares < 1000)
 
     return total
 
@@ -205,7 +205,7 @@ def density_default(
     x: Value = MISSING,
     bw: Value = MISSING,
     adjust: float = 1.0,
-    kernel: Kernel | Missing = MISSING,
+    kernel: Kernel = "gaussian",
     weights: Double | None = None,
     window: Kernel = "gaussian",
     width: Value = MISSING,
@@ -222,7 +222,7 @@ def density_default(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Spread the data over a grid and smooth it by the fast Fourier transform."""
-    kernel = window if kernel is MISSING else kernel
+    kernel = kernel if ctx.supplied("kernel") else window
     reach, shape, roughness = _KERNELS[kernel]
     if give_Rkern:
         return roughness / reach

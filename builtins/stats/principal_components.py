@@ -54,7 +54,7 @@ def _triangle(data: Array) -> Array:
         starts = range(columns, len(data), _BLOCK)
         blocks = [np.linalg.qr(data[start : start + _BLOCK], mode="r") for start in starts]
         data = np.vstack([data[:columns], *blocks])
-    return np.linalg.qr(data, mode="r")
+    return np.asarray(np.linalg.qr(data, mode="r"))
 
 
 def _per_column(value: Value, name: str, count: int) -> Array:

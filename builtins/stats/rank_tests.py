@@ -23,7 +23,6 @@ from minir.values import (
     is_numeric,
     length_of,
     levels_of,
-    unsupported,
     warn,
 )
 
@@ -41,7 +40,10 @@ from .htest import (
 )
 from .probabilities import pf, qnorm
 from .quantiles import median_of
+from .roots import find_root
 from .wilcoxon import tie_total
+
+_NO_INTERVAL = "samples differ in location: cannot compute confidence set, returning NA"
 
 
 def _between_groups(scores: Array, groups: Array) -> tuple[float, int]:
@@ -172,6 +174,27 @@ def _end_ranks(x: Array, y: Array) -> Array:
     return np.minimum(ranks, len(ranks) + 1 - ranks)
 
 
+def _exact_scale_limits(
+    x: Array, y: Array, chances: Array, alternative: str, level: float
+) -> tuple[Value, float]:
+    """Bauer's (1972) interval: the statistic steps at each ratio of two values of one sign."""
+    ratios = np.divide.outer(x, y).ravel()
+    ratios = np.sort(ratios[(ratios > 0) & (ratios < math.inf)])
+    steps = np.array([_end_ranks(x / ratio, y)[: len(x)].sum() for ratio in ratios])
+    alpha = (1 - level) / (2 if alternative == "two.sided" else 1)
+    least, most = chances.cumsum().searchsorted([alpha, 1 - alpha])
+    centre = round(float(np.arange(len(chances)) @ chances), 6)
+    lows, highs = ratios[steps >= least], ratios[steps > most]
+    if len(lows) and len(highs):
+        low = 0 if alternative == "less" else lows[0]
+        limits = interval(low, math.inf if alternative == "greater" else highs[0], level)
+    else:
+        warn(_NO_INTERVAL)
+        limits = interval(NA_REAL, NA_REAL, level)
+    above, below = ratios[steps >= math.ceil(centre)], ratios[steps < centre]
+    return limits, (above.min(initial=math.inf) + below.max(initial=-math.inf)) / 2
+
+
 def _scale_limits(
     x: Array, y: Array, z: Callable[[Array], float], alternative: str, level: float
 ) -> tuple[Value, float]:
@@ -186,7 +209,7 @@ def _scale_limits(
             return z(_end_ranks(x / ratio, y)) - target
 
         if not ends or not excess(min(ends)) * excess(max(ends)) <= 0:
-            warn("samples differ in location: cannot compute confidence set, returning NA")
+            warn(_NO_INTERVAL)
             return NA_REAL
         return find_root(excess, min(ends), max(ends), tol=1e-4).x
 
@@ -227,7 +250,8 @@ def ansari_test_default(
         chances = _subset_sum_chances(untied.astype(int), m)
         p = sided(flipped, chances[: int(statistic) + 1].sum(), chances[int(statistic) :].sum())
         if conf_int:
-            raise unsupported("an exact 'conf.int' (use 'exact = FALSE')")
+            level = confidence_level(conf_level)
+            limits, estimate = _exact_scale_limits(first, second, chances, alternative, level)
     else:
         p = normal_p_value(z(scores), flipped)
         if conf_int:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import importlib
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..base.elementwise import from_libm
 from ..base.normal_quantile import polynomial
 
 Numbers: TypeAlias = Any
@@ -30,6 +32,11 @@ class _DeferredSpecial:
 
 
 special = _DeferredSpecial()
+
+
+def _log(x: Numbers) -> Numbers:
+    """The C library's, whose last bit decides how a probability such as 1/32 is rounded."""
+    return from_libm(np.log)(x) if type(x) is np.ndarray else math.log(x) if x > 0 else np.log(x)
 
 
 def pick(condition: Numbers, yes: Numbers, no: Numbers) -> Numbers:
@@ -109,7 +116,7 @@ def _close_deviance(x: Numbers, mean: Numbers) -> Numbers:
 
 def deviance_part(x: Numbers, mean: Numbers) -> Numbers:
     """`x log(x / mean) + mean - x`, without cancellation (Loader 2000)."""
-    logarithm = np.log(x / mean)
+    logarithm = _log(x / mean)
     direct = pick(x > mean, x * (logarithm - 1) + mean, x * logarithm + mean - x)
     return patch(direct, abs(x - mean) < 0.1 * (x + mean), _close_deviance, x, mean)
 
@@ -126,10 +133,11 @@ def binomial_term(x: Numbers, n: Numbers, p: Numbers, q: Numbers, log: bool) -> 
     """The binomial probability by Loader's saddle point method, for any real 0 <= x <= n."""
     core = stirling_error(n) - stirling_error(x) - stirling_error(n - x)
     core = core - deviance_part(x, n * p) - deviance_part(n - x, n * q)
-    result = core - 0.5 * (LOG_2PI + np.log(x) + np.log1p(-x / n))
-    result = result if log else np.exp(result)
-    result = patch(result, x == 0, lambda *args: _power(*args, log), q, p, n)
-    return patch(result, x == n, lambda *args: _power(*args, log), p, q, n)
+    result = core - 0.5 * (LOG_2PI + _log(x) + np.log1p(-x / n))
+    if not log:
+        result = from_libm(np.exp)(np.atleast_1d(result)).reshape(np.shape(result))[()]
+    result = patch(result, x == 0, partial(_power, log=log), q, p, n)
+    return patch(result, x == n, partial(_power, log=log), p, q, n)
 
 
 def poisson_term(x: Numbers, mean: Numbers, log: bool) -> Numbers:

@@ -11,11 +11,13 @@ from minir.values import (
     Array,
     Dots,
     Double,
+    Environment,
     Missing,
     RError,
     Value,
     as_doubles,
     as_strings,
+    current,
     get_attr,
     inherits,
     set_attr,
@@ -29,6 +31,14 @@ def _stored(function: Value, name: str) -> Array:
     return as_doubles(call("environment", function).get(name))
 
 
+def _steps(x: Array, y: Array, left: Value, right: Value, f: float, ties: Value) -> Value:
+    """A step function whose environment holds its description, where R code looks for it."""
+    parts = {"x": Double(x), "y": Double(y), "yleft": left, "yright": right, "f": f}
+    function = call("approxfun", **parts, method="constant", ties=ties)
+    function.env = Environment(current().global_env, parts | {"method": 2, "na.rm": True})
+    return function
+
+
 @builtin("ecdf")
 def ecdf(ctx: Context, x: Value) -> Value:
     """The function that gives the share of a sample at or below any value."""
@@ -36,10 +46,8 @@ def ecdf(ctx: Context, x: Value) -> Value:
     if not len(values):
         raise RError("'x' must have 1 or more non-missing values")
     shares = counts.cumsum() / counts.sum()
-    function = call(
-        "approxfun", values, shares, method="constant", yleft=0.0, yright=1.0, f=0.0, ties="ordered"
-    )
-    call("environment", function).set("nobs", int(counts.sum()))
+    function = _steps(values, shares, 0.0, 1.0, 0.0, "ordered")
+    function.env.set("nobs", int(counts.sum()))
     return set_attr(set_class(function, "ecdf", "stepfun", "function"), "call", ctx.call)
 
 
@@ -60,16 +68,7 @@ def stepfun(
     if len(y) != len(x) + 1:
         raise RError("'y' must be one longer than 'x'")
     heights, f = y.data[:-1] if right else y.data[1:], float(right) if f is MISSING else f
-    function = call(
-        "approxfun",
-        x,
-        heights,
-        method="constant",
-        yleft=y.data[0],
-        yright=y.data[-1],
-        f=f,
-        ties=ties,
-    )
+    function = _steps(x.data, heights, y.item(0), y.item(-1), f, ties)
     return set_attr(set_class(function, "stepfun", "function"), "call", ctx.call)
 
 
@@ -124,8 +123,7 @@ def print_ecdf(x: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) 
 def print_stepfun(x: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) -> Value:
     """Print a step function's call, outer jumps and outer heights."""
     _print_jumps("Step function", x, digits, dots)
-    sides = ("y", "yright") if _stored(x, "f")[0] == 1 else ("yleft", "y")
-    heights = np.concatenate([_stored(x, side) for side in sides])
+    heights = np.concatenate([_stored(x, "yleft"), _stored(x, "y")])
     write_lines(f"{len(heights)} plateau levels = {_listing(heights, digits)}")
     return x
 

@@ -49,8 +49,7 @@ def _below(q: float, ranges: float, means: float, df: float) -> float:
     terms = np.zeros(u.shape)
     terms[counted] = _range_below(q * np.sqrt(u[counted] / 2), ranges, means)
     pieces = (terms * weights * np.exp(exponent)).sum(axis=1)
-    negligible = np.flatnonzero((np.arange(1, 51) * unit >= 1) & (pieces <= 1e-8))
-    return min(pieces[: negligible[0] + 1 if len(negligible) else 50].sum(), 1.0)
+    return min(pieces.sum(), 1.0)
 
 
 def _first_guess(p: float, means: float, df: float) -> float:

@@ -57,7 +57,7 @@ class _Ranked:
 
     def z(self, alternative: str, correct: bool) -> float:
         gap = self.statistic - self.mean
-        direction = {"less": -1, "greater": 1}.get(alternative, np.sign(gap))
+        direction = {"less": -1, "greater": 1, "two.sided": np.sign(gap)}[alternative]
         return (gap - 0.5 * direction * correct) / self.sd
 
 
