@@ -12,6 +12,7 @@ import importlib.machinery
 import importlib.util
 import math
 import os
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -237,8 +238,16 @@ class QR:
         return self.qy(effects)
 
 
-def decompose(x: Array, tol: float = 1e-7, row_scales: Array | None = None) -> QR:
-    """Decompose a matrix, each row multiplied first by its element of `row_scales`."""
+def decompose(
+    x: Array,
+    tol: float = 1e-7,
+    row_scales: Array | None = None,
+    remake: Callable[[], Array] | None = None,
+) -> QR:
+    """Decompose a matrix, each row multiplied first by its element of `row_scales`.
+
+    Given `remake`, which makes the matrix afresh, `x` is overwritten to save memory.
+    """
     n, p = x.shape
 
     def working_copy(columns: Array) -> Array:
@@ -246,7 +255,7 @@ def decompose(x: Array, tol: float = 1e-7, row_scales: Array | None = None) -> Q
             return np.array(columns, float, order="F")
         return np.multiply(columns, row_scales[:, None], order="F")
 
-    a = working_copy(x)
+    a = np.asfortranarray(x) if remake and row_scales is None else working_copy(x)
     if 0 < n * p * p <= _SMALL_WORK and p <= _SMALL_COLUMNS:
         return _reduce_by_columns(a, tol)
     scales = reflect_in_place(a)
@@ -257,7 +266,7 @@ def decompose(x: Array, tol: float = 1e-7, row_scales: Array | None = None) -> Q
         pivot, rank = ordered.pivot, ordered.rank
         if (np.diff(pivot) < 0).any():
             del a
-            a = working_copy(x[:, pivot])
+            a = working_copy((remake() if remake else x)[:, pivot])
             scales = reflect_in_place(a)
             r = upper_triangle(a)
     # LINPACK reflects a column that is triangular already, which LAPACK leaves alone.

@@ -21,7 +21,7 @@ from minir.values import (
     unsupported,
 )
 
-from ..base.householder import decompose
+from ..base.householder import decompose, upper_triangle
 from ..stats.models.tables import f_tail, special
 from .regression import Regression, result
 
@@ -93,12 +93,12 @@ def harvtest(ctx: Context, formula: Value, order_by: Value = None, data: Value =
     x, y, _, _ = Regression.of(formula, data, order_by)
     n, k = x.shape
     # The triangular factor of the rows so far, with the response as a last column.
-    r = np.linalg.qr(np.column_stack([x[:k], y[:k]]), "r")
+    r = upper_triangle(decompose(np.column_stack([x[:k], y[:k]])).qr)
     recursive = np.empty(n - k)
     for at in range(k, n):
         reach = np.linalg.solve(r[:, :k].T, x[at])
         recursive[at - k] = (y[at] - reach @ r[:, k]) / math.sqrt(1 + reach @ reach)
-        r = np.linalg.qr(np.vstack([r, np.append(x[at], y[at])]), "r")[:k]
+        r = upper_triangle(decompose(np.vstack([r, np.append(x[at], y[at])])).qr)[:k]
     statistic = abs(recursive.mean()) * math.sqrt(n - k) / recursive.std(ddof=1)
     p = make_named(Double([2 * special().stdtr(n - k - 1, -statistic)]), ["HC"])
     return result(ctx, "Harvey-Collier test", ("HC", statistic), {"df": n - k - 1.0}, p)

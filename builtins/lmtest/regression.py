@@ -48,7 +48,7 @@ class Regression(NamedTuple):
 
     def rss(self) -> float:
         residuals = self.residuals()
-        return residuals @ residuals
+        return residuals.dot(residuals)
 
 
 def formula_matrix(formula: Value, data: Value) -> Array:

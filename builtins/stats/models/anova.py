@@ -220,7 +220,7 @@ def anova_glm(
             scores.append(rao_score(x, residuals, small.roots**2))
         if term < len(labels):
             fit = score(x, problem, eta)
-            df.append(np.count_nonzero(problem.weights) - fit.rank)
+            df.append(int(np.count_nonzero(problem.weights)) - fit.rank)
             deviances.append(fit.deviance)
         else:
             df.append(as_int(field(object, "df.residual")))

@@ -40,7 +40,7 @@ from .accessors import qr_of, weighted_residuals
 from .anova import effects_by_term
 from .design import Design, build_design
 from .formula import formula_env, make_formula
-from .frame import model_frame, model_offset, predictor_levels
+from .frame import model_frame, model_offset
 from .lm import (
     Fields,
     by_row,
@@ -52,10 +52,10 @@ from .lm import (
     record,
     response_array,
 )
-from .lm_summary import response_names
 from .missing_rows import describe_left_out
 from .tables import call_text, formatted
 from .terms import has_intercept, keep_terms, structure_of, term_labels, terms_formula, to_terms
+from .variables import predictor_levels
 
 
 def _classes(parts: Fields) -> tuple[str, ...]:
@@ -105,7 +105,7 @@ def _fit_strata(terms: Value, frame: Value, contrasts: Value, made_by: Value) ->
         rows = np.flatnonzero(owners == owner)
         present = np.flatnonzero((x[rows] ** 2).sum(axis=0) > 1e-5).tolist()
         part = Design(
-            x[np.ix_(rows, present)],
+            x[rows][:, present],
             Character((rows + 1).astype(str)),
             [design.names[at] for at in present],
             [design.assign[at] for at in present],
@@ -158,7 +158,7 @@ def aov(
         return _fit_strata(terms, frame, contrasts, ctx.match_call())
     frame = model_frame(terms, data, drop_unused_levels=True, **arguments)
     singular_ok = force(given.get("singular.ok", True))
-    parts, _ = fit_frame(frame, ctx.match_call(), contrasts, singular_ok)
+    parts = fit_frame(frame, ctx.match_call(), contrasts, singular_ok)
     if projections:
         parts["projections"] = call("proj", record(parts, *_classes(parts)))
     return record(parts, *_classes(parts))
@@ -194,9 +194,9 @@ def _print_terms(x: Value, intercept: bool) -> None:
     write("Terms:\n")
     table = np.reshape(squares, (len(names), -1)).T
     shown = call("format", call("zapsmall", table) if effects else table)
-    rows = response_names(x) if rss.ndim else ["Sum of Squares"]
-    if rss.ndim and dimnames_of(field(x, "residuals"))[1] is None:
-        rows = [f"resp {at + 1}" for at in range(len(rows))]
+    rows = ["Sum of Squares"]
+    if rss.ndim:
+        rows = dimnames_of(field(x, "residuals"))[1] or [f"resp {n + 1}" for n in range(len(rss))]
     texts = np.vstack([as_array(shown, Character), as_strings(call("format", np.array(counts)))])
     call("print", make_matrix(texts, [*rows, "Deg. of Freedom"], names), quote=False, right=True)
     write("\n")

@@ -78,11 +78,11 @@ def _variance_table(fit: Value, intercept: bool, splits: Splits, keep_empty: boo
     rows: list[tuple[str, int, float]] = []
     for term, effects in effects_by_term(fit).items():
         label = labels[term]
-        rows.append((label, len(effects), effects @ effects))
+        rows.append((label, len(effects), effects.dot(effects)))
         for name, positions in splits.get(label, {}).items():
             part = effects[positions[positions < len(effects)]]
             if len(part) or keep_empty:
-                rows.append((f"  {label}: {name}", len(part), part @ part))
+                rows.append((f"  {label}: {name}", len(part), part.dot(part)))
     df = as_int(field(fit, "df.residual"))
     if df:
         rows.append(("Residuals", df, float((weighted_residuals(fit) ** 2).sum())))

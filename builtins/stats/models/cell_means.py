@@ -148,7 +148,9 @@ def model_tables_aov(
         within = [
             e for other, e in effects.items() if set(variables[other]) <= set(variables[label])
         ]
-        values = np.sum(within, axis=0) if type == "means" else effects[label]
+        values = (
+            np.column_stack(within).dot(np.ones(len(within))) if type == "means" else effects[label]
+        )
         tables[label] = set_class(_cell_totals(frame, variables[label], values), "mtable")
     counts = _replications(terms, frame)
     if counts is not None:

@@ -118,7 +118,7 @@ def _prepared(column: Value, chosen: Value) -> Value:
         return column
     if chosen is not None:
         return set_contrasts(column, (dim_of(chosen) or (None, None))[1], chosen)
-    if "contrasts" in column.attrs:
+    if "contrasts" in attrs_of(column):
         return column
     return set_contrasts(column, None, default_contrasts(inherits(column, "ordered")))
 

@@ -16,7 +16,6 @@ import numpy as np
 
 from minir.runtime import (
     Builtin,
-    Context,
     Promise,
     builtin,
     call,
@@ -42,7 +41,6 @@ from minir.values import (
     Logical,
     Missing,
     RError,
-    Symbol,
     Value,
     as_doubles,
     as_integers,
@@ -54,7 +52,6 @@ from minir.values import (
     dim_of,
     dimnames_of,
     field,
-    fields,
     get_attr,
     inherits,
     is_data_frame,
@@ -63,8 +60,6 @@ from minir.values import (
     is_object,
     length_of,
     levels_of,
-    make_frame,
-    make_list,
     names_of,
     row_count,
     set_attr,
@@ -73,7 +68,6 @@ from minir.values import (
     warn,
 )
 
-from .expansion import symbols_in
 from .formula import formula_env
 from .terms import has_response, structure_of, to_terms
 
@@ -109,7 +103,10 @@ def variable_class(column: Value) -> str:
     return f"nmatrix.{dim[1]}" if len(dim) == 2 else "numeric"
 
 
-def _has_missing(column: Atomic) -> bool:
+def _needs_na_action(column: Atomic) -> bool:
+    """Whether a column has missing values, or is a series, which loses its times to the action."""
+    if column.attrs and "tsp" in column.attrs:
+        return True
     data = column.data
     if type(column) is Double:
         total = data.dot(data)
@@ -121,7 +118,7 @@ def _apply_na_action(frame: List, action: Value) -> List:
     name = action.name if type(action) is Builtin else action
     if action is None or name == "na.pass":
         return frame
-    if name in _BUILT_IN_ACTIONS and not any(map(_has_missing, frame.data)):
+    if name in _BUILT_IN_ACTIONS and not any(map(_needs_na_action, frame.data)):
         return frame
     result = call(match_function(action, current().calling_env), frame)
     if not isinstance(result, List) or len(result) != len(frame):
@@ -390,65 +387,3 @@ def model_offset(x: Value) -> Value:
     if len(parts) < 2:
         return parts[0] if parts else None
     return Double(sum(map(as_doubles, parts)), parts[0].attrs)
-
-
-@builtin("model.extract")
-def model_extract(ctx: Context, frame: Value, component: Promise) -> Value:
-    """The response, offset or an extra variable of a model frame."""
-    name = as_strings(ctx.expr("component"))[0]
-    if name == "response":
-        return model_response(frame)
-    found = model_offset(frame) if name == "offset" else field(frame, f"({name})")
-    if length_of(found) == row_count(frame):
-        return set_attr(found, "names", row_labels(frame))
-    return found
-
-
-@builtin("get_all_vars")
-def get_all_vars(formula: Value, data: Value = None, dots: LazyDots = NO_DOTS) -> Value:
-    """The raw variables that a formula mentions, as a data frame."""
-    terms = to_terms(formula, data)
-    scope = data_scope(data, formula_env(terms))
-    exprs = {name: Symbol(name) for name in symbols_in(get_attr(terms, "variables"))}
-    exprs |= dict(zip(dots.names, dots.exprs, strict=True))
-    frame = make_frame({name: evaluate(expr, scope) for name, expr in exprs.items()})
-    rows = get_attr(data, "row.names")
-    return frame if rows is None else set_attr(frame, "row.names", rows)
-
-
-@builtin(".getXlevels")
-def predictor_levels(Terms: Value, m: Value) -> Value:
-    """The levels of each factor among a model's predictors."""
-    names = structure_of(Terms).names[has_response(Terms) :]
-    if not names:
-        return None
-    columns = fields(m)
-    return make_list(
-        (name, get_attr(as_factor(column), "levels"))
-        for name in names
-        if type(column := columns[name]) is Character or is_factor(column)
-    )
-
-
-@builtin(".MFclass")
-def frame_class(x: Value) -> str:
-    """The kind of a variable of a model frame."""
-    return variable_class(box(x))
-
-
-@builtin(".checkMFClasses", visible=False)
-def check_classes(cl: Value, m: Value, ordNotOK: bool = False) -> None:
-    """Stop if new data have variables of other kinds than those a model was fitted to."""
-    fitted = fields(cl)
-    wrong = []
-    for name, column in fields(m).items():
-        new = variable_class(box(column))
-        old = fitted.get(name, new)
-        if old != new and not {old, new} <= {"factor", "ordered", "character"}:
-            wrong.append((name, old, new))
-    if len(wrong) == 1:
-        text = 'variable \'{}\' was fitted with type "{}" but type "{}" was supplied'
-        raise RError(text.format(*wrong[0]), None)
-    if wrong:
-        listing = ", ".join(f"‘{name}’" for name, _, _ in wrong)
-        raise RError(f"variables {listing} were specified with different types from the fit", None)

@@ -36,11 +36,12 @@ from .design import Design, build_design
 from .expansion import code_text
 from .family import Family, gaussian, to_family
 from .formula import formula_env
-from .frame import model_frame, model_offset, model_response, predictor_levels
+from .frame import model_frame, model_offset, model_response
 from .links import every
 from .lm import Fields, effect_names, frame_response, frame_weights, labelled, qr_object, record
 from .scoring import Control, Problem, Solution, score
 from .terms import has_intercept
+from .variables import predictor_levels
 
 NO_START: Fields = {"start": None, "etastart": None, "mustart": None}
 
@@ -234,7 +235,7 @@ def glm(
         control = call_with("glm.control", control.data, names_of(control))
     else:
         control = call("glm.control", dots) if dots else glm_control()
-    terms, columns = frame.attrs["terms"], fields(frame)
+    terms, columns = get_attr(frame, "terms"), fields(frame)
     design = build_design(terms, frame, contrasts)
     prior, shift, intercept = frame_weights(frame), model_offset(frame), has_intercept(terms)
     if prior is not None and not every(as_doubles(prior) >= 0):

@@ -110,7 +110,7 @@ def qr_influence(qr: Value, res: Value, tol: float = 10 * EPSILON) -> Value:
     """Leverages and left-out residual spreads, from a decomposition and residuals."""
     decomposition = QR.of(qr)
     hat, e = _leverages(decomposition.q()), as_array(res).reshape(len(decomposition.qr), -1)
-    return {"hat": hat, "sigma": _left_out_sigmas(e, hat, decomposition.rank), "wt.res": res}
+    return {"hat": hat, "sigma": _left_out_sigmas(e, hat, decomposition.rank)}
 
 
 @builtin("hat")

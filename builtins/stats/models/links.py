@@ -187,7 +187,7 @@ Start = tuple[Array, Array, Array, Array]
 
 
 def _is_fractional(counts: Array) -> bool:
-    return np.count_nonzero(np.abs(counts - np.rint(counts)) > 1e-3) > 0
+    return bool(np.count_nonzero(np.abs(counts - np.rint(counts)) > 1e-3))
 
 
 def _binomial_start(name: str, response: Value, weights: Array) -> Start:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -37,10 +38,12 @@ from minir.values import (
 
 from ...base.householder import QR, decompose
 from .design import Design, build_design
-from .frame import model_frame, model_offset, predictor_levels
+from .frame import model_frame, model_offset, row_labels
 from .terms import has_response
+from .variables import predictor_levels
 
 Fields = dict[str, Value]
+Remake = Callable[[], Array] | None
 
 
 @lru_cache(maxsize=256)
@@ -80,9 +83,11 @@ def effect_names(qr: QR, names: list[str]) -> Character:
     return Character(labels)
 
 
-def checked_decomposition(x: Array, y: Array, tol: float, scales: Array | None = None) -> QR:
+def checked_decomposition(
+    x: Array, y: Array, tol: float, scales: Array | None = None, remake: Remake = None
+) -> QR:
     try:
-        qr = decompose(x, tol, scales)
+        qr = decompose(x, tol, scales, remake)
     except RError:
         raise RError("NA/NaN/Inf in 'x'") from None
     if np.count_nonzero(np.isfinite(y)) < y.size:
@@ -103,6 +108,7 @@ def least_squares(
     responses: list[str] | None = None,
     tol: float = 1e-7,
     singular_ok: bool = True,
+    remake: Remake = None,
 ) -> Fields:
     """The components of R's `lm.fit` or `lm.wfit`; `responses` name the columns of a matrix."""
     x, rows = design.x, design.rows
@@ -133,7 +139,7 @@ def least_squares(
             "rank": 0,
             "df.residual": len(scaled),
         }
-    qr = checked_decomposition(used.x, scaled, tol, roots)
+    qr = checked_decomposition(used.x, scaled, tol, roots, remake if roots is None else None)
     if not singular_ok and qr.rank < x.shape[1]:
         raise RError("singular fit encountered")
     effects = qr.qty(scaled)
@@ -252,7 +258,7 @@ def fit_frame(
     contrasts: Value = None,
     singular_ok: bool = True,
     tol: float = 1e-7,
-) -> tuple[Fields, Design]:
+) -> Fields:
     """The components of the linear model of a model frame."""
     terms = frame.attrs["terms"]
     response = frame_response(frame)
@@ -265,7 +271,8 @@ def fit_frame(
     shift = None if offset is None else as_array(offset)
     if shift is not None and shift.shape != y.shape:
         shift = shift.ravel()
-    parts = least_squares(design, y, frame_weights(frame), shift, responses, tol, singular_ok)
+    settings = (frame_weights(frame), shift, responses, tol, singular_ok)
+    parts = least_squares(design, y, *settings, lambda: build_design(terms, frame, contrasts).x)
     optional = {
         "na.action": get_attr(frame, "na.action"),
         "offset": None if shift is None else labelled(shift, None),
@@ -274,7 +281,7 @@ def fit_frame(
     }
     parts.update({name: value for name, value in optional.items() if value is not None})
     parts.update(call=made_by, terms=terms, model=frame)
-    return parts, design
+    return parts
 
 
 def lm_classes(parts: Fields) -> tuple[str, ...]:
@@ -322,14 +329,14 @@ def lm(
     if dots:
         tol = dots.get("tol", tol)
         warn_of_extras(dots.without("tol"))
-    parts, design = fit_frame(frame, ctx.match_call(), contrasts, singular_ok, tol)
+    parts = fit_frame(frame, ctx.match_call(), contrasts, singular_ok, tol)
     if not model:
         del parts["model"]
     if x:
-        parts["x"] = design.as_matrix()
+        parts["x"] = build_design(parts["terms"], frame, contrasts).as_matrix()
     if y:
         values, responses = response_array(frame.data[0])
-        parts["y"] = labelled(values, design.rows, responses)
+        parts["y"] = labelled(values, row_labels(frame), responses)
     if not qr:
         parts.pop("qr", None)
     return record(parts, *lm_classes(parts))

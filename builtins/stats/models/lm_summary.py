@@ -86,7 +86,7 @@ def estimable_part(fit: Value, parts: Fields) -> tuple[Array, Value, Array, Valu
     factored = (parts.get("qr") or qr_lm(fit)).data[0].data.reshape(len(estimates), -1)
     inverse = triangle_inverse(factored[:rank, :rank].T)
     if rank < len(estimates):
-        estimates, names = estimates[~missing], names.take(np.flatnonzero(~missing))
+        estimates, names = estimates[~missing], names and names.take(np.flatnonzero(~missing))
     return estimates, names, inverse.dot(inverse.T), aliased
 
 

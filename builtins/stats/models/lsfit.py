@@ -54,7 +54,7 @@ def lsfit(
     if (weights < 0).any():
         raise RError("negative weights not allowed")
     complete = ~np.isnan(columns.sum(axis=1) + response + weights)
-    if left_out := np.count_nonzero(~complete):
+    if left_out := int(np.count_nonzero(~complete)):
         warn(f"{left_out} missing value{'s' * (left_out > 1)} deleted")
     roots = np.sqrt(weights[complete])
     qr = checked_decomposition(columns[complete], response[complete], tolerance, roots)

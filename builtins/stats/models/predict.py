@@ -13,6 +13,7 @@ from minir.values import (
     NA_REAL,
     NO_DOTS,
     Array,
+    Call,
     Dots,
     Integer,
     RError,
@@ -26,7 +27,6 @@ from minir.values import (
     field,
     fields,
     get_attr,
-    inherits,
     is_data_frame,
     is_numeric,
     make_named,
@@ -40,10 +40,11 @@ from .accessors import like, qr_of, weighted_residuals
 from .design import Design, build_design, design_of
 from .family import Family
 from .formula import formula_env
-from .frame import check_classes, data_scope, model_frame, model_frame_of_fit, model_offset
+from .frame import data_scope, model_frame, model_frame_of_fit, model_offset
 from .lm import Fields, by_row, labelled, record
 from .missing_rows import for_all_rows
 from .terms import delete_response, has_intercept, term_labels
+from .variables import check_classes
 
 RankRule = Literal["warnif", "simple", "non-estim", "NA", "NAwarn"]
 
@@ -73,13 +74,13 @@ def new_design(fit: Value, newdata: Value, na_action: Value = "na.pass") -> tupl
     design = build_design(terms, frame, parts.get("contrasts"))
     if len(design.x) != (given := row_count(newdata)) and is_data_frame(newdata):
         found = len(design.x)
-        if "na.action" not in frame.attrs:
+        if "na.action" not in attrs_of(frame):
             warn(
                 f"'newdata' had {given} row{'s' * (given != 1)} but variable"
                 f"{'s found have' if found != 1 else ' found had'} {found} row{'s' * (found != 1)}",
                 None,
             )
-    offset = model_offset(frame) if "offset" in terms.attrs else None
+    offset = model_offset(frame) if "offset" in attrs_of(terms) else None
     made_by = parts.get("call")
     if made_by is not None and "offset" in made_by.names:
         expr = made_by.args[made_by.names.index("offset")]
@@ -137,7 +138,7 @@ def _prediction_weights(fit: Value, newdata: Value, weights: Value, has_variance
             return fitted_with
     elif weights is MISSING and fitted_with is not None and not has_variance:
         warn("Assuming constant prediction variance even though model fit is weighted\n")
-    if inherits(weights, "formula"):
+    if isinstance(weights, Call):
         if len(weights.args) != 1:
             raise RError("'weights' as formula should be one-sided")
         data = model_frame_of_fit(fit) if newdata is None else newdata
@@ -169,7 +170,7 @@ def predict_lm(
     design, offset = new_design(object, newdata, na_action)
     coefficients = field(object, "coefficients")
     beta = as_array(coefficients)
-    x, rows, doubtful = design.x, design.rows, ()
+    x, rows, doubtful = design.x, design.rows, np.empty(0, int)
     if np.count_nonzero(np.isnan(beta)):
         beta = np.nan_to_num(beta)
         if newdata is not None and rankdeficient == "simple":

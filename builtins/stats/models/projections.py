@@ -79,7 +79,7 @@ class Stratum(NamedTuple):
 
     def error_variance(self) -> float:
         residuals = as_doubles(field(self.fit, "residuals"))
-        return residuals @ residuals / as_int(field(self.fit, "df.residual"))
+        return residuals.dot(residuals) / as_int(field(self.fit, "df.residual"))
 
 
 def strata_of(model: Value) -> list[Stratum]:

@@ -158,7 +158,7 @@ def delete_response(termobj: Value) -> Call:
     """A terms object without its left side."""
     if not get_attr(termobj, "response") or not has_response(termobj):
         return termobj
-    attrs = attrs_of(termobj) | {"response": 0.0}
+    attrs: dict[str, Value] = attrs_of(termobj) | {"response": 0.0}
     for name in ("variables", "predvars"):
         if name in attrs:
             attrs[name] = _without_first(attrs[name])

@@ -1,0 +1,96 @@
+"""The variables of a model frame: their raw values, levels and kinds."""
+
+from __future__ import annotations
+
+from minir.runtime import (
+    Context,
+    Promise,
+    builtin,
+    evaluate,
+)
+from minir.values import (
+    NO_DOTS,
+    Character,
+    LazyDots,
+    RError,
+    Symbol,
+    Value,
+    as_strings,
+    box,
+    field,
+    fields,
+    get_attr,
+    is_factor,
+    length_of,
+    make_frame,
+    make_list,
+    row_count,
+    set_attr,
+)
+
+from .expansion import symbols_in
+from .formula import formula_env
+from .frame import as_factor, data_scope, model_offset, model_response, row_labels, variable_class
+from .terms import has_response, structure_of, to_terms
+
+
+@builtin("model.extract")
+def model_extract(ctx: Context, frame: Value, component: Promise) -> Value:
+    """The response, offset or an extra variable of a model frame."""
+    name = as_strings(ctx.expr("component"))[0]
+    if name == "response":
+        return model_response(frame)
+    found = model_offset(frame) if name == "offset" else field(frame, f"({name})")
+    if length_of(found) == row_count(frame):
+        return set_attr(found, "names", row_labels(frame))
+    return found
+
+
+@builtin("get_all_vars")
+def get_all_vars(formula: Value, data: Value = None, dots: LazyDots = NO_DOTS) -> Value:
+    """The raw variables that a formula mentions, as a data frame."""
+    terms = to_terms(formula, data)
+    scope = data_scope(data, formula_env(terms))
+    exprs = {name: Symbol(name) for name in symbols_in(get_attr(terms, "variables"))}
+    exprs |= dict(zip(dots.names, dots.exprs, strict=True))
+    frame = make_frame({name: evaluate(expr, scope) for name, expr in exprs.items()})
+    rows = get_attr(data, "row.names")
+    return frame if rows is None else set_attr(frame, "row.names", rows)
+
+
+@builtin(".getXlevels")
+def predictor_levels(Terms: Value, m: Value) -> Value:
+    """The levels of each factor among a model's predictors."""
+    names = structure_of(Terms).names[has_response(Terms) :]
+    if not names:
+        return None
+    columns = fields(m)
+    return make_list(
+        (name, get_attr(as_factor(column), "levels"))
+        for name in names
+        if type(column := columns[name]) is Character or is_factor(column)
+    )
+
+
+@builtin(".MFclass")
+def frame_class(x: Value) -> str:
+    """The kind of a variable of a model frame."""
+    return variable_class(box(x))
+
+
+@builtin(".checkMFClasses", visible=False)
+def check_classes(cl: Value, m: Value, ordNotOK: bool = False) -> None:
+    """Stop if new data have variables of other kinds than those a model was fitted to."""
+    fitted = fields(cl)
+    wrong = []
+    for name, column in fields(m).items():
+        new = variable_class(box(column))
+        old = fitted.get(name, new)
+        if old != new and not {old, new} <= {"factor", "ordered", "character"}:
+            wrong.append((name, old, new))
+    if len(wrong) == 1:
+        text = 'variable \'{}\' was fitted with type "{}" but type "{}" was supplied'
+        raise RError(text.format(*wrong[0]), None)
+    if wrong:
+        listing = ", ".join(f"‘{name}’" for name, _, _ in wrong)
+        raise RError(f"variables {listing} were specified with different types from the fit", None)

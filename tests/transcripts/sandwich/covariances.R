@@ -1,0 +1,8 @@
+library(sandwich)
+fit <- lm(mpg ~ wt + hp, mtcars)
+for (type in c("const", "HC0", "HC3", "HC4", "HC5")) print(diag(vcovHC(fit, type)))
+sandwich(glm(carb ~ wt, poisson, mtcars))
+vcovCL(fit, ~cyl)
+NeweyWest(fit)
+kernHAC(fit)
+vcovHAC(fit)

@@ -1,0 +1,6 @@
+library(splines)
+bs(1:6, df = 5)
+new <- data.frame(speed = c(1, 10, 30))
+predict(lm(dist ~ ns(speed, 3), cars), new)
+suppressWarnings(predict(lm(dist ~ bs(speed, knots = 15, degree = 2), cars), new))
+splineDesign(1:9, 4:6, derivs = 1)

@@ -1,0 +1,15 @@
+teeth <- transform(ToothGrowth, dose = factor(dose))
+fit <- aov(len ~ supp * dose, teeth)
+fit
+summary(fit, split = list(dose = list(first = 1, second = 2)))
+TukeyHSD(fit, "dose")
+model.tables(fit, se = TRUE)
+dummy.coef(fit)
+se.contrast(fit, list(supp == "OJ", supp == "VC"), data = teeth)
+model.tables(aov(weight ~ feed, chickwts), "means")
+strata <- aov(uptake ~ Type * factor(conc) + Error(Plant), CO2)
+strata
+summary(strata)
+several <- manova(cbind(mpg, hp) ~ wt + factor(cyl), mtcars)
+summary(several, test = "Wilks")
+anova(lm(cbind(mpg, hp) ~ wt, mtcars))

@@ -1,0 +1,30 @@
+fit <- lm(mpg ~ wt * factor(am), mtcars, weights = carb)
+fit
+summary(fit, correlation = TRUE)
+anova(fit)
+anova(update(fit, . ~ wt), fit)
+confint(fit, level = 0.9)
+c(logLik(fit), AIC(fit), BIC(fit), sigma(fit))
+new <- data.frame(wt = c(2, NA, 4), am = c(0, 1, 1))
+predict(fit, new, interval = "prediction", weights = 2)
+predict(fit, new, type = "terms")
+tryCatch(predict(fit, data.frame(wt = 1, am = 2)), error = conditionMessage)
+
+gaps <- lm(Ozone ~ Temp + I(2 * Temp), airquality, na.action = na.exclude)
+summary(gaps)
+head(cbind(resid(gaps), rstandard(gaps), rstudent(gaps), hatvalues(gaps), cooks.distance(gaps)))
+alias(gaps)
+summary(influence.measures(lm(dist ~ speed, cars)))
+print(coef(lm(Employed ~ ., longley)), digits = 10)
+lm(cbind(mpg, hp) ~ wt, mtcars)
+predict(lm(dist ~ poly(speed, 2), cars), data.frame(speed = c(5, 30)))
+step(lm(mpg ~ wt + drat, mtcars), ~ . + hp, test = "F")$anova
+ls.print(lsfit(cars$speed, cars$dist))
+head(simulate(fit, 2, seed = 1), 2)
+
+# Enough rows for the decomposition to go to LAPACK, with an aliased column.
+set.seed(1)
+large <- data.frame(a = runif(9000), g = gl(4, 1, 9000), b = runif(9000))
+large$y <- large$a + rnorm(9000)
+coef(lm(y ~ a + I(a + 1) + g + b, large))
+coef(glm(y > 0 ~ a + I(a + 1) + g + b, binomial, large))
