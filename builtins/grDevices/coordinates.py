@@ -73,7 +73,7 @@ def _from_one(x: Value, label: Value) -> Coordinates:
         env = get_attr(x, ".Environment") or current().calling_env
         ys, xs = (numbers_of(evaluate(side, env)) for side in x.args)
         return Coordinates(xs, ys, call("deparse1", x.args[1]), call("deparse1", x.args[0]))
-    if inherits(x, "ts"):
+    if inherits(x, "ts") and get_attr(x, "tsp") is not None:
         ys = as_array(x)[:, 0] if is_matrix(x) else as_doubles(x)
         start, _, frequency = as_doubles(get_attr(x, "tsp"))
         return Coordinates(start + np.arange(len(ys)) / frequency, ys, "Time", label)

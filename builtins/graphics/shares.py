@@ -106,7 +106,9 @@ def cdplot(
             )
         middles = (bands[1:, 0] + bands[:-1, 0]) / 2
         middles = (
-            (np.arange(len(names)) + 0.5) / len(names) if np.diff(middles).min() < 0.05 else middles
+            (np.arange(len(names)) + 0.5) / len(names)
+            if np.diff(bands[:, 0]).min() < 0.05
+            else middles
         )
         forward("axis", 1)
         forward("axis", 2, at=middles, labels=default(yaxlabels, Character(names)), tick=False)

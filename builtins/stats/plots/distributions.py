@@ -9,6 +9,7 @@ from minir.values import (
     MISSING,
     NA_REAL,
     NO_DOTS,
+    Array,
     Dots,
     Double,
     Function,
@@ -19,17 +20,19 @@ from minir.values import (
     as_doubles,
     as_str,
     field,
+    fields,
     get_attr,
     length_of,
-    unsupported,
 )
 
 from ...graphics.canvas import canvas
 from ...graphics.forwarding import (
+    POINT_STYLE,
     default,
     forward,
     given_or,
     limits_or,
+    only,
     with_defaults,
 )
 
@@ -110,27 +113,63 @@ def qqplot(
     xlab: Value | Missing = MISSING,
     ylab: Value | Missing = MISSING,
     dots: Dots = NO_DOTS,
-    conf_level: Value = None,
+    conf_level: float | None = None,
+    conf_args: Value = None,
 ) -> Value:
-    """Plot the quantiles of one sample against those of another."""
+    """Plot the quantiles of one sample against those of another, with a band if asked."""
+    result = {"x": call("sort", x), "y": call("sort", y)}
+    sizes, band = [length_of(sample) for sample in result.values()], fields(conf_args)
     if conf_level is not None:
-        raise unsupported("'conf.level' in qqplot()")
-    samples = [call("sort", x), call("sort", y)]
-    count = min(map(length_of, samples))
-    for at, sample in enumerate(samples):
-        if (size := length_of(sample)) > count:
-            samples[at] = np.interp(
-                np.linspace(1, size, count), np.arange(1, size + 1), as_doubles(sample)
+        exact = default(band.get("exact"), sizes[0] * sizes[1] < 10_000)
+        method = {
+            "exact": exact,
+            "simulate": band.get("simulate.p.value", False),
+            "B": band.get("B", 2000),
+        }
+        distance = call("qsmirnov", conf_level, sizes=Double(sizes), **method)
+        result |= _shift_band(sizes[0], as_doubles(result["y"]), distance)
+    for name, values in result.items():
+        if (size := length_of(values)) > min(sizes):
+            thinned = np.interp(
+                np.linspace(1, size, min(sizes)), np.arange(1, size + 1), as_doubles(values)
             )
+            result[name] = Double(np.where(np.isnan(thinned), NA_REAL, thinned))
     if plot_it:
+        titles = {"xlab": given_or(xlab, ctx.label("x")), "ylab": given_or(ylab, ctx.label("y"))}
         forward(
             "plot",
-            *samples,
+            result["x"],
+            result["y"],
             dots,
-            xlab=given_or(xlab, ctx.label("x")),
-            ylab=given_or(ylab, ctx.label("y")),
+            **titles,
+            **({} if conf_level is None else {"type": "n"}),
         )
-    return {"x": samples[0], "y": samples[1]}
+    if plot_it and conf_level is not None:
+        xs, (bottom, top) = as_doubles(result["x"]), canvas().limits("y")
+        low, high = (
+            np.nan_to_num(as_doubles(result[name]), nan=edge)
+            for name, edge in (("lwr", bottom), ("upr", top))
+        )
+        forward(
+            "polygon",
+            np.append(xs, xs[::-1]),
+            np.append(low, high[::-1]),
+            col=band.get("col"),
+            border=band.get("border"),
+        )
+        forward("points", result["x"], result["y"], only(dots, *POINT_STYLE))
+    return result
+
+
+def _shift_band(count: int, y: Array, distance: float) -> dict[str, Value]:
+    """Doksum and Sievers' (1976) band: the y whose share is within a distance of each x's."""
+    shares, padded = np.arange(1, count + 1) / count, np.concatenate(([NA_REAL], y, [NA_REAL]))
+    ranks = (
+        np.ceil((shares - distance) * len(y) - 1e-9),
+        np.floor((shares - 1 / count + distance) * len(y) + 1 + 1e-9),
+    )
+    lower, upper = (Double(padded[rank.clip(0, len(y) + 1).astype(int)]) for rank in ranks)
+    return {"lwr": lower, "upr": upper}
 
 
 @builtin("plot.density", visible=False)
@@ -218,7 +257,7 @@ def plot_stepfun(
             knots,
             at_knots,
             pch=pch,
-            cex=default(cex_points, dots.get("cex")),
+            cex=default(cex_points, dots.get("cex", canvas().par["cex"])),
             col=default(col_points, col),
         )
     if verticals:
