@@ -1,7 +1,7 @@
 # Writes builtins/PACKAGE/data/NAME.rds for each data set that minir ships.
 # Run it with GNU R from the project's root: Rscript tools/export_datasets.R [PACKAGE...]
 packages <- commandArgs(trailingOnly = TRUE)
-if (!length(packages)) packages <- c("datasets", "MASS", "boot", "carData", "lattice", "ggplot2")
+if (!length(packages)) packages <- c("datasets", "MASS", "boot", "carData", "lattice", "ggplot2", "lmtest")
 left_out <- c("MplsStops")  # Larger than all the other data sets of its package together.
 
 for (package in packages) {

@@ -25,8 +25,10 @@ from minir.values import (
     as_integers,
     as_str,
     field,
+    fields,
     inherits,
     length_of,
+    make_frame,
     warn,
 )
 
@@ -240,3 +242,18 @@ def anova_glm(
         f"Response: {response_text(object)}\n\nTerms added sequentially (first to last)\n\n"
     )
     return anova_table(columns, ["NULL", *labels], [heading])
+
+
+@builtin("stat.anova")
+def stat_anova(table: Value, test: str, scale: float, df_scale: float, n: float) -> Value:
+    """An analysis-of-variance table with a test added."""
+    test = choose(test, ("Rao", "LRT", "Chisq", "F", "Cp"))
+    given = {name: as_doubles(column) for name, column in fields(table).items()}
+    change = given["Rao"] if test == "Rao" else given.get("Deviance", given.get("Sum of Sq"))
+    misfit = given.get("Resid. Dev", given.get("RSS", 0))
+    cp = misfit + 2 * scale * (n - given.get("Resid. Df", given.get("Res.Df", np.zeros(1))))
+    if change is None:
+        raise RError("the table has no column of deviances or sums of squares")
+    return call(
+        "cbind", table, make_frame(test_columns(test, change, given["Df"], scale, df_scale, cp))
+    )

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 from minir.runtime import builtin, call
-from minir.values import MISSING, Character, RError, Value
+from minir.values import MISSING, Character, RError, Value, as_array, dimnames_of, field, length_of
 
 from .formula import update_formula
 from .terms import structure_of, to_terms
@@ -54,3 +56,21 @@ def drop_scope(terms1: Value, terms2: Value = MISSING) -> Character:
 def add_scope(terms1: Value, terms2: Value) -> Character:
     """The terms of a larger model that can be added to a model."""
     return Character(addable(term_sets(terms1), term_sets(terms2)))
+
+
+def _sets_of_matrix(factors: Value) -> TermSets:
+    if not length_of(factors):
+        return {}
+    names, labels = (part or [] for part in dimnames_of(factors))
+    members = (frozenset(compress(names, column)) for column in as_array(factors).T)
+    return dict(zip(members, labels, strict=True))
+
+
+@builtin("factor.scope")
+def factor_scope(factor: Value, scope: Value) -> Value:
+    """The terms that can be dropped and added, from the `factors` of terms objects."""
+    present, lower, upper = _sets_of_matrix(factor), field(scope, "drop"), field(scope, "add")
+    return {
+        "drop": Character([] if lower is None else droppable(present, _sets_of_matrix(lower))),
+        "add": Character([] if upper is None else addable(present, _sets_of_matrix(upper))),
+    }

@@ -212,3 +212,10 @@ def index_terms(termobj: Value, i: Value) -> Value:
     """A terms object with only the chosen terms."""
     chosen = box(call("[", np.arange(len(term_labels(termobj))), i))
     return keep_terms(termobj, chosen.data.tolist())
+
+
+@builtin("is.empty.model")
+def is_empty_model(x: Value) -> bool:
+    """Whether a model has neither terms nor an intercept."""
+    terms = to_terms(x)
+    return not term_labels(terms) and not has_intercept(terms)

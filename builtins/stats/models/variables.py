@@ -6,10 +6,13 @@ from minir.runtime import (
     Context,
     Promise,
     builtin,
+    call,
     evaluate,
 )
 from minir.values import (
+    MISSING,
     NO_DOTS,
+    Call,
     Character,
     LazyDots,
     RError,
@@ -28,9 +31,17 @@ from minir.values import (
     set_attr,
 )
 
-from .expansion import symbols_in
-from .formula import formula_env
-from .frame import as_factor, data_scope, model_offset, model_response, row_labels, variable_class
+from .expansion import sum_of, symbols_in
+from .formula import formula_env, make_formula
+from .frame import (
+    as_factor,
+    data_scope,
+    frame_from_call,
+    model_offset,
+    model_response,
+    row_labels,
+    variable_class,
+)
 from .terms import has_response, structure_of, to_terms
 
 
@@ -94,3 +105,17 @@ def check_classes(cl: Value, m: Value, ordNotOK: bool = False) -> None:
     if wrong:
         listing = ", ".join(f"‘{name}’" for name, _, _ in wrong)
         raise RError(f"variables {listing} were specified with different types from the fit", None)
+
+
+@builtin("expand.model.frame")
+def expand_model_frame(
+    model: Value, extras: Value, envir: Value = None, na_expand: bool = False
+) -> Value:
+    """A fitted model's frame with more variables from its data."""
+    old = call("formula", model)
+    added = extras.args[-1] if type(extras) is Call else sum_of(map(Symbol, as_strings(extras)))
+    wider = make_formula((old.args[0], sum_of([old.args[1], added])), envir or formula_env(old))
+    if not na_expand:
+        return frame_from_call(model, wider)
+    frame = frame_from_call(model, wider, na_action="na.pass")
+    return call("[", frame, row_labels(call("model.frame", model)), MISSING, drop=False)
