@@ -6,12 +6,42 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from minir.embedding.session import Result, Session
+    from minir.embedding.results import LimitError, Plot, Result
+    from minir.embedding.sandbox import Sandbox
+    from minir.embedding.session import Session
+    from minir.embedding.to_python import RObject
+    from minir.teaching.grading import grade
+    from minir.teaching.knitting import knit
     from minir.values import RError
 
-__all__ = ["RError", "Result", "Session"]
+__all__ = [
+    "LimitError",
+    "Plot",
+    "RError",
+    "RObject",
+    "Result",
+    "Sandbox",
+    "Session",
+    "grade",
+    "knit",
+]
 
-_HOMES = {"RError": "values", "Result": "embedding.session", "Session": "embedding.session"}
+_HOMES = {
+    "LimitError": "embedding.results",
+    "Plot": "embedding.results",
+    "RError": "values",
+    "RObject": "embedding.to_python",
+    "Result": "embedding.results",
+    "Sandbox": "embedding.sandbox",
+    "Session": "embedding.session",
+    "grade": "teaching.grading",
+    "knit": "teaching.knitting",
+}
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext minir` calls."""
+    importlib.import_module("minir.embedding.jupyter.magics").register(shell)
 
 
 def __getattr__(name: str) -> Any:

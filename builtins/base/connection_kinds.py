@@ -51,7 +51,7 @@ class File(Connection):
             mode = self.mode[0] + ("+b" if self.mode[0] == "r" else "b")
             try:
                 path = current().gateway.writable(local_path(self.description))
-                self.file = open(path, mode)  # noqa: SIM115
+                self.file = current().gateway.open_for_writing(path, mode)
             except OSError as fault:
                 self.is_open = False
                 raise cannot_open(self.description, fault) from None

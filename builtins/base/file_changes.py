@@ -179,7 +179,8 @@ def file_append(file1: Character, file2: Character) -> Value:
     """Add the contents of `file2` to the end of `file1`."""
 
     def append(target: str, source: str) -> None:
-        with open(_readable(source), "rb") as file, open(_writable(target), "ab") as longer:
+        appending = current().gateway.open_for_writing
+        with open(_readable(source), "rb") as file, appending(_writable(target), "ab") as longer:
             longer.write(file.read())
 
     counter = range(max(len(file1), len(file2)))

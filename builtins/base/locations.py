@@ -29,7 +29,7 @@ def where_it_looked(path: str) -> str:
     import difflib
 
     gateway = current().gateway
-    folder, name = os.path.split(os.path.normpath(gateway.absolute(path)))
+    folder, name = os.path.split(os.path.normpath(gateway.readable(path)))
     advice = f"Looked for '{name}' in {folder}"
     advice += "." if os.path.isdir(folder) else ", a folder that does not exist."
     near: dict[str, str] = {}
@@ -84,7 +84,11 @@ def saving(path: str, append: bool = False, compressed: bool = False) -> Iterato
     gateway = current().gateway
     path = local_path(path)
     try:
-        with open(gateway.writable(path), "ab") if append else gateway.replacing(path) as file:
+        with (
+            gateway.open_for_writing(gateway.writable(path), "ab")
+            if append
+            else gateway.replacing(path)
+        ) as file:
             yield file
     except BrokenPipeError:
         raise

@@ -34,6 +34,13 @@ class Gateway:
     def allow_process(self, command: str) -> None:
         """Raise an R error if programs may not be started."""
 
+    def ran_out_of_memory(self) -> None:
+        """Hear of a failed allocation before R's handlers do."""
+
+    def open_for_writing(self, target: str, mode: str) -> IO[bytes]:
+        """Open a host path that `writable` gave, in a binary mode."""
+        return open(target, mode)
+
     @contextmanager
     def replacing(self, path: str) -> Iterator[IO[bytes]]:
         """Write a whole file. The old one stays as it was unless the block ends well."""
@@ -42,13 +49,13 @@ class Gateway:
         target = self.writable(path)
         if os.path.exists(target) and not (os.path.isfile(target) and os.access(target, os.W_OK)):
             # A device is written in place; a folder or a protected file gives its own error.
-            with open(target, "wb") as device:
+            with self.open_for_writing(target, "wb") as device:
                 yield device
             return
         target = os.path.realpath(target)
         draft = f"{target}.{os.urandom(4).hex()}.part"
         try:
-            with open(draft, "xb") as file:
+            with self.open_for_writing(draft, "xb") as file:
                 yield file
             if os.path.exists(target):
                 shutil.copymode(target, draft)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable
+from types import ModuleType
 
 from minir.syntax.errors import RSyntaxError
 from minir.syntax.parser import parse_each
@@ -73,6 +75,8 @@ def flush_warnings(lead: str = "") -> None:
     if interpreter.warnings:
         interpreter.last_warnings, interpreter.warnings = interpreter.warnings, []
         interpreter.console.show_warnings(interpreter.last_warnings, lead)
+        if not lead and (hint := _hints().hint_for_warning(*interpreter.last_warnings[0])):
+            interpreter.console.write_error(f"{hint}\n")
 
 
 def run_source(
@@ -107,8 +111,13 @@ def report_error(error: RError) -> None:
         console.write_error("".join(f"  {line}\n" for line in error.message.splitlines()))
     else:
         console.write_error(describe_error(error))
-    if error.location:
-        console.write_error(f"  at {error.location}\n")
-    if error.hint:
-        console.write_error(f"{error.hint}\n")
     flush_warnings("In addition: ")
+    if place := _hints().place_of_error(error):
+        console.write_error(f"  {place}\n")
+    if hint := _hints().hint_for(error):
+        console.write_error(f"{hint}\n")
+
+
+def _hints() -> ModuleType:
+    # Hints are built on the runtime, and a script that goes well never needs them.
+    return importlib.import_module("minir.teaching.hints")
