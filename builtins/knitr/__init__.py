@@ -1,0 +1,3 @@
+"""Tables, images and chunk options for R Markdown documents."""
+
+VERSION = "1.52"

@@ -1,0 +1,1 @@
+"""What helps people learn and teach: hints, help, completion, grading and knitting."""
