@@ -186,8 +186,6 @@ def lbfgsb(
             report_end(value, iterations, code == 0)
         return Minimum(x, value, count, count, code, text)
 
-    if control.trace:
-        write(f"N = {len(start)}, M = {control.lmm} machine precision = {EPSILON:g}\n")
     x, value, g = latest = evaluate(np.clip(start, lower, upper))
     previous = math.inf
     while True:

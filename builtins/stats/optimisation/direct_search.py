@@ -17,13 +17,15 @@ _BIG = 1e35
 _GOLDEN = (3 - math.sqrt(5)) / 2
 
 
-def brent(f: Callable[[float], float], a: float, b: float, tol: float) -> float:
+def brent(
+    f: Callable[[float], float], a: float, b: float, tol: float, eps: float = EPSILON**0.5
+) -> float:
     """Brent's (1973) golden-section search with parabolic interpolation."""
     v = w = x = a + _GOLDEN * (b - a)
     fv = fw = fx = f(x)
     d = e = 0.0
     while True:
-        middle, slack = (a + b) / 2, math.sqrt(EPSILON) * abs(x) + tol / 3
+        middle, slack = (a + b) / 2, eps * abs(x) + tol / 3
         if abs(x - middle) <= 2 * slack - (b - a) / 2:
             return x
         p = q = r = 0.0
@@ -97,9 +99,9 @@ def nelder_mead(f: Objective, start: Array, control: Control) -> Minimum:
         if reflected < values[low]:
             action, far = "EXTENSION", gamma * mirrored + (1 - gamma) * centre
             value = height(far)
-            points[high], values[high] = (
-                (far, value) if value < reflected else (mirrored, reflected)
-            )
+            if not value < reflected:
+                action, far, value = "REFLECTION", mirrored, reflected
+            points[high], values[high] = far, value
         else:
             action = "HI-REDUCTION"
             if reflected < values[high]:

@@ -245,7 +245,7 @@ def optim_hess(
 def finite_height(value: Value, caller: str, sign: float = 1.0) -> float:
     """What a function returned, as a number that a minimiser can compare."""
     if type(value) is not float:
-        if length_of(value) != 1 or type_of(value) not in ("double", "integer", "logical"):
+        if length_of(value) != 1 or type_of(value) not in ("double", "integer"):
             raise RError(f"invalid function value in {caller}")
         value = as_float(value)
     value *= sign

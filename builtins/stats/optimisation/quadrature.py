@@ -241,7 +241,7 @@ def integrate(
     def heights(x: Array) -> Array:
         values = curve(x)
         if len(numbers := as_doubles(values)) != len(x):
-            raise RError("evaluation of function gives a result of incorrect length")
+            raise RError("evaluation of function gave a result of wrong length")
         if type_of(values) not in ("double", "integer"):
             raise RError("evaluation of function gives a result of incorrect type")
         if not np.isfinite(numbers).all():
