@@ -32,6 +32,8 @@ def _points(x: Value, y: Value, ties: Value, drop_missing: bool = True) -> tuple
     """The points in order of x, with those of equal x made one by `ties`."""
     pairs = call("xy.coords", x, y, setLab=False)
     xs, ys = as_doubles(field(pairs, "x")), as_doubles(field(pairs, "y"))
+    if not drop_missing and np.isnan(xs).any():
+        raise RError("approx(x,y, .., na.rm=FALSE): NA values in x are not allowed")
     complete = ~(np.isnan(xs) | (np.isnan(ys) & drop_missing))
     xs, ys = xs[complete], ys[complete]
     if ties == "ordered":

@@ -224,5 +224,5 @@ def with_contrasts(
         if is_character(chosen):
             chosen = match_function(chosen, ctx.env)
         if isinstance(chosen, Function):
-            chosen = call(chosen, len(levels_of(object)), dots)
+            chosen = call(chosen, get_attr(object, "levels"), dots)
     return set_contrasts(object, how_many, Character([chosen]) if type(chosen) is str else chosen)

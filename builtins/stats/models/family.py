@@ -11,7 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minir.runtime import Context, Promise, builtin, call, evaluate, generic, match_function, write
+from minir.runtime import (
+    Context,
+    Promise,
+    builtin,
+    call,
+    evaluate,
+    force,
+    generic,
+    match_function,
+    write,
+)
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -25,6 +35,7 @@ from minir.values import (
     Environment,
     Expression,
     Function,
+    LazyDots,
     List,
     Missing,
     RError,
@@ -84,15 +95,18 @@ def _array_function(part: str, kind: Value) -> Callable[..., Any]:
 
 
 @builtin(".familyFunction")
-def family_function(part: str, kind: Value, dots: Dots = NO_DOTS) -> Value:
+def family_function(part: str, kind: Value, dots: LazyDots = NO_DOTS) -> Value:
     """Compute one of a family's functions."""
-    arrays = [as_doubles(value) for value in dots.values]
+    # Callers leave out the trials (1) and the deviance (4) where a likelihood ignores them.
+    unused = {"binomial": (4,), "poisson": (1, 4)}.get(kind, (1,)) if part == "aic" else ()
+    values = [1.0 if at in unused else force(value) for at, value in enumerate(dots.values)]
+    arrays = [as_doubles(value) for value in values]
     if part in ("dev.resids", "aic"):
         arrays[1:4] = [recycle(array, len(arrays[0])) for array in arrays[1:4]]
     result = _array_function(part, kind)(*arrays)
     if part in ("validmu", "valideta", "aic"):
         return result
-    return Double(result, attrs_of(dots.values[0]) or None)
+    return Double(result, attrs_of(values[0]) or None)
 
 
 def _closure(part: str, kind: Value) -> Closure:

@@ -96,6 +96,12 @@ def dispersion_of(fit: Value) -> float:
     return float((weights * as_doubles(field(fit, "residuals")) ** 2)[weights > 0].sum()) / df
 
 
+@builtin("sigma.glm")
+def sigma_glm(object: Value, dots: Dots = NO_DOTS) -> float:
+    """The square root of the dispersion."""
+    return math.sqrt(dispersion_of(object))
+
+
 @builtin("summary.glm")
 def summary_glm(
     object: Value,

@@ -273,6 +273,10 @@ def fit_frame(
         shift = shift.ravel()
     settings = (frame_weights(frame), shift, responses, tol, singular_ok)
     parts = least_squares(design, y, *settings, lambda: build_design(terms, frame, contrasts).x)
+    titles = get_attr(get_attr(response, "dimnames"), "names") if y.ndim > 1 else None
+    for name in ("residuals", "fitted.values") if titles else ():
+        dimnames = set_attr(get_attr(parts[name], "dimnames"), "names", titles)
+        parts[name] = set_attr(parts[name], "dimnames", dimnames)
     optional = {
         "na.action": get_attr(frame, "na.action"),
         "offset": None if shift is None else labelled(shift, None),

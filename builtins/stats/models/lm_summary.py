@@ -32,6 +32,7 @@ from minir.values import (
     get_attr,
     is_call,
     length_of,
+    make_array,
     make_list,
     make_matrix,
     names_of,
@@ -282,8 +283,9 @@ def residual_products(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The residual sums of squares and products of a model with several responses."""
     residuals = weighted_residuals(object)
     names = dimnames_of(field(object, "residuals"))[1]
+    titles = names_of(get_attr(field(object, "residuals"), "dimnames"))
     parts = {
-        "SSD": make_matrix(residuals.T @ residuals, names, names),
+        "SSD": make_array(residuals.T @ residuals, (names, names), titles and titles[1:] * 2),
         "call": field(object, "call"),
         "df": field(object, "df.residual"),
     }

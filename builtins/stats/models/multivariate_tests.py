@@ -141,8 +141,13 @@ def _transformation(p: int, dots: Dots) -> tuple[Array, list[str]]:
     for title, space in (("Contrasts orthogonal to", inner), ("Contrasts spanned by", outer)):
         if space is not None:
             notes.append(f"\n{title}\n{call_text(space)}\n")
-    weights, vectors = np.linalg.eigh(span)
-    return vectors[:, weights > 0.5].T, notes
+    span[np.abs(span) < 1e-7] = 0
+    return span[decompose(span.T).kept], notes
+
+
+def _whitening(contrasts: Array) -> Array:
+    """The matrix that makes contrasts orthonormal."""
+    return decompose(contrasts.T).r_inverse().T
 
 
 def _spherical_columns(
@@ -155,9 +160,9 @@ def _spherical_columns(
     columns = {"F": ratios, "num Df": counts * p, "den Df": np.full(len(counts), df * p)}
     for name, epsilon in (("Pr(>F)", 1), ("G-G Pr", greenhouse), ("H-F Pr", min(huynh, 1))):
         columns[name] = f_tail(ratios, counts * p * epsilon, df * p * epsilon)
-    return (
-        columns,
-        f"Greenhouse-Geisser epsilon: {greenhouse:.4f}\nHuynh-Feldt epsilon:        {huynh:.4f}\n",
+    shown = as_strings(call("format", np.array([greenhouse, huynh]), digits=4))
+    return columns, "Greenhouse-Geisser epsilon: {}\nHuynh-Feldt epsilon:        {}\n".format(
+        *shown
     )
 
 
@@ -189,6 +194,8 @@ def anova_mlm(
         rows, notes = [str(at + 1) for at in range(len(models))], [model_lines(models), *notes]
         columns = {"Res.Df": df, "Df": after_na(np.diff(df)), "Gen.var.": spreads}
     if test == "Spherical":
+        basis = _whitening(contrasts)
+        products, error = [basis @ ss @ basis.T for ss in products], basis @ error @ basis.T
         tests, note = _spherical_columns(products, counts, error, error_df)
         notes.append(note)
     else:
@@ -210,6 +217,7 @@ def mauchly_test(object: Value, dots: Dots = NO_DOTS) -> Value:
     products = object if inherits(object, "SSD") else call("SSD", object)
     whole, n = as_array(field(products, "SSD")), as_int(field(products, "df"))
     contrasts, notes = _transformation(len(whole), dots)
+    contrasts = _whitening(contrasts) @ contrasts
     error = contrasts @ whole @ contrasts.T
     p = len(error)
     log_w = np.linalg.slogdet(error)[1] - p * np.log(error.trace() / p)

@@ -14,6 +14,7 @@ from minir.values import (
     Character,
     Dots,
     Double,
+    Logical,
     RError,
     Value,
     as_array,
@@ -88,6 +89,7 @@ def termplot(
     smooth: Value = None,
     ylim: Value = "common",
     plot: bool = True,
+    transform_x: Logical | None = None,
 ) -> Value:
     """Draw what each term of a model contributes against its predictor."""
     predicted = call("predict", model, type="terms", se_fit=True, terms=terms)
@@ -109,6 +111,8 @@ def termplot(
             is_factor(carrier),
             symbols_in(call("str2lang", label))[0],
         )
+        if not is_level and transform_x and transform_x.data[at % len(transform_x)]:
+            x, name = as_doubles(field(model_frame_of_fit(model), label))[: len(x)], label
         places, first = np.unique(x, return_index=True)
         y, error = fits[first, at], errors[first, at]
         curves[name] = make_frame(
