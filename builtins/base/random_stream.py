@@ -217,10 +217,12 @@ class RandomStream(Binding):
         self._exponential_table = (_LOG_2_SUMS[whole - exponent] + fraction).data, ends.data
         return self._exponential_table
 
+    def exponentials_by_position(self) -> tuple[Any, Any]:
+        table = self._exponential_table
+        return table if self.position < len(table[1]) else self._tabulate_exponentials()
+
     def exponential(self) -> float:
-        values, ends = self._exponential_table
-        if self.position >= len(ends):
-            values, ends = self._tabulate_exponentials()
+        values, ends = self.exponentials_by_position()
         at = self.position
         self.position = ends[at]
         return values[at]

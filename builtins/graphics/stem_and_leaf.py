@@ -59,7 +59,7 @@ def stem(x: Value, scale: float = 1.0, width: int = 80, atom: float = 1e-08) -> 
             at += 1
         label = int((high if low < 0 else low) / 10)
         text = "-0" if label == 0 and high <= 0 else str(label)
-        shown = "".join(leaves[: max(width - 2 * stem_width - 2, 0)])
+        shown = "".join(leaves[: max(width - 12, 0)])
         overflow = f"+{len(leaves) - width}" if len(leaves) > width else ""
         lines.append(f"  {text:>{stem_width}} | {shown}{overflow}")
         low = high

@@ -198,6 +198,12 @@ class Gamma(Positive):
     def support(self, *parameters: Numbers) -> Ends:
         return 0.0, pick(parameters[0] == 0, 0.0, _INF)
 
+    def cumulative(
+        self, x: Numbers, *parameters: Numbers, lower: bool = True, log: bool = False
+    ) -> Numbers:
+        # With a shape of 0, R counts the mass at 0 as above it.
+        return super().cumulative(x - (x == 0) * 1.0, *parameters, lower=lower, log=log)
+
     def density(self, log: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
         small = shape < 1
         term = poisson_term(pick(small, shape, shape - 1), x / scale, log)

@@ -43,12 +43,18 @@ _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.o
 _WIDE_WORK = 2_000_000
 """Up to this many products, sums are in long double as in R; beyond, BLAS is as good and faster."""
 _wide = np.longdouble
-_total = np.add.reduce
+_ONES = [np.ones(count, _wide) for count in range(129)]
+
+
+def _mean(wide: Array) -> float:
+    """For a few numbers, a dot product starts up much sooner than a sum."""
+    count = len(wide)
+    return float((wide.dot(_ONES[count]) if count < len(_ONES) else wide.sum()) / count)
 
 
 def _centred(numbers: Array) -> Array:
     wide = numbers.astype(_wide)
-    wide -= float(_total(wide) / len(wide))
+    wide -= _mean(wide)
     return wide
 
 
@@ -56,7 +62,7 @@ def mean_and_variance(numbers: Array) -> tuple[float, float]:
     """The variance is NA for fewer than two numbers."""
     count = len(numbers)
     wide = numbers.astype(_wide)
-    mean = float(_total(wide) / count)
+    mean = _mean(wide)
     wide -= mean
     return mean, float(wide.dot(wide) / (count - 1)) if count > 1 else NA_REAL
 
@@ -248,7 +254,9 @@ def var(x: Value, y: Value = None, na_rm: bool = False, use: str | Missing = MIS
     Example:
         var(c(2, 4, 4, 5))
     """
-    if y is None and use is MISSING and (type(x) is Double or is_numeric(x)) and not is_matrix(x):
+    if type(x) is Double and y is None and not x.attrs and not na_rm and use is MISSING:
+        return variance_of(x.data)
+    if y is None and use is MISSING and is_numeric(x) and not is_matrix(x):
         numbers = as_doubles(x)
         return variance_of(numbers[~np.isnan(numbers)] if na_rm else numbers)
     x, y = _unframed(x), _unframed(y)

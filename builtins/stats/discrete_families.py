@@ -7,10 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from minir.values import Array
+from minir.values import Array, Value, warn
 
 from .continuous_families import BETA, GAMMA, Ends
-from .distribution import Discrete, Tabulated, is_fractional
+from .distribution import Discrete, Tabulated, is_fractional, numbers_of
 from .special_functions import Numbers, binomial_term, one_by_one, patch, pick, poisson_term
 
 
@@ -25,6 +25,12 @@ class Binomial(Discrete):
 
     def ends(self, *parameters: Numbers) -> Ends:
         return 0.0, parameters[0]
+
+    def p(self, lower: bool, log: bool, *values: Value) -> Value:
+        sizes = numbers_of(values[1])
+        for size in sizes[is_fractional(sizes)]:
+            warn(f"non-integer n = {size:f}")
+        return super().p(lower, log, *values)
 
     def density(self, log: bool, x: Numbers, n: Numbers, p: Numbers) -> Numbers:
         return binomial_term(x, np.rint(n), p, 1 - p, log)

@@ -89,8 +89,7 @@ def _large_binomial(random: RandomStream, n: int, p: float) -> int:
         if height < normal - margin:
             return x
         if height <= normal + margin:
-            peak = n * p + p
-            x1, f1, z, w = x + 1, peak + 1, n + 1 - peak, n - x + 1
+            x1, f1, z, w = x + 1, mode + 1, n + 1 - mode, n - x + 1
             bound = middle * log(f1 / x1) + (n - mode + 0.5) * log(z / w)
             bound += (x - mode) * log(w * p / (x1 * q)) + sum(map(_stirling, (f1, z, x1, w)))
             if height <= bound:

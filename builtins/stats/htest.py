@@ -97,7 +97,8 @@ def normal_p_value(z: float, alternative: str) -> float:
 
 
 def _wrapped(text: str, prefix: str = "") -> list[str]:
-    return [prefix + line for line in wrap_paragraph(text, 0.9 * int_option("width"))]
+    lines = wrap_paragraph(text, 0.9 * int_option("width"))
+    return [prefix + line if line else "" for line in lines]
 
 
 def _formatted(value: Value, digits: int) -> list[str]:

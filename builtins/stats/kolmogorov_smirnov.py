@@ -138,6 +138,26 @@ def psmirnov(
     return np.log(chances) if log_p else chances
 
 
+@builtin("qsmirnov")
+def qsmirnov(
+    p: Double,
+    sizes: Integer,
+    z: Double | None = None,
+    alternative: Alternative = "two.sided",
+    exact: bool = True,
+    simulate: bool = False,
+    B: int = 2000,
+) -> Array:
+    """Quantiles of the two-sample statistic."""
+    cells = int(sizes.data.prod())
+    if cells < 10000 and len(sizes) == 2:
+        points = np.unique(np.subtract.outer(*(np.arange(k + 1) / k for k in sizes.data.tolist())))
+    else:
+        points = np.arange(-10000, 10001) / 10001
+    chances = psmirnov(Double(points), sizes, z, alternative, exact, simulate, B)
+    return np.array([points[chances >= share].min(initial=math.inf) for share in p.data])
+
+
 @builtin("rsmirnov")
 def rsmirnov(
     n: int, sizes: Integer, z: Double | None = None, alternative: Alternative = "two.sided"

@@ -80,7 +80,7 @@ def _components(
 ) -> Value:
     x = call("as.matrix", x)
     if is_character(x):
-        raise RError("'x' must be numeric")
+        raise RError("'x' must be numeric or complex")
     data, (rows, columns) = as_array(x), dimnames_of(x)
     count, width = data.shape
     if not data.size:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .continuous_families import BETA, FISHER, GAMMA, NORMAL, STUDENT
 from .distribution import Distribution
-from .special_functions import Numbers, patch
+from .special_functions import Numbers, patch, special
 
 
 def _apply(
@@ -43,14 +43,12 @@ def pt(t: Numbers, df: Numbers, lower: bool = True) -> Numbers:
 
 
 def qt(p: Numbers, df: Numbers, lower: bool = True) -> Numbers:
-    if type(p) is float and type(df) is float and df > 0 and 0 < p < 1:
-        return float(STUDENT.inverse(lower, p, df))
+    if type(p) is float and type(df) is float and lower and 1 <= df < 1e20 and 0.5 < p < 1:
+        return float(special.stdtrit(df, p))
     return _apply(STUDENT, STUDENT.quantile, lower, p, df)
 
 
 def pchisq(x: Numbers, df: Numbers, lower: bool = True) -> Numbers:
-    # With no degrees of freedom, R counts the mass at 0 as above it.
-    x = x - 1e-300 * (df == 0)
     return _apply(GAMMA, GAMMA.cumulative, lower, x, df / 2, 2.0)
 
 

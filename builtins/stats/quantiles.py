@@ -182,12 +182,12 @@ def quantile(
                 raise RError("'probs' outside [0,1]")
             shares[at] = float(p > 1)
     if not 1 <= type_ <= 9:
-        raise RError("'type' must be an integer from 1 to 9")
+        raise RError("'type' must be an integer in 1..9")
     if fuzz is MISSING:
         fuzz = 0.0 if type_ == 7 else 4 * EPSILON
     labels = {"names": _percent_names(tuple(shares), digits)} if names and shares else None
     result = Double(_of_sorted(ordered, shares, type_, fuzz), labels)
-    if type(x) in (Integer, Logical) and type_ in (1, 3):
+    if is_factor(x):
         result = Integer(np.nan_to_num(result.data, nan=Integer.na), labels)
     if is_object(x) and inherits(x, "factor", "Date", "POSIXct", "difftime"):
         kept = ("levels", "class", "tzone", "units")

@@ -184,10 +184,11 @@ def _exact_scale_limits(
     alpha = (1 - level) / (2 if alternative == "two.sided" else 1)
     least, most = chances.cumsum().searchsorted([alpha, 1 - alpha])
     centre = round(float(np.arange(len(chances)) @ chances), 6)
-    lows, highs = ratios[steps >= least], ratios[steps > most]
-    if len(lows) and len(highs):
+    lows, beyond = ratios[steps >= least - 1], steps[steps > most]
+    if len(lows) and len(beyond):
+        highs = ratios[steps == beyond.min()]
         low = 0 if alternative == "less" else lows[0]
-        limits = interval(low, math.inf if alternative == "greater" else highs[0], level)
+        limits = interval(low, math.inf if alternative == "greater" else highs[-1], level)
     else:
         warn(_NO_INTERVAL)
         limits = interval(NA_REAL, NA_REAL, level)

@@ -39,6 +39,12 @@ def _log(x: Numbers) -> Numbers:
     return from_libm(np.log)(x) if type(x) is np.ndarray else math.log(x) if x > 0 else np.log(x)
 
 
+def _exp(x: Numbers) -> Numbers:
+    if type(x) is np.ndarray:
+        return from_libm(np.exp)(x)
+    return np.float64(math.exp(x)) if x < 709 else np.exp(x)
+
+
 def pick(condition: Numbers, yes: Numbers, no: Numbers) -> Numbers:
     """`numpy.where`, quick for a single condition."""
     if type(condition) is np.ndarray:
@@ -91,7 +97,7 @@ _STIRLING_SERIES = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 
 
 
 def _small_stirling_error(n: Numbers) -> Numbers:
-    twice = np.maximum(2 * n, 0).astype(int)
+    twice = np.maximum(2 * n, 0).astype(int) if type(n) is np.ndarray else int(max(2 * n, 0))
     return patch(
         _HALF_INTEGER_ERRORS[twice],
         twice != 2 * n,
@@ -135,7 +141,7 @@ def binomial_term(x: Numbers, n: Numbers, p: Numbers, q: Numbers, log: bool) -> 
     core = core - deviance_part(x, n * p) - deviance_part(n - x, n * q)
     result = core - 0.5 * (LOG_2PI + _log(x) + np.log1p(-x / n))
     if not log:
-        result = from_libm(np.exp)(np.atleast_1d(result)).reshape(np.shape(result))[()]
+        result = _exp(result)
     result = patch(result, x == 0, partial(_power, log=log), q, p, n)
     return patch(result, x == n, partial(_power, log=log), p, q, n)
 

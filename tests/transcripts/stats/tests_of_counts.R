@@ -1,0 +1,10 @@
+counts <- matrix(c(12, 5, 7, 9), 2)
+gears <- table(mtcars$cyl, mtcars$gear)
+chisq.test(counts); chisq.test(c(20, 31, 49), p = c(0.2, 0.3, 0.5))$stdres
+tryCatch(chisq.test(gears), warning = conditionMessage)
+set.seed(8)
+chisq.test(gears, simulate.p.value = TRUE, B = 200)
+fisher.test(counts); fisher.test(gears); mcnemar.test(counts)
+mantelhaen.test(Titanic[1:3, , "Adult", ][, , 1:2]); mantelhaen.test(aperm(Titanic[, , "Adult", ], c(2, 3, 1)))
+binom.test(3, 20, 0.4); poisson.test(10, 2, 3)
+prop.test(15, 40); prop.test(counts); prop.trend.test(c(5, 9, 20), c(30, 30, 40))
