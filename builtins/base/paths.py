@@ -107,6 +107,15 @@ def getwd() -> str:
     return with_slashes(current().gateway.cwd)
 
 
+_OTHER_COMPUTER = "That folder is on another computer: put your own here, or drop this setwd()."
+
+
+def _is_on_another_computer(path: str) -> bool:
+    """Whether a path starts in a home folder or on a drive that is not here."""
+    home = re.match(r"([A-Za-z]:)?[/\\](Users|home|Volumes)[/\\][^/\\]+|[A-Za-z]:[/\\]", path)
+    return home is not None and not os.path.isdir(current().gateway.readable(home[0]))
+
+
 @builtin("setwd", visible=False)
 def setwd(dir: Value) -> str:
     """Change the working directory, and give the former one.
@@ -118,7 +127,8 @@ def setwd(dir: Value) -> str:
         raise RError("character argument expected")
     gateway, former, path = current().gateway, getwd(), as_str(dir)
     if not path or not os.path.isdir(gateway.readable(path)):
-        raise RError("cannot change working directory", hint=where_it_looked(path))
+        hint = _OTHER_COMPUTER if _is_on_another_computer(path) else where_it_looked(path)
+        raise RError("cannot change working directory", hint=hint)
     gateway.cwd = os.path.realpath(gateway.absolute(path))
     return former
 

@@ -35,6 +35,7 @@ class RSyntaxError(RError):
         incomplete: bool = False,
     ) -> None:
         self.problem = problem
+        self.text, self.start = text, start
         self.incomplete = incomplete
         self.line = text.count("\n", 0, start) + 1
         self.column = _column(text[text.rfind("\n", 0, start) + 1 : start])

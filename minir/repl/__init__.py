@@ -1,0 +1,5 @@
+"""The interactive prompt."""
+
+from .loop import main
+
+__all__ = ["main"]
