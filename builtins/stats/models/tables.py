@@ -135,12 +135,14 @@ def print_coefficients(summary: Value, digits: int, stars: Value, dots: Dots) ->
     call("printCoefmat", table, dots, digits=digits, signif_stars=shows_stars(stars), na_print="NA")
 
 
-def print_correlation(summary: Value, symbolic: Value, digits: int) -> None:
+def print_correlation(
+    summary: Value, symbolic: Value, digits: int, title: str = "Coefficients"
+) -> None:
     """Print the correlations of the coefficients, if the summary has them."""
     correlation = field(summary, "correlation")
     if correlation is None or len(values := as_array(correlation)) < 2:
         return
-    write("\nCorrelation of Coefficients:\n")
+    write(f"\nCorrelation of {title}:\n")
     if field(summary, "symbolic.cor") if symbolic is MISSING else symbolic:
         call("print", call("symnum", correlation, abbr_colnames=None))
         return
