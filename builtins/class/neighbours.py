@@ -42,26 +42,34 @@ def _nearest(train: Array, test: Array, count: int) -> tuple[Array, Array]:
 
         distances, rows = KDTree(train).query(test, count, workers=-1)
         return np.square(distances).reshape(-1, count), np.reshape(rows, (-1, count))
-    # |a - b|^2 = |a|^2 - 2ab + |b|^2 ranks the candidates; their distances are then made exactly.
-    centre, found = train.mean(axis=0), []
-    shifted = train - centre
-    right = np.vstack([-2 * shifted.T, (shifted * shifted).sum(axis=1)])
-    step, stride = max(1, 500_000 // len(train)), max(1, len(train) // (64 * count))
+    return _nearest_by_products(train, test, count)
+
+
+def _nearest_by_products(train: Array, test: Array, count: int) -> tuple[Array, Array]:
+    """|a - b|^2 = |a|^2 - 2ab + |b|^2, in single precision, shortlists the rows to measure."""
+    centre, train = train.mean(axis=0), np.ascontiguousarray(train)
+    unit = max(abs(train - centre).max(), abs(test - centre).max()) or 1.0
+    known, unknown = (train - centre) / unit, (test - centre) / unit
+    lengths = (known * known).sum(axis=1)
+    right = np.vstack([-2 * known.T, lengths]).astype(np.float32)
+    left = np.column_stack([unknown, np.ones(len(test))]).astype(np.float32)
+    errors = 5e-7 * (len(right) + 2) * (lengths.max() + (unknown * unknown).sum(axis=1))
+    step, groups = max(1, 1_000_000 // len(train)), min(len(train), 32 * count)
+    distances, rows = np.empty((len(test), count)), np.empty((len(test), count), int)
     for start in range(0, len(test), step):
-        points = test[start : start + step]
-        ranks = np.column_stack([points - centre, np.ones(len(points))]) @ right
-        # The nearest in a thinned set bound the search, and leave few to sort.
-        bounds = np.partition(ranks[:, :: min(stride, 16)], count - 1)[:, count - 1 : count]
-        hits = np.flatnonzero(ranks <= bounds)
-        owners, rows = np.divmod(hits, len(train))
-        rows = rows[np.lexsort((ranks.take(hits), owners))]
-        found.append(rows[owners.searchsorted(np.arange(len(points)))[:, None] + np.arange(count)])
-    rows = np.vstack(found)
-    distances = np.zeros(rows.shape)
-    for column in range(train.shape[1]):
-        distances += (train[:, column][rows] - test[:, column, None]) ** 2
-    order = distances.argsort(axis=1)
-    return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
+        block = slice(start, start + step)
+        ranks = left[block] @ right
+        # The nearest row of each of several groups bounds the search, and leaves few to sort.
+        least = (
+            ranks[:, : len(train) // groups * groups].reshape(len(ranks), -1, groups).min(axis=1)
+        )
+        bounds = (np.partition(least, count - 1)[:, count - 1] + errors[block]).astype(np.float32)
+        owners, found = np.divmod(np.flatnonzero(ranks <= bounds[:, None]), len(train))
+        exact = ((train[found] - test[block][owners]) ** 2).sum(axis=1)
+        firsts = owners.searchsorted(np.arange(len(ranks)))
+        chosen = np.lexsort((exact, owners))[firsts[:, None] + np.arange(count)]
+        distances[block], rows[block] = exact[chosen], found[chosen]
+    return distances, rows
 
 
 def _tied_voters(distances: Array, k: int, use_all: bool) -> list[int]:

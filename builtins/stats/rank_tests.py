@@ -180,11 +180,12 @@ def _exact_scale_limits(
     """Bauer's (1972) interval: the statistic steps at each ratio of two values of one sign."""
     ratios = np.divide.outer(x, y).ravel()
     ratios = np.sort(ratios[(ratios > 0) & (ratios < math.inf)])
-    steps = np.array([_end_ranks(x / ratio, y)[: len(x)].sum() for ratio in ratios])
+    points = (ratios + np.append(ratios[1:], 3 * ratios[-1:])) / 2
+    steps = np.array([_end_ranks(x / point, y)[: len(x)].sum() for point in points])
     alpha = (1 - level) / (2 if alternative == "two.sided" else 1)
     least, most = chances.cumsum().searchsorted([alpha, 1 - alpha])
     centre = round(float(np.arange(len(chances)) @ chances), 6)
-    lows, beyond = ratios[steps >= least - 1], steps[steps > most]
+    lows, beyond = ratios[steps >= least], steps[steps > most]
     if len(lows) and len(beyond):
         highs = ratios[steps == beyond.min()]
         low = 0 if alternative == "less" else lows[0]
@@ -192,7 +193,7 @@ def _exact_scale_limits(
     else:
         warn(_NO_INTERVAL)
         limits = interval(NA_REAL, NA_REAL, level)
-    above, below = ratios[steps >= math.ceil(centre)], ratios[steps < centre]
+    above, below = ratios[steps > math.ceil(centre)], ratios[steps <= math.ceil(centre)]
     return limits, (above.min(initial=math.inf) + below.max(initial=-math.inf)) / 2
 
 
