@@ -139,7 +139,7 @@ def test_other_sources(session, tmp_path, code):
 def test_nothing_to_install(session, tmp_path, code, said):
     result = session.run(code)
     assert result.error is None
-    assert said in result.messages
+    assert said in result.messages + "".join(result.warnings)
     assert not (tmp_path / "library").exists()
 
 
@@ -152,5 +152,5 @@ def test_a_bad_archive_changes_nothing(session, tmp_path, files, link):
     session.run('install.packages("helper")')
     pack(tmp_path / "bad.tar.gz", "helper", HELPER | files, link)
     before = sorted(tmp_path.rglob("*"))
-    assert "was not installed" in session.run('install.packages("bad.tar.gz")').messages
+    assert "was not installed" in session.run('install.packages("bad.tar.gz")').warnings[0]
     assert sorted(tmp_path.rglob("*")) == before

@@ -56,7 +56,7 @@ def expect_condition(
     """
     kind = ctx.generic.rpartition("_")[2]
     is_wanted = "_no_" not in ctx.generic and not is_scalar_na(regexp)
-    seen = observe(object.force)
+    seen = observe(object.force, kind)
     if seen.error is not None and kind not in ("error", "condition"):
         seen.raise_error()
     conditions = [*seen.conditions, *([seen.error.condition] if seen.error else [])]

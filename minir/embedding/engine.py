@@ -35,6 +35,7 @@ class Record:
         self.pages: list[Page] = []
         self.error: RError | None = None
         self.value: Value = None
+        self.is_visible = False
 
     def write(self, text: str) -> None:
         self.output.append(text)
@@ -135,6 +136,7 @@ class Engine:
         with self.recording(record):
             try:
                 record.value = work()
+                record.is_visible = self.interpreter.visible
             except RError as error:
                 record.error = self.plain_error(error)
             except Quit:
@@ -173,10 +175,12 @@ class Engine:
 
     def plain_error(self, error: RError) -> RError:
         """An error that holds only text, and so keeps no part of the workspace alive."""
+        from minir.teaching.hints import hint_for
+
         has_call = error.call is not None and error.call is not CURRENT_CALL
         call = self.interpreter.deparse_briefly(error.call) if has_call else None
         classes = explicit_class(error.condition) or [*error.classes, "error", "condition"]
-        return RError(error.message, call, tuple(classes), error.hint)
+        return RError(error.message, call, tuple(classes), hint_for(error))
 
 
 def error_text(error: RError) -> str:

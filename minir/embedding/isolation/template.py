@@ -22,6 +22,7 @@ _PRELOADED = (
     "minir.compiler",
     "minir.embedding.isolation.service",
     "minir.teaching.grading.judge",
+    "minir.teaching.hints",
     "scipy.linalg",
     "scipy.special",
 )

@@ -47,8 +47,8 @@ class Observation(NamedTuple):
             raise self.error
 
 
-def observe(work: Callable[[], Value]) -> Observation:
-    """Run R code, and keep its warnings, messages and error from anyone else."""
+def observe(work: Callable[[], Value], kind: str = "condition") -> Observation:
+    """Run R code, and keep its error, and its conditions of one kind, from anyone else."""
     conditions: list[Value] = []
 
     def keep(condition: Value) -> None:
@@ -59,7 +59,9 @@ def observe(work: Callable[[], Value]) -> Observation:
                 raise Unwind(restart)
 
     keeper = Builtin(keep)
-    handlers = (Handler(kind, keeper, False) for kind in ("warning", "message"))
+    handlers = (
+        Handler(x, keeper, False) for x in ("warning", "message") if kind in (x, "condition")
+    )
     try:
         with catching_errors(), handling(*handlers):
             return Observation(work(), conditions, None)

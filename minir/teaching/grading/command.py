@@ -52,8 +52,6 @@ def main(arguments: list[str]) -> int:
     print(f"Graded {len(grades)} {noun}; the mean is {mean:.3g} of {grades[0].max_score:g} points.")
     for checks in zip(*(each.checks for each in grades), strict=True):
         if len(grades) > 1 and all(check.failures for check in checks):
-            print(
-                f"Nobody passed '{checks[0].name}'; see the feedback, in case the check is at fault."
-            )
+            print(f"Nobody passed '{checks[0].name}'; is the check at fault?")
     print(f"Wrote {given.output / 'grades.csv'}, with feedback and Gradescope's results beside it.")
     return 0

@@ -26,7 +26,7 @@ from .statements import steps_of
 MAX_NOTES = 50
 _LONGEST_TEXT = 2000
 _SLOW_STEPS = 3
-"""After this many times the limit, each expression gets a tenth of it; after twice as long, none."""
+"""After this many times the limit, an expression gets a tenth of it; after twice as long, none."""
 
 
 class _StudentGateway(ConfinedGateway):
