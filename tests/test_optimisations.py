@@ -23,6 +23,8 @@ total <- function(x) { s <- 0; for (e in x) s <- s + e; s }
 late <- function(x) { k <<- k + 1; x }
 either <- function(test, yes, no) if (test) yes else no
 shown <- function(x) nchar(deparse(substitute(x))[1])
+spread <- function(x) { d <- x - mean(x); d[1] <- 0; max(abs(d)) }
+walk <- function(by) { path <- numeric(2); for (t in 2:4) path[t] <- path[t - 1] + by; sum(path) }
 bump <- function() assign("a", 5, envir = parent.frame())
 """
 REPORT = "str(list(a, b, k, flag, calls, v, w, marks, m, rec, memo, kept), digits.d = 12); runif(1)"
@@ -52,12 +54,14 @@ class Programs:
             "count(@S); note(@S); down(@S); total(v); late(k + @S); either(@S > 1, @S, @S); "
             "shown(a + 1); runif(1); rnorm(1, @S); rexp(1); sample(w, 1); dnorm(@S); sum(@V); "
             "mean(@V); max(@V); any(@V > 2); max(@S, @S); (if (@S > 1) @S else @S); "
-            "(@S > 0 && @S < 3); (words[@I] == 'x'); ifelse(@S > 1, @S, @S); sd(v)"
+            "(@S > 0 && @S < 3); (words[@I] == 'x'); ifelse(@S > 1, @S, @S); sd(@V); "
+            "total(@V); spread(@V); walk(@S); rpois(1, 2); sum(v[-1])"
         )
         return self.one_of([*arithmetic * 2, *others.split("; ")], depth)
 
     def vector(self, depth):
-        plain = ["v", "w", "1:4", "m[1, ]", "v[2:3]", "rec$u", "runif(4)"]
+        plain = ["v", "w", "1:4", "m[1, ]", "v[2:3]", "rec$u", "runif(4)", "sample(v)", "v[v > 2]"]
+        plain += ["sample(4, 4, TRUE)", "dnorm(v)", "w[sample(4, 2)]"]
         built = ["(@V * @S)", "(@V - @V)", "c(@S, @S, @S, 1)", "abs(@V)", "rep(@S, 4)"]
         return self.one_of(plain + built * (depth > 0), depth)
 

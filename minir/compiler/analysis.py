@@ -213,4 +213,12 @@ class Strictness:
             return is_quiet
         if name == "return" or _is_pure_name(name, self._env):
             return all(self._visit(operand, is_certain) for operand in operands(expr))
+        function = known_function(self._env, name) if name and name not in self._formals else None
+        if (
+            type(function) is Builtin
+            and (function.eager or function.dispatch)
+            and expr.names
+            and not any(expr.names)
+        ):
+            self._visit(args[0], is_certain)
         return False

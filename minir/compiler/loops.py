@@ -71,11 +71,8 @@ class Site:
         if self._region is None:
             if self._lets_outer_try():
                 return UNBOUND
-            try:
-                from .native.region import Region
-            except ImportError:
-                self.fuel = _NEVER
-                return UNBOUND
+            from .native.region import Region
+
             self._region = Region(self.code, isinstance(self, FunctionSite), self._at_once)
         self.fuel = -1
         if self._region.credit < 0:

@@ -44,10 +44,8 @@ def native_results(
         return None
     if any(isinstance(arg, Promise) and not arg.forced for arg in dots.values):
         return None
-    try:
-        from .native.region import Region
-    except ImportError:
-        return None
+    from .native.region import Region
+
     exceptions: dict[int, Value] = {}
 
     def keep(value: Value) -> Value:

@@ -9,9 +9,8 @@ from functools import partial
 
 from minir.values import INT_MAX
 
-from .machine import LIBM
 from .state import DOUBLE, INTEGER, TAGS
-from .writer import ONE, ZERO, Scalar, Writer, constant, literal, of_kind
+from .writer import LIBM, ONE, ZERO, Scalar, Writer, constant, literal, of_kind
 
 Operation = Callable[..., Scalar]
 

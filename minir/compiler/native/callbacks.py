@@ -21,7 +21,7 @@ from minir.values import (
 
 from ..analysis import OPERATORS, operands
 from . import state as words
-from .sampling import reserve_draws
+from .sampling import is_one, reserve_draws
 from .slots import Place, value_of
 from .state import DOUBLE, INTEGER, LOGICAL, State
 from .writer import Scalar, Unsupported
@@ -190,12 +190,7 @@ def _draws_one(call: Call, name: str) -> bool:
         at = call.names.index("size") if "size" in call.names else 1
     else:
         return False
-    return (
-        at < len(call.args)
-        and call.names[at] in ("", "n", "size")
-        and type(call.args[at]) in (int, float)
-        and call.args[at] == 1
-    )
+    return at < len(call.args) and call.names[at] in ("", "n", "size") and is_one(call.args[at])
 
 
 def callback(out: Statements, call: Call, name: str) -> Scalar:

@@ -13,7 +13,7 @@ from . import state as words
 from .program import Program
 from .state import State
 
-_FIRST_REFILL, _LARGEST_REFILL = 1 << 14, 1 << 22
+_FIRST_REFILL, _LARGEST_REFILL = 1 << 15, 1 << 22
 
 
 class Draws:
@@ -27,6 +27,10 @@ class Draws:
 
     def load(self, state: State) -> bool:
         stream = self._stream = self._current_stream()
+        if self._program.draws_exponentials:
+            values, ends = stream.exponentials_by_position()
+            state.point(words.EXPONENTIALS, values.obj)
+            state.point(words.EXPONENTIAL_ENDS, ends.obj)
         buffer = stream.buffer
         state.point(words.UNIFORMS, buffer)
         state.integers[words.DRAWN] = stream.position
@@ -37,7 +41,7 @@ class Draws:
             state.point(words.NORMALS, self._normals[1])
         for callback in self._program.callbacks:
             callback.stream = stream
-        return True
+        return not (self._program.draws_indices and stream.rounding)
 
     def save(self, state: State) -> None:
         self._stream.position = state.integers[words.DRAWN]

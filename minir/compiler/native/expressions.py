@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from minir.runtime.builtin import Builtin
 from minir.values import (
@@ -25,12 +26,28 @@ from minir.values.environments import SYNTAX_NAMES
 from ..analysis import is_ordinary, is_variable
 from . import state as words
 from .program import Program
-from .slots import ELEMENT_TAGS, Home, Place, VectorSlot
+from .slots import ELEMENT_TAGS, Home, Place
 from .state import DOUBLE, LOGICAL, NULL
 from .writer import ONE, ZERO, Scalar, Unsupported, Writer, constant, of_kind
 
 DRAWS, WRITES = 1, 2
 """The effects that code can have."""
+
+
+class Memory(NamedTuple):
+    """Where the words that describe a vector are: in the shared state, or on the stack."""
+
+    base: str
+    word: int
+    vector_type: type
+
+    @property
+    def is_local(self) -> bool:
+        return self.base != "%s"
+
+
+Alias = Place | Function | Memory
+"""What a name in a native function stands for, when it is not a number."""
 
 
 class Expressions(Writer):
@@ -44,7 +61,7 @@ class Expressions(Writer):
         self.key: Hashable = None
         """Set in a native function; `None` in the region's own code."""
         self.locals: dict[str, str] = {}
-        self.aliases: dict[str, Place | Function] = {}
+        self.aliases: dict[str, Alias] = {}
         self.depth = "0"
         self.effects = 0
         self.places_read: set[Place] = set()
@@ -92,10 +109,11 @@ class Expressions(Writer):
         if is_outer:
             outside = self.scope if self.key else program.home_of(program.roots[1])
             return program.find(outside, name)
-        if name in self.locals or isinstance(self.aliases.get(name), Function):
+        alias = self.aliases.get(name)
+        if isinstance(alias, Place):
+            return alias
+        if name in self.locals or alias is not None:
             raise Unsupported
-        if name in self.aliases:
-            return self.aliases[name]  # pyright: ignore[reportReturnType]
         return (
             Place(0, name)
             if self.key is None and name in self.assigned
@@ -173,19 +191,40 @@ class Expressions(Writer):
             self.effects |= WRITES
         return place
 
-    def vector(self, expr: Value) -> VectorSlot:
+    def measure(self, vector: Memory, word: int) -> str:
+        return self.load("double", vector.word + word, vector.base)
+
+    def data(self, vector: Memory) -> str:
+        return self.load("ptr", vector.word + words.DATA, vector.base)
+
+    def written_vector(self, expr: Value, is_outer: bool = False, is_whole: bool = False) -> Memory:
+        alias = self.aliases.get(expr.name) if type(expr) is Symbol and not is_outer else None
+        if isinstance(alias, Memory) and expr.name in self.assigned:
+            return alias
+        slot = self.program.vector(self._written_place(expr, is_outer))
+        if slot.vector_type is Character:
+            raise Unsupported
+        slot.is_written = True
+        slot.is_replaced |= is_whole
+        return Memory("%s", slot.word, slot.vector_type)
+
+    def vector(self, expr: Value) -> Memory:
+        alias = self.aliases.get(expr.name) if type(expr) is Symbol else None
+        if isinstance(alias, Memory):
+            return alias
         place = self.place(expr)
         if self.program.fact("set to a number", place):
             raise Unsupported
         self.places_read.add(place)
-        return self.program.vector(place)
+        slot = self.program.vector(place)
+        return Memory("%s", slot.word, slot.vector_type)
 
-    def _subscripted(self, slot: VectorSlot, call: Call) -> str:
+    def _subscripted(self, slot: Memory, call: Call) -> str:
         if any(call.names):
             raise Unsupported
         return self.position(slot, [self.value(index) for index in call.args[1:]])
 
-    def position(self, slot: VectorSlot, positions: list[Scalar]) -> str:
+    def position(self, slot: Memory, positions: list[Scalar]) -> str:
         """The flat position, from zero, as a double."""
         for position in positions:
             self.doubt(self.is_kind(position, LOGICAL))
@@ -200,29 +239,25 @@ class Expressions(Writer):
             return offsets[0]
         if len(offsets) != 2:
             raise Unsupported
-        rows, columns = (
-            self.load("double", slot.word + word) for word in (words.ROWS, words.COLUMNS)
-        )
+        rows, columns = (self.measure(slot, word) for word in (words.ROWS, words.COLUMNS))
         self.doubt(self.compare("uge", offsets[0], rows))
         self.doubt(self.compare("uge", offsets[1], columns))
         return self.arithmetic("fadd", offsets[0], self.arithmetic("fmul", offsets[1], rows))
 
-    def _cell(self, slot: VectorSlot, position: str, limit: int | None) -> tuple[str, str]:
+    def _cell(self, slot: Memory, position: str, limit: int | None) -> tuple[str, str]:
         """An element's address and LLVM type. `limit` is the word that bounds the position."""
         if limit is not None:
-            self.doubt(self.compare("uge", position, self.load("double", slot.word + limit)))
+            self.doubt(self.compare("uge", position, self.measure(slot, limit)))
         self.settle()
         kind = {Double: "double", Character: "ptr"}.get(slot.vector_type, "i32")
-        return self.address(
-            self.whole(position), self.load("ptr", slot.word + words.DATA), kind
-        ), kind
+        return self.address(self.whole(position), self.data(slot), kind), kind
 
     def element(self, call: Call) -> Scalar:
         slot = self.vector(call.args[0])
         limit = words.LENGTH if call.name == "[[" else words.READABLE
         return self.number_at(slot, self._subscripted(slot, call), limit)
 
-    def number_at(self, slot: VectorSlot, position: str, limit: int) -> Scalar:
+    def number_at(self, slot: Memory, position: str, limit: int) -> Scalar:
         if slot.vector_type is Character:
             raise Unsupported
         address, kind = self._cell(slot, position, limit)
@@ -243,38 +278,33 @@ class Expressions(Writer):
             raise Unsupported
         slot = self.vector(whole)
         if not is_element:
-            self.doubt(self.compare("une", self.load("double", slot.word + words.LENGTH), ONE))
+            self.doubt(self.compare("une", self.measure(slot, words.LENGTH), ONE))
         position = self._subscripted(slot, expr) if is_element else ZERO
         text = self.op(f"load ptr, ptr {self._cell(slot, position, words.READABLE)[0]}")
         self.doubt(self.op(f"icmp eq ptr {text}, inttoptr (i64 {id(None)} to ptr)"))
         return text
 
     def _set_element(self, target: Call, x: Scalar, is_outer: bool) -> None:
-        slot = self.program.vector(self._written_place(target.args[0], is_outer))
-        if slot.vector_type is Character:
-            raise Unsupported
-        slot.is_written = True
+        slot = self.written_vector(target.args[0], is_outer)
         self.doubt(self.op(f"icmp ugt i64 {x.tag}, {ELEMENT_TAGS[slot.vector_type]}"))
         position = self._subscripted(slot, target)
-        if self.key is None and len(target.args) == 2:
-            is_next = self.compare("oeq", position, self.load("double", slot.word + words.LENGTH))
-            has_room = self.compare(
-                "olt", position, self.load("double", slot.word + words.CAPACITY)
-            )
+        if (self.key is None or slot.is_local) and len(target.args) == 2:
+            is_next = self.compare("oeq", position, self.measure(slot, words.LENGTH))
+            has_room = self.compare("olt", position, self.measure(slot, words.CAPACITY))
             with self.when(self.both(is_next, has_room)):
                 self.set_length(slot, self.arithmetic("fadd", position, ONE))
         self.store_number(slot, position, x.value, words.WRITABLE)
 
-    def set_length(self, slot: VectorSlot, length: str) -> None:
+    def set_length(self, slot: Memory, length: str) -> None:
         self.settle()
         for word in (words.LENGTH, words.READABLE, words.WRITABLE):
-            self.store("double", length, slot.word + word)
+            self.store("double", length, slot.word + word, slot.base)
 
     def store_number(
-        self, slot: VectorSlot, position: str, value: str, limit: int | None = None
+        self, slot: Memory, position: str, value: str, limit: int | None = None
     ) -> None:
         address, kind = self._cell(slot, position, limit)
-        if self.key:
+        if self.key and not slot.is_local:
             self._log_old_value(address, kind)
         stored = value if kind == "double" else self.op(f"fptosi double {value} to i32")
         self.emit(f"store {kind} {stored}, ptr {address}")

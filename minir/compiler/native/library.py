@@ -9,9 +9,9 @@ from minir.values import Call, Symbol
 from . import state as words
 from .arithmetic import OPERATIONS, normal_density
 from .callbacks import callback
-from .sampling import draw, matched
+from .sampling import draw, exponential, matched, sample
 from .state import INTEGER
-from .vectors import REDUCTIONS, reduction
+from .vectors import REDUCTIONS, lazy, reduction
 from .writer import ZERO, Scalar, Unsupported, of_kind
 
 if TYPE_CHECKING:
@@ -31,6 +31,10 @@ def _inline(out: Statements, call: Call, name: str) -> Scalar:
     args = call.args
     if name in ("runif", "rnorm"):
         return draw(out, call, name, False).at(ZERO)
+    if name == "rexp":
+        return exponential(out, call)
+    if name == "sample":
+        return sample(out, call, lambda population: lazy(out, population), True).at(ZERO)
     if name == "dnorm":
         *numbers, is_log = matched(call, x=None, mean=0.0, sd=1.0, log=False)
         if type(is_log) is not bool:

@@ -12,24 +12,8 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from . import state
+from .writer import LIBM
 
-LIBM = (
-    "exp",
-    "log",
-    "log2",
-    "log10",
-    "log1p",
-    "expm1",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-)
 _PYTHON = (
     "PyEval_SaveThread",
     "PyEval_RestoreThread",
@@ -37,7 +21,6 @@ _PYTHON = (
     "Py_DecRef",
     "PyUnicode_Compare",
 )
-POLL_EVERY = 20_000_000
 
 
 def _pause() -> None:
@@ -62,7 +45,7 @@ declare i32 @PyUnicode_Compare(ptr, ptr)
 ; Gives other threads a turn, and says whether an interrupt has raised an exception.
 define internal i1 @interrupted(ptr %s) noinline nounwind {{
   %work = load i64, ptr %s
-  %next = add i64 %work, {POLL_EVERY}
+  %next = add i64 %work, {state.POLL_EVERY}
   %word = getelementptr i64, ptr %s, i64 {state.NEXT_POLL}
   store i64 %next, ptr %word
   %thread = call ptr @PyEval_SaveThread()

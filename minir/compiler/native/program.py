@@ -96,7 +96,7 @@ class Program:
         self.exits: list[Exit] = []
         self.callbacks: list[Any] = []
         self.constants: list[object] = []
-        self.draws_normals = False
+        self.draws_normals = self.draws_exponentials = self.draws_indices = False
         self.draws = False
         self.needs_undo = False
 

@@ -30,7 +30,6 @@ from minir.values.storage import any_missing
 
 from . import state as words
 from .draws import Draws
-from .machine import POLL_EVERY, assemble
 from .program import (
     BREAK,
     NEXT,
@@ -160,6 +159,10 @@ class Region:
                 break
         if (writer.exits_every_turn and not self._tolerates_exits) or not program.is_consistent():
             return False
+        try:
+            from .machine import assemble
+        except (ImportError, OSError):
+            return False  # LLVM is not to be had everywhere, and nothing depends on it.
         self._native = _Native(program, assemble("".join(program.texts) + text))
         return True
 
@@ -280,7 +283,7 @@ class _Native:
         """Run to the next exit; give its number, and the work done less the work wasted."""
         interpreter, integers = current(), state.integers
         integers[words.WORK] = integers[words.STARVED] = integers[words.SAVED_WORK] = 0
-        integers[words.NEXT_POLL] = POLL_EVERY
+        integers[words.NEXT_POLL] = words.POLL_EVERY
         integers[words.MAX_DEPTH] = MAX_NESTED_CALLS - len(interpreter.stack)
         state.point(words.UNDO_LOG, self._undo)
         # A callback that warns or fails makes its step bail out; the evaluator then signals it.

@@ -7,7 +7,6 @@ complete, native code exits, the evaluator takes that step, and native code resu
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -15,7 +14,6 @@ from minir.values import Call, Value, is_call
 
 from ..analysis import ASSIGNMENTS, LOOPS, assigned_names, has_loop, is_variable, parts
 from . import state as words
-from . import vectors
 from .program import (
     BREAK,
     DONE,
@@ -185,18 +183,12 @@ class Resumable(Statements):
             super().statement(expr)
         else:
             onward = self.label()
-            write = self._assignment if self.is_syntax(expr, *ASSIGNMENTS) else self.maybe_null
+            write = self.any_assignment if self.is_syntax(expr, *ASSIGNMENTS) else self.maybe_null
             self._step(
                 Exit("statement", expr, None, self.steps), lambda: write(expr), {ONWARD: onward}
             )
             self.jump(onward)
             self.start(onward)
-
-    def _assignment(self, call: Call) -> None:
-        with suppress(Unsupported), self.tentatively():
-            self.assignment(call)
-            return
-        vectors.assignment(self, call)
 
     def _result(self, expr: Value, is_early: bool = False) -> None:
         """The code that gives the function's value."""

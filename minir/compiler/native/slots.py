@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from minir.runtime.packages import Source
 from minir.runtime.promises import Promise
 from minir.runtime.replacement import replace_field
 from minir.values import (
@@ -53,9 +54,7 @@ class Place(NamedTuple):
         """The value, or its `Owned` copy; `UNBOUND` if native code may not look."""
         env = self.env(roots)
         holder = env.vars.get(self.name, UNBOUND)
-        if isinstance(holder, Binding) and type(holder) is not Owned:
-            is_constant = getattr(holder, "may_be_function", False)
-            holder = holder.read(env, self.name) if is_constant else settled(holder)
+        holder = holder.read(env, self.name) if type(holder) is Source else settled(holder)
         if self.field is None:
             return holder
         whole = value_of(holder)

@@ -24,6 +24,8 @@ UNBOXERS = {tag: kind for kind, tag in TAGS.items()}
     DRAWABLE,
     UNIFORMS,
     NORMALS,
+    EXPONENTIALS,
+    EXPONENTIAL_ENDS,
     STARVED,
     SAVED_WORK,
     SAVED_DRAWN,
@@ -31,13 +33,14 @@ UNBOXERS = {tag: kind for kind, tag in TAGS.items()}
     UNDO_LOG,
     LAST_EXIT,
     FIRST_FREE,
-) = range(16)
+) = range(18)
 
 SCALAR_VALUE, SCALAR_TAG, SCALAR_SAVED_VALUE, SCALAR_SAVED_TAG, SCALAR_WORDS = range(5)
 DATA, LENGTH, READABLE, WRITABLE, CAPACITY, ROWS, COLUMNS, IS_BARE, VECTOR_WORDS = range(9)
 LOOP_INDEX, LOOP_COUNT, LOOP_START, LOOP_STEP, LOOP_TAG, LOOP_DATA, LOOP_WORDS = range(7)
 
 SIZE = 4096
+POLL_EVERY = 20_000_000
 SHORT = 2048
 """The longest vector that native code works on as a whole; beyond it numpy is as quick."""
 UNDO_ENTRIES = 1 << 20

@@ -1,22 +1,16 @@
-"""Native code for control flow, and for R functions that work on scalars.
-
-Such a function either finishes or bails out as a whole, and then its caller does too.
-"""
+"""Native code for control flow and assignment."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from minir.runtime.closures import Plan
 from minir.values import (
     INT_MAX,
     Call,
     Closure,
     Double,
-    Function,
-    RError,
-    Symbol,
     Value,
     is_call,
 )
@@ -24,22 +18,18 @@ from minir.values import (
 from ..analysis import (
     ASSIGNMENTS,
     LOOPS,
-    Strictness,
-    assigned_names,
     is_ordinary,
-    is_reflective,
-    is_variable,
     parts,
     weight,
 )
 from . import state as words
+from . import vectors
 from .expressions import Expressions
+from .functions import closure_call, give
 from .library import builtin_call
-from .slots import Place
+from .slots import Home
 from .state import INTEGER, NULL
-from .writer import ONE, ZERO, Scalar, Unsupported, constant, literal, of_kind
-
-_RESULT = "{double, i64}"
+from .writer import ONE, ZERO, Scalar, Unsupported, literal, of_kind
 
 
 class Statements(Expressions):
@@ -47,6 +37,9 @@ class Statements(Expressions):
     """Where `break` and `next` lead in each enclosing loop."""
     may_be_invisible = False
     calls = 0
+
+    def for_function(self, scope: Home, assigned: set[str]) -> Statements:
+        return Statements(self.program, scope, assigned)
 
     def call(self, call: Call) -> Scalar:
         if self.is_syntax(call, "if") and len(call.args) > 1:
@@ -66,28 +59,32 @@ class Statements(Expressions):
         function = self.function(call.name) if call.name and is_ordinary(call) else None
         if type(function) is not Closure:
             raise Unsupported
-        return self._closure_call(call, function)
+        return closure_call(self, call, function)
 
     def _in_function(self, call: Call) -> Scalar | None:
         """The forms that are expressions only in a function, where nothing needs to resume."""
         if self.is_syntax(call, *ASSIGNMENTS):
-            self.program.learn(1, "may be invisible", self.key)
+            self.may_be_invisible = True
             return self.assignment(call)
         if self.is_syntax(call, "return") and len(call.args) < 2:
-            self._return(self.maybe_null(call.args[0] if call.args else None))
+            give(self, self.maybe_null(call.args[0] if call.args else None))
             return of_kind(ZERO, 0)
         if self.is_syntax(call, *LOOPS, "break", "next"):
             self.statement(call)
             return of_kind(ZERO, NULL)
         if self.builtin_name(call) == "invisible" and len(call.args) < 2:
-            self.program.learn(1, "may be invisible", self.key)
+            self.may_be_invisible = True
             return self.maybe_null(call.args[0] if call.args else None)
         return None
 
-    def _rarely(self, expr: Value) -> Scalar:
+    def _for_effect(self, expr: Value) -> Scalar:
+        self.statement(expr)
+        return of_kind(ZERO, NULL)
+
+    def _rarely(self, expr: Value, write: Callable[[Value], Scalar] | None = None) -> Scalar:
         """Code under a condition, which bails out if it cannot be native, as with `stop()`."""
         with suppress(Unsupported), self.tentatively():
-            return self.maybe_null(expr)
+            return (write or self.maybe_null)(expr)
         if not any(
             is_call(part, "stop", "warning", "cat", "print", "message") for part in parts(expr)
         ):
@@ -114,6 +111,12 @@ class Statements(Expressions):
         self.assign(call.args[0], result, call.name == "<<-")
         return result
 
+    def any_assignment(self, call: Call) -> None:
+        with suppress(Unsupported), self.tentatively():
+            self.assignment(call)
+            return
+        vectors.assignment(self, call)
+
     def statement(self, expr: Value) -> None:
         if self.is_syntax(expr, "break", "next") and self.loops:
             self.leave(f"br label %{self.loops[-1][expr.name == 'next']}")
@@ -130,9 +133,15 @@ class Statements(Expressions):
             )
             self.loop_body(expr, body, head, end)
         elif self.is_syntax(expr, *ASSIGNMENTS):
-            self.assignment(expr)
+            self.any_assignment(expr)
         elif is_call(expr, "break", "next"):
             raise Unsupported
+        elif self.is_syntax(expr, "{"):
+            for statement in expr.args:
+                self.statement(statement)
+        elif self.is_syntax(expr, "if") and len(expr.args) > 1:
+            test, yes, no = (*expr.args, None)[:3]
+            self.choice(test, yes, no, partial(self._rarely, write=self._for_effect))
         else:
             self.maybe_null(expr)
 
@@ -193,7 +202,7 @@ class Statements(Expressions):
 
     def size(self, expr: Value, word: int) -> str:
         """A vector's length, or a matrix's number of rows or columns."""
-        size = self.load("double", self.vector(expr).word + word)
+        size = self.measure(self.vector(expr), word)
         self.doubt(self.compare("olt", size, ZERO if word == words.LENGTH else ONE))
         return size
 
@@ -202,11 +211,15 @@ class Statements(Expressions):
         counted, data = self.counted(expr, self.builtin_name(expr)), "null"
         if counted is None:
             slot = self.vector(expr)
-            may_change = not self.key or self.program.fact("set by function", slot.place)
+            may_change = (
+                not self.key
+                or slot.is_local
+                or self.program.fact("set by function", self.place(expr))
+            )
             if may_change or slot.vector_type is not Double:
                 raise Unsupported
             counted = self.size(expr, words.LENGTH), of_kind(ZERO), ONE
-            data = self.load("ptr", slot.word + words.DATA)
+            data = self.data(slot)
         count, first, step = counted
         self.settle()
         for offset, value in enumerate((ZERO, count, first.value, step)):
@@ -240,116 +253,3 @@ class Statements(Expressions):
         )
         self.jump(body)
         self.loop_body(loop, body, head, end)
-
-    def _return(self, x: Scalar) -> None:
-        self.program.learn(x.kinds, "returns", self.key)
-        pair = self.op(f"insertvalue {_RESULT} undef, double {x.value}, 0")
-        self.leave(f"ret {_RESULT} {self.op(f'insertvalue {_RESULT} {pair}, i64 {x.tag}, 1')}")
-
-    def _alias(self, expr: Value) -> Place | Function | None:
-        """What an argument names, if that is a vector, list or function."""
-        if type(expr) is Symbol and expr.name in self.aliases:
-            return self.aliases[expr.name]
-        if not is_variable(expr) or expr.name in self.locals:
-            return None
-        place = self.place(expr)
-        if isinstance(self.program.sample(place), Function):
-            return self.function(expr.name)
-        if self.is_number(place):
-            return None
-        self.program.learn(1, "passed", place)
-        return place
-
-    def _closure_call(self, call: Call, function: Closure) -> Scalar:
-        program, definition = self.program, function.definition
-        try:
-            plan = Plan(definition, call.args, call.names, call)
-        except RError:
-            raise Unsupported from None
-        # Arguments in a `...` that the body never mentions are never evaluated.
-        symbols = (part for part in parts(definition.body) if type(part) is Symbol)
-        if is_reflective(definition.body) or not all(map(is_variable, symbols)):
-            raise Unsupported
-        strict = Strictness(definition, function.env).forced
-        aliases: dict[str, Place | Function] = {}
-        numbers: dict[str, Scalar] = {}
-        effects, read, has_effects = self.effects, self.places_read, 0
-        for name, at in plan.given:
-            alias = self._alias(call.args[at])
-            if alias is not None:
-                aliases[name] = alias
-                continue
-            self.effects, self.places_read = 0, set()
-            numbers[name] = self.value(call.args[at])
-            # Evaluating an argument early must not show: through effects, or by missing any.
-            is_exposed = any(program.fact("set by function", place) for place in self.places_read)
-            has_effects += bool(self.effects)
-            if ((self.effects or is_exposed) and name not in strict) or has_effects > 1:
-                raise Unsupported
-            effects, read = effects | self.effects, read | self.places_read
-        for name, default in plan.left_out:
-            if type(default) not in words.TAGS:
-                raise Unsupported
-            numbers[name] = constant(default)
-        key = (definition, program.home_of(function.env), tuple(aliases.items()), tuple(numbers))
-        for name, x in numbers.items():
-            program.learn(x.kinds, "kinds", key, name)
-        symbol = self._native_function(key, function, aliases, tuple(numbers))
-        self.effects, self.places_read = effects | program.fact("effects", key), read
-        self.places_read |= {
-            place for place in program.scalars if program.fact("reads", key, place)
-        }
-        self.calls += 1
-        self.may_be_invisible |= bool(program.fact("may be invisible", key))
-        if self.key and self.may_be_invisible:
-            program.learn(1, "may be invisible", self.key)
-        self.settle()
-        operands = "".join(f", double {x.value}, i64 {x.tag}" for x in numbers.values())
-        pair = self.op(f"call {_RESULT} {symbol}(ptr %s, i64 {self.depth}{operands})")
-        value, tag = (self.op(f"extractvalue {_RESULT} {pair}, {at}") for at in (0, 1))
-        self.doubt(self.op(f"icmp eq i64 {tag}, 0"))
-        self.settle()
-        kinds = program.fact("returns", key)
-        return Scalar(value, tag, kinds) if kinds.bit_count() > 1 else of_kind(value, kinds)
-
-    def _native_function(
-        self,
-        key: tuple,
-        function: Closure,
-        aliases: dict[str, Place | Function],
-        numbers: tuple[str, ...],
-    ) -> str:
-        program, body = self.program, function.definition.body
-        if program.fact("unsupported", key):
-            raise Unsupported
-        if key in program.functions:
-            return program.functions[key]
-        symbol = program.functions[key] = f"@f{len(program.functions)}"
-        out = Statements(program, key[1], assigned_names(body))
-        out.key, out.aliases = key, aliases
-        try:
-            if not out.assigned.isdisjoint(aliases):
-                raise Unsupported
-            for name in sorted({*numbers, *out.assigned}):
-                out.locals[name] = base = out.allocate(2)
-                at = numbers.index(name) if name in numbers else None
-                out.store("double", ZERO if at is None else f"%value{at}", 0, base)
-                out.store("i64", "0" if at is None else f"%tag{at}", words.SCALAR_TAG, base)
-            out.depth = out.op("add i64 %depth, 1")
-            out.doubt(out.op(f"icmp sgt i64 {out.depth}, {out.load('i64', words.MAX_DEPTH)}"))
-            out.count_work(body)
-            out._return(out.maybe_null(body))
-        except Unsupported:
-            program.learn(1, "unsupported", key)
-            raise
-        out.jump("bail")
-        out.start("bail")
-        out.emit(f"ret {_RESULT} zeroinitializer")
-        program.learn(out.effects, "effects", key)
-        for place in out.places_read:
-            program.learn(1, "reads", key, place)
-        parameters = "".join(f", double %value{at}, i64 %tag{at}" for at in range(len(numbers)))
-        program.texts.append(
-            out.text(f"internal {_RESULT} {symbol}(ptr %s, i64 %depth{parameters})")
-        )
-        return symbol

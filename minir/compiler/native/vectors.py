@@ -5,8 +5,9 @@ numpy's cost for each call is several times R's, which is all that counts on a f
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,36 +15,22 @@ import numpy as np
 from minir.values import INT_MAX, MISSING, Call, Character, Symbol, Value
 
 from . import state as words
-from .arithmetic import OPERATIONS
-from .sampling import draw
-from .slots import ELEMENT_TAGS, VectorSlot
+from .arithmetic import OPERATIONS, normal_density
+from .expressions import Memory
+from .sampling import draw, matched, sample
+from .slots import ELEMENT_TAGS
 from .state import DOUBLE, INTEGER, LOGICAL, SHORT
 from .writer import ONE, ZERO, Lazy, Scalar, Unsupported, literal, of_kind
 
 if TYPE_CHECKING:
     from .statements import Statements
 
-REDUCTIONS = ("sum", "mean", "max", "min", "any", "all")
+REDUCTIONS = ("sum", "mean", "max", "min", "any", "all", "var", "sd")
+_VECTOR_TYPES = {tag: vector_type for vector_type, tag in ELEMENT_TAGS.items()}
 _LONG_DOUBLE = {63: "x86_fp80", 112: "fp128"}.get(np.finfo(np.longdouble).nmant, "double")
 
 
-def _repeat(out: Statements, count: str, write: Callable[[str], object]) -> None:
-    """A loop over the positions of a short vector."""
-    out.doubt(out.compare("ugt", count, literal(SHORT)))
-    counter, head, body, end = out.allocate(1), out.label(), out.label(), out.label()
-    out.store("double", ZERO, 0, counter)
-    out.jump(head)
-    out.start(head)
-    index = out.load("double", 0, counter)
-    out.branch(out.compare("olt", index, count), body, end)
-    out.start(body)
-    write(index)
-    out.store("double", out.arithmetic("fadd", index, ONE), 0, counter)
-    out.jump(head)
-    out.start(end)
-
-
-def _operand(out: Statements, expr: Value) -> Scalar | Lazy:
+def operand(out: Statements, expr: Value) -> Scalar | Lazy:
     with suppress(Unsupported), out.tentatively():
         return out.value(expr)
     return lazy(out, expr)
@@ -53,8 +40,8 @@ def _at(x: Scalar | Lazy, index: str) -> Scalar:
     return x.at(index) if isinstance(x, Lazy) else x
 
 
-def _elementwise(out: Statements, call: Call, operation: Callable[..., Scalar]) -> Lazy:
-    operands = [_operand(out, arg) for arg in call.args]
+def _elementwise(out: Statements, args: Sequence[Value], operation: Callable[..., Scalar]) -> Lazy:
+    operands = [operand(out, arg) for arg in args]
     vectors = [x for x in operands if isinstance(x, Lazy)]
     if not vectors or (len(vectors) > 1 and any(x.is_block for x in vectors)):
         raise Unsupported
@@ -73,7 +60,24 @@ def _combined(out: Statements, call: Call) -> Lazy:
     return Lazy(literal(len(items)), lambda k: kind._replace(value=out.load_at(memory, k)))
 
 
-def _positions(out: Statements, slot: VectorSlot, call: Call) -> Lazy:
+def _chosen(out: Statements, mask: Lazy, extent: str) -> Lazy:
+    """`which`, for a logical subscript."""
+    out.doubt(out.compare("une", mask.length, extent))
+    positions, counter = out.allocate(SHORT + 1), out.allocate(1)
+    out.store("double", ZERO, 0, counter)
+
+    def note(k: str) -> None:
+        count = out.load("double", 0, counter)
+        out.store_at(positions, count, out.arithmetic("fadd", k, ONE))
+        out.store("double", out.arithmetic("fadd", count, mask.at(k).value), 0, counter)
+
+    out.repeat(mask.length, note)
+    return Lazy(
+        out.load("double", 0, counter), lambda k: of_kind(out.load_at(positions, k), INTEGER)
+    )
+
+
+def _positions(out: Statements, slot: Memory, call: Call) -> Lazy:
     """The flat positions that some subscripts pick."""
     if any(call.names) or len(call.args) not in (2, 3):
         raise Unsupported
@@ -81,14 +85,21 @@ def _positions(out: Statements, slot: VectorSlot, call: Call) -> Lazy:
     indices: list[Scalar | Lazy] = []
     for arg, extent in zip(call.args[1:], extents, strict=True):
         if arg is MISSING:
-            size = out.load("double", slot.word + extent)
+            size = out.measure(slot, extent)
             out.doubt(out.compare("olt", size, ONE))
             indices.append(Lazy(size, lambda k: of_kind(out.arithmetic("fadd", k, ONE), INTEGER)))
         else:
-            indices.append(_operand(out, arg))
+            indices.append(operand(out, arg))
     vectors = [x for x in indices if isinstance(x, Lazy)]
     if not vectors or any(x.is_block for x in vectors):
         raise Unsupported
+    indices = [
+        _chosen(out, x, out.measure(slot, extent))
+        if isinstance(x, Lazy) and _kinds(out, x) == LOGICAL
+        else x
+        for x, extent in zip(indices, extents, strict=True)
+    ]
+    vectors = [x for x in indices if isinstance(x, Lazy)]
     if len(vectors) == 1:
         return Lazy(
             vectors[0].length, lambda k: of_kind(out.position(slot, [_at(x, k) for x in indices]))
@@ -103,11 +114,13 @@ def _positions(out: Statements, slot: VectorSlot, call: Call) -> Lazy:
     return Lazy(out.arithmetic("fmul", rows.length, columns.length), in_block, is_block=True)
 
 
-def _unlabelled(out: Statements, expr: Value) -> VectorSlot:
+def _unlabelled(out: Statements, expr: Value) -> Memory:
     slot = out.vector(expr)
-    if slot.vector_type is Character:
+    # Elements are read late, by when a function in another operand could have changed them.
+    may_change = not slot.is_local and out.program.fact("set by function", out.place(expr))
+    if slot.vector_type is Character or may_change:
         raise Unsupported
-    out.doubt(out.compare("oeq", out.load("double", slot.word + words.IS_BARE), ZERO))
+    out.doubt(out.compare("oeq", out.measure(slot, words.IS_BARE), ZERO))
     return slot
 
 
@@ -115,8 +128,8 @@ def lazy(out: Statements, expr: Value) -> Lazy:
     """A vector without attributes."""
     if type(expr) is Symbol or out.is_syntax(expr, "$"):
         whole = _unlabelled(out, expr)
-        out.doubt(out.compare("une", out.load("double", whole.word + words.ROWS), ZERO))
-        length = out.load("double", whole.word + words.LENGTH)
+        out.doubt(out.compare("une", out.measure(whole, words.ROWS), ZERO))
+        length = out.measure(whole, words.LENGTH)
         return Lazy(length, lambda k: out.number_at(whole, k, words.LENGTH))
     if out.is_syntax(expr, "["):
         slot = _unlabelled(out, expr.args[0])
@@ -127,6 +140,13 @@ def lazy(out: Statements, expr: Value) -> Lazy:
     name = out.builtin_name(expr)
     if name in ("runif", "rnorm"):
         return draw(out, expr, name, True)
+    if name == "sample":
+        return sample(out, expr, lambda population: lazy(out, population))
+    if name == "dnorm":
+        *numbers, is_log = matched(expr, x=None, mean=0.0, sd=1.0, log=False)
+        if type(is_log) is not bool:
+            raise Unsupported
+        return _elementwise(out, numbers, partial(normal_density, is_log=is_log))
     counted = out.counted(expr, name)
     if counted is not None:
         count, first, step = counted
@@ -146,7 +166,7 @@ def lazy(out: Statements, expr: Value) -> Lazy:
     operation = OPERATIONS.get((name, len(expr.args)))
     if operation is None or name in ("max", "min", "is.null"):
         raise Unsupported
-    return _elementwise(out, expr, operation)
+    return _elementwise(out, expr.args, operation)
 
 
 class _Total:
@@ -181,69 +201,131 @@ class _Total:
         self._out.store(_LONG_DOUBLE, self.operate("fadd", self.read(), value), 0, self._memory)
 
 
+def _variance(out: Statements, vector: Lazy) -> Scalar:
+    if vector.is_block:
+        raise Unsupported
+    total, squares = _Total(out), _Total(out)
+    out.repeat(vector.length, lambda k: total.add(total.widened(vector.at(k).value)))
+    mean = total.widened(
+        total.narrowed(total.operate("fdiv", total.read(), total.widened(vector.length)))
+    )
+
+    def add_square(k: str) -> None:
+        deviation = total.operate("fsub", total.widened(vector.at(k).value), mean)
+        squares.add(total.operate("fmul", deviation, deviation))
+
+    out.repeat(vector.length, add_square)
+    freedom = total.widened(out.arithmetic("fsub", vector.length, ONE))
+    variance = of_kind(total.narrowed(total.operate("fdiv", squares.read(), freedom)))
+    out.refuse_nan(variance)
+    return variance
+
+
+def _sum_or_mean(out: Statements, vector: Lazy, first: Scalar, is_mean: bool) -> Scalar:
+    total = _Total(out)
+    out.repeat(vector.length, lambda k: total.add(total.widened(vector.at(k).value)))
+    result, count = total.read(), total.widened(vector.length)
+    if is_mean:
+        result = total.operate("fdiv", result, count)
+    if is_mean and first.kinds & DOUBLE:
+        rough, error = result, _Total(out)
+
+        def add_error(k: str) -> None:
+            error.add(error.operate("fsub", error.widened(vector.at(k).value), rough))
+
+        out.repeat(vector.length, add_error)
+        corrected = total.operate("fadd", rough, total.operate("fdiv", error.read(), count))
+        result = out.select(out.is_kind(first, DOUBLE), corrected, rough, _LONG_DOUBLE)
+    value = total.narrowed(result)
+    number = of_kind(value) if is_mean else out.like(value, first)
+    limit = out.select(out.is_kind(number, INTEGER), literal(INT_MAX), literal(1e308))
+    out.doubt(out.compare("ugt", out.intrinsic("fabs", value), limit))
+    return number
+
+
+def _extreme(out: Statements, vector: Lazy, first: Scalar, name: str) -> str:
+    best = out.allocate(1)
+    out.store("double", first.value, 0, best)
+
+    def compare(k: str) -> None:
+        better = OPERATIONS[name, 2](out, of_kind(out.load("double", 0, best)), vector.at(k))
+        out.store("double", better.value, 0, best)
+
+    out.repeat(vector.length, compare)
+    return out.load("double", 0, best)
+
+
 def reduction(out: Statements, call: Call, name: str) -> Scalar:
     vector = lazy(out, call.args[0])
     out.doubt(out.compare("olt", vector.length, ONE))
     first = vector.at(ZERO)
+    if name in ("var", "sd"):
+        variance = _variance(out, vector)
+        return variance if name == "var" else OPERATIONS["sqrt", 1](out, variance)
     if name in ("sum", "mean"):
-        total = _Total(out)
-        _repeat(out, vector.length, lambda k: total.add(total.widened(vector.at(k).value)))
-        result = total.read()
-        if name == "mean":
-            count = total.widened(vector.length)
-            result = rough = total.operate("fdiv", result, count)
-            if first.kinds & DOUBLE:
-                error = _Total(out)
-                _repeat(
-                    out,
-                    vector.length,
-                    lambda k: error.add(
-                        error.operate("fsub", error.widened(vector.at(k).value), rough)
-                    ),
-                )
-                corrected = total.operate("fadd", rough, total.operate("fdiv", error.read(), count))
-                result = out.select(out.is_kind(first, DOUBLE), corrected, rough, _LONG_DOUBLE)
-        number = (
-            of_kind(total.narrowed(result))
-            if name == "mean"
-            else out.like(total.narrowed(result), first)
-        )
-        limit = out.select(out.is_kind(number, INTEGER), literal(INT_MAX), literal(1e308))
-        out.doubt(out.compare("ugt", out.intrinsic("fabs", number.value), limit))
-        return number
-    is_logical = name in ("any", "all")
-    if is_logical and first.kinds != LOGICAL:
+        return _sum_or_mean(out, vector, first, name == "mean")
+    if name in ("max", "min"):
+        return out.like(_extreme(out, vector, first, name), first)
+    if first.kinds != LOGICAL:
         raise Unsupported
-    best, better = out.allocate(1), OPERATIONS["max" if name in ("max", "any") else "min", 2]
-    out.store("double", first.value, 0, best)
-    _repeat(
-        out,
-        vector.length,
-        lambda k: out.store(
-            "double", better(out, of_kind(out.load("double", 0, best)), vector.at(k)).value, 0, best
-        ),
-    )
-    value = out.load("double", 0, best)
-    return of_kind(value, LOGICAL) if is_logical else out.like(value, first)
+    return of_kind(_extreme(out, vector, first, "max" if name == "any" else "min"), LOGICAL)
 
 
 def _computed(out: Statements, count: str, element: Callable[[str], str], buffer: int) -> str:
     """Work out every element first, since they may read what is about to be overwritten."""
     memory = out.scratch(buffer)
-    _repeat(out, count, lambda k: out.store_at(memory, k, element(k)))
+    out.repeat(count, lambda k: out.store_at(memory, k, element(k)))
     return memory
 
 
+def _local_vector(out: Statements, kinds: int) -> Memory:
+    """Room on the stack for a vector, which is unusable until its length is set."""
+    if kinds not in _VECTOR_TYPES:
+        raise Unsupported
+    vector, data = (
+        Memory(out.allocate(words.VECTOR_WORDS), 0, _VECTOR_TYPES[kinds]),
+        out.allocate(SHORT),
+    )
+    sizes = {words.LENGTH: -1, words.CAPACITY: SHORT, words.IS_BARE: 1}
+    with out.on_entry():
+        out.store("ptr", data, words.DATA, vector.base)
+        for word in range(words.LENGTH, words.VECTOR_WORDS):
+            out.store("double", literal(sizes.get(word, 0)), word, vector.base)
+    return vector
+
+
+def _kinds(out: Statements, vector: Lazy) -> int:
+    out.doubt(out.compare("olt", vector.length, ONE))
+    return vector.at(ZERO).kinds
+
+
+def stored(out: Statements, source: Lazy) -> Memory:
+    """A vector worked out in full, to be passed to a function."""
+    if source.is_block:
+        raise Unsupported
+    vector = _local_vector(out, _kinds(out, source))
+    out.repeat(source.length, lambda k: out.store_number(vector, k, source.at(k).value))
+    out.set_length(vector, source.length)
+    return vector
+
+
 def assignment(out: Statements, call: Call) -> None:
-    """`v <- vector`, or `m[i, ] <- vector`, as a step of the region's own code."""
+    """`v <- vector`, or `m[i, ] <- vector`."""
     target, is_whole = call.args[0], type(call.args[0]) is Symbol
     if call.name == "<<-" or not (is_whole or out.is_syntax(target, "[")):
         raise Unsupported
-    source = lazy(out, call.args[1]) if is_whole else _operand(out, call.args[1])
-    slot = out.program.vector(out.place(target if is_whole else target.args[0]))
-    if slot.vector_type is Character or (isinstance(source, Lazy) and source.is_block):
+    source = lazy(out, call.args[1]) if is_whole else operand(out, call.args[1])
+    if isinstance(source, Lazy) and source.is_block:
         raise Unsupported
-    slot.is_written, own_tag = True, ELEMENT_TAGS[slot.vector_type]
+    if isinstance(source, Lazy) and is_whole and target.name in out.locals:
+        if out.program.fact("kinds", out.key, target.name):
+            raise Unsupported
+        kinds = _kinds(out, source)
+        # A type that is not known yet will be on the next attempt.
+        out.aliases[target.name] = _local_vector(out, kinds if kinds in _VECTOR_TYPES else DOUBLE)
+        del out.locals[target.name]
+    slot = out.written_vector(target if is_whole else target.args[0], is_whole=is_whole)
+    own_tag = ELEMENT_TAGS[slot.vector_type]
 
     def element(k: str) -> str:
         x = _at(source, k)
@@ -251,12 +333,12 @@ def assignment(out: Statements, call: Call) -> None:
         return x.value
 
     if isinstance(source, Lazy) and is_whole:
-        slot.is_replaced, count = True, source.length
+        count = source.length
         out.doubt(out.compare("olt", count, ONE))
-        out.doubt(out.compare("ugt", count, out.load("double", slot.word + words.CAPACITY)))
+        out.doubt(out.compare("ugt", count, out.measure(slot, words.CAPACITY)))
         values = _computed(out, count, element, 0)
         out.set_length(slot, count)
-        _repeat(out, count, lambda k: out.store_number(slot, k, out.load_at(values, k)))
+        out.repeat(count, lambda k: out.store_number(slot, k, out.load_at(values, k)))
         return
     positions = _positions(out, slot, target)
     if isinstance(source, Lazy):
@@ -265,13 +347,12 @@ def assignment(out: Statements, call: Call) -> None:
 
     def writable(k: str) -> str:
         position = positions.at(k).value
-        out.doubt(out.compare("uge", position, out.load("double", slot.word + words.WRITABLE)))
+        out.doubt(out.compare("uge", position, out.measure(slot, words.WRITABLE)))
         return position
 
     values = _computed(out, positions.length, element, 0)
     places = _computed(out, positions.length, writable, 1)
-    _repeat(
-        out,
+    out.repeat(
         positions.length,
         lambda k: out.store_number(slot, out.load_at(places, k), out.load_at(values, k)),
     )

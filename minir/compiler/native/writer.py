@@ -9,6 +9,25 @@ from typing import NamedTuple
 
 from .state import DOUBLE, INTEGER, LOGICAL, SHORT, TAGS
 
+LIBM = (
+    "exp",
+    "log",
+    "log2",
+    "log10",
+    "log1p",
+    "expm1",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+)
+"""The C library's functions of one number that R has under the same names."""
+
 
 class Unsupported(Exception):
     """The code cannot run natively."""
@@ -54,7 +73,9 @@ class Writer:
 
     def __init__(self) -> None:
         self.lines: list[str] = []
-        self.allocations: list[str] = []
+        self.entry: list[str] = []
+        """Lines that run first, such as allocations."""
+        self.stack_words = 0
         self.bail = "bail"
         self.block = "start"
         self._count = 0
@@ -74,8 +95,9 @@ class Writer:
         return f"%r{self._count}"
 
     def allocate(self, words: int) -> str:
+        self.stack_words += words
         self._count += 1
-        self.allocations.append(f"%a{self._count} = alloca i64, i64 {words}, align 16")
+        self.entry.append(f"%a{self._count} = alloca i64, i64 {words}, align 16")
         return f"%a{self._count}"
 
     @contextmanager
@@ -88,6 +110,28 @@ class Writer:
             del self.lines[before[0] :]
             self.block, self._doubts = before[1:]
             raise
+
+    @contextmanager
+    def on_entry(self) -> Iterator[None]:
+        """Write lines that run at the function's start."""
+        lines, self.lines = self.lines, self.entry
+        yield
+        self.lines = lines
+
+    def repeat(self, count: str, write: Callable[[str], object]) -> None:
+        """A loop over the positions of a short vector."""
+        self.doubt(self.compare("ugt", count, literal(SHORT)))
+        counter, head, body, end = self.allocate(1), self.label(), self.label(), self.label()
+        self.store("double", ZERO, 0, counter)
+        self.jump(head)
+        self.start(head)
+        index = self.load("double", 0, counter)
+        self.branch(self.compare("olt", index, count), body, end)
+        self.start(body)
+        write(index)
+        self.store("double", self.arithmetic("fadd", index, ONE), 0, counter)
+        self.jump(head)
+        self.start(end)
 
     def start(self, label: str) -> None:
         self.lines.append(f"{label}:")
@@ -150,7 +194,7 @@ class Writer:
     def address(self, word: int | str, base: str = "%s", kind: str = "i64") -> str:
         return self.op(f"getelementptr {kind}, ptr {base}, i64 {word}")
 
-    def load(self, kind: str, word: int, base: str = "%s") -> str:
+    def load(self, kind: str, word: int | str, base: str = "%s") -> str:
         return self.op(f"load {kind}, ptr {self.address(word, base)}")
 
     def store(self, kind: str, value: str, word: int, base: str = "%s") -> None:
@@ -181,7 +225,7 @@ class Writer:
         return x.truth or self.compare("une", x.value, ZERO)
 
     def refuse_nan(self, x: Scalar) -> None:
-        if x.kinds & DOUBLE and x.value.startswith("%"):
+        if x.kinds & DOUBLE:
             self.doubt(self.compare("uno", x.value, x.value))
 
     def is_kind(self, x: Scalar, kind: int) -> str:
@@ -215,5 +259,5 @@ class Writer:
 
     def text(self, header: str) -> str:
         return "\n".join(
-            (f"define {header} nounwind {{", "start:", *self.allocations, *self.lines, "}\n")
+            (f"define {header} nounwind {{", "start:", *self.entry, *self.lines, "}\n")
         )
