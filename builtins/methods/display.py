@@ -173,6 +173,8 @@ def show(ctx: Context, object: Value) -> None:
     elif get_attr(object, "class") is None:
         write_lines("<object>", 'attr(,".S3Class")')
         call("print", get_attr(object, ".S3Class"))
+    elif get_attr(get_attr(object, "class"), "package") == "stats4":
+        call(f"stats4::show.{name}", object)
     elif name in _OWN_CLASSES:
         _OWN_CLASSES[name](object)
     elif "envRefClass" in registry().ancestors(name):

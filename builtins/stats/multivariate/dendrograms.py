@@ -130,7 +130,7 @@ def to_hclust(ctx: Context, x: Value, dots: Dots = NO_DOTS) -> Value:
                 raise RError("as.hclust.dendrogram() needs a binary tree")
             forks.append(node)
             waiting += below[::-1]
-    forks = sorted(reversed(forks), key=lambda fork: number_of(fork, "height"))
+    forks = sorted(forks[::-1], key=lambda fork: number_of(fork, "height"))
     steps = {id(fork): step for step, fork in enumerate(forks, 1)}
     pairs = [[steps.get(id(node)) or -as_int(node) for node in fork.data] for fork in forks]
     parts = {
@@ -178,9 +178,8 @@ def print_dendrogram(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Va
     if is_leaf(x):
         what = f"leaf '{''.join(as_strings(call('format', get_attr(x, 'label'), digits=digits)))}'"
     else:
-        what = (
-            f"with {len(branches(x))} branches and {as_str(get_attr(x, 'members'))} members total"
-        )
+        width = "".join(as_strings(get_attr(x, "members")))
+        what = f"with {len(branches(x))} branches and {width} members total"
     height = call("format", get_attr(x, "height"), digits=digits)
     write(f"'dendrogram' {what}, at height {height} \n")
     return x
@@ -209,7 +208,7 @@ def str_dendrogram(
         attrs, below = attrs_of(node), branches(node)
         known = ("class", "height", "members", *(() if below else ("leaf", "label")))
         extra = ", ".join(f"{name} = {text(attrs[name])}" for name in attrs if name not in known)
-        write(f"{indent[:-1] + corner if indent.endswith(' ') else indent}{stem}")
+        write(call("sub", " $", corner, indent) + stem)
         if not below:
             label, height = attrs.get("label"), number_of(node, "height")
             name = (

@@ -60,6 +60,10 @@ def _measure(method: str, power: float, is_complete: bool) -> Callable[[Array, A
         counts = (~np.isnan(terms)).sum(axis=0)
         return np.where(counts, np.nansum(terms, axis=0) / (counts / len(terms)), NA_REAL)
 
+    def canberra(a: Array, b: Array) -> Array:
+        gaps = np.abs(a - b)
+        return total(np.where(np.isinf(gaps), 1, gaps / (np.abs(a) + np.abs(b))))
+
     def binary(a: Array, b: Array) -> Array:
         known = np.isfinite(a) & np.isfinite(b)
         either, one = (known & ((a != 0) | (b != 0))).sum(0), (known & ((a != 0) ^ (b != 0))).sum(0)
@@ -69,7 +73,7 @@ def _measure(method: str, power: float, is_complete: bool) -> Callable[[Array, A
         "euclidean": lambda a, b: np.sqrt(total(np.square(a - b))),
         "maximum": lambda a, b: np.nan_to_num(np.fmax.reduce(np.abs(a - b)), True, NA_REAL, np.inf),
         "manhattan": lambda a, b: total(np.abs(a - b)),
-        "canberra": lambda a, b: total(np.abs(a - b) / (np.abs(a) + np.abs(b))),
+        "canberra": canberra,
         "binary": binary,
         "minkowski": lambda a, b: total(np.abs(a - b) ** power) ** (1 / power),
     }[method]
@@ -100,6 +104,8 @@ def dist(
         raise RError("distance(): invalid p")
     table = table_of(x)
     columns, n = np.ascontiguousarray(table.values.T), len(table.values)
+    if name == "binary" and np.isinf(columns).any():
+        warn("treating non-finite values as NA")
     measure = _measure(name, p, bool(np.isfinite(columns).all()))
     packed, end = np.full(n * (n - 1) // 2, NA_REAL), 0
     for at in range(1, n if len(columns) else 0):

@@ -155,10 +155,9 @@ def factanal(
     starts = (start if isinstance(start, np.ndarray) else as_doubles(start)).reshape(-1, p)
     lower = as_float(settings.get("lower", 0.005))
     fits = [_fit(matrix, factors, first, lower, settings.get("opt")) for first in starts]
+    which = "these starting values" if len(starts) > 1 else "this starting value"
     if not (fits := [fit for fit in fits if not fit.convergence]):
-        raise RError(
-            f"unable to optimize from {'these' if len(starts) > 1 else 'this'} starting value{'s' * (len(starts) > 1)}"
-        )
+        raise RError(f"unable to optimize from {which}")
     best, labels = min(fits, key=lambda fit: fit.value), numbered("Factor", factors)
     weights, turn = _loadings(matrix, best.par, factors)[0], None
     weights = weights @ _arrangement(weights)
@@ -217,7 +216,9 @@ def print_factanal(x: Value, digits: int = 3, dots: Dots = NO_DOTS) -> Value:
         return x
     write(
         f"\nTest of the hypothesis that {count} {'factor is' if count == 1 else 'factors are'} "
-        f"sufficient.\nThe chi square statistic is {formatted(call('round', statistic, 2))} on {dof} "
-        f"degree{'s' * (dof != 1)} of freedom.\nThe p-value is {rounded_text(field(x, 'PVAL'), 3)} \n"
+        f"sufficient.\n"
+        f"The chi square statistic is {formatted(call('round', statistic, 2))} on {dof} "
+        f"degree{'s' * (dof != 1)} of freedom.\n"
+        f"The p-value is {rounded_text(field(x, 'PVAL'), 3)} \n"
     )
     return x

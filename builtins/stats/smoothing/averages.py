@@ -80,8 +80,8 @@ def _running_line(x: Array, y: Array, w: Array, span: float, periodic: bool) -> 
     inverse = np.where(spread > (1e-3 * scale) ** 2, 1 / spread, 0)
     fitted = (sy / total + (sxy - sx * sy / total) * inverse * offset).astype(float)
     kept = (1 - w * (1 / total + offset**2 * inverse)).astype(float)
-    errors = np.where(kept > 0, np.abs(y - fitted) / kept, 0)
-    errors = errors[np.maximum.accumulate(np.where(kept > 0, np.arange(n), 0))]
+    errors = np.where(kept > 1e-12, np.abs(y - fitted) / kept, 0)
+    errors = errors[np.maximum.accumulate(np.where(kept > 1e-12, np.arange(n), 0))]
     ties = np.unique(x, return_inverse=True)[1]
     return (np.bincount(ties, w * fitted) / np.bincount(ties, w))[ties], errors
 

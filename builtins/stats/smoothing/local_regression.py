@@ -20,56 +20,15 @@ from ..optimisation.problem import EPSILON
 # The interpolation formula's constants, by statistic, degree and number of predictors.
 _DELTA_CONSTANTS = np.array(
     [
-        ".2971620",
-        ".3802660",
-        ".5886043",
-        ".4263766",
-        ".3346498",
-        ".6271053",
-        ".5241198",
-        ".3484836",
-        ".6687687",
-        ".6338795",
-        ".4076457",
-        ".7207693",
-        ".1611761",
-        ".3091323",
-        ".4401023",
-        ".2939609",
-        ".3580278",
-        ".5555733",
-        ".3972390",
-        ".4171278",
-        ".6293196",
-        ".4675173",
-        ".4699070",
-        ".6674802",
-        ".2848308",
-        ".2254512",
-        ".2914126",
-        ".5393624",
-        ".2517230",
-        ".3898970",
-        ".7603231",
-        ".2969113",
-        ".4740130",
-        ".9664956",
-        ".3629838",
-        ".5348889",
-        ".2075670",
-        ".2822574",
-        ".2369957",
-        ".3911566",
-        ".2981154",
-        ".3623232",
-        ".5508869",
-        ".3501989",
-        ".4371032",
-        ".7002667",
-        ".4291632",
-        ".4930370",
-    ],
-    float,
+        (0.2971620, 0.3802660, 0.5886043, 0.4263766, 0.3346498, 0.6271053),
+        (0.5241198, 0.3484836, 0.6687687, 0.6338795, 0.4076457, 0.7207693),
+        (0.1611761, 0.3091323, 0.4401023, 0.2939609, 0.3580278, 0.5555741),
+        (0.3972390, 0.4171278, 0.6293196, 0.4675173, 0.4699070, 0.6674802),
+        (0.2848308, 0.2254512, 0.2914126, 0.5393624, 0.2517230, 0.3898970),
+        (0.7603231, 0.2969113, 0.4740130, 0.9664956, 0.3629838, 0.5348889),
+        (0.2075670, 0.2822574, 0.2369957, 0.3911566, 0.2981154, 0.3623232),
+        (0.5508869, 0.3501989, 0.4371032, 0.7002667, 0.4291632, 0.4930370),
+    ]
 ).reshape(2, 2, 4, 3)
 # The formula's correction as a cubic spline, measured from the statistics that R reports.
 _KNOTS = np.array([-0.005, 0.1204, 0.2017, 0.2815, 0.3705, 0.4536, 0.5591, 0.7132, 0.8751, 1.005])
@@ -98,7 +57,7 @@ class Neighbourhoods(NamedTuple):
         return [(i, j) for i, j in pairs if self.degree == 2 and (i != j or self.squared[i])]
 
     def parameters(self) -> int:
-        return 1 + (self.x.shape[1] if self.degree else 0) + len(self.terms())
+        return 1 + self.x.shape[1] + len(self.terms())
 
     def operator(self, places: Array, weights: Array, depth: int, warns: bool = False) -> Array:
         """What turns the response into the value, and up to `depth - 1` slopes, at each place."""
@@ -108,7 +67,7 @@ class Neighbourhoods(NamedTuple):
             raise RError("span is too small")
         if warns and self.parameters() > count - 1:
             warn("span too small.   fewer data values than degrees of freedom.")
-        result = np.zeros((len(places), depth, n))
+        result, singular = np.zeros((len(places), depth, n)), 0
         for place, rows in zip(places, result, strict=True):
             offsets = self.x - place
             squares = np.square(offsets[:, : self.smooth]).sum(axis=1)
@@ -129,8 +88,11 @@ class Neighbourhoods(NamedTuple):
             norms[norms == 0] = 1
             u, sizes, vt = np.linalg.svd((design / norms).T, full_matrices=False)
             kept = sizes > sizes[0] * 100 * EPSILON
-            if warns and kept.sum() < len(design):
-                warns, least = False, sizes[-1] if len(sizes) == len(design) else 0
+            singular += (is_singular := warns and kept.sum() < len(design))
+            if is_singular and singular == 2:
+                _complain(("There are other near singularities as well.", reach))
+            if is_singular and singular == 1:
+                least = sizes[-1] if len(sizes) == len(design) else 0
                 _complain(("pseudoinverse used at", *place), ("neighborhood radius", reach**0.5))
                 _complain(("reciprocal condition number ", least / sizes[0]))
             solved = (vt.T * np.where(kept, 1 / sizes, 0) / norms)[:depth]
@@ -153,7 +115,7 @@ def _hermite(z: Array, low: Array | float, high: Array | float) -> Array:
 def _median_cut(ordered: Array) -> int:
     """The place of the last point of the lower half; ties stay together where they can."""
     middle, offset = (len(ordered) - 1) // 2, 0
-    while 0 < middle + offset < len(ordered) - 1:
+    while 0 <= middle + offset < len(ordered) - 1:
         if ordered[middle + offset] != ordered[middle + offset + 1]:
             return middle + offset
         offset = -offset + (offset <= 0)
@@ -170,13 +132,13 @@ class Cells:
         self.box = np.array([low - margin, high + margin])
         self.boxes, self.cuts = [self.box], list[tuple[int, float, int]]()
         self.vertices: dict[Corner, int] = {}
-        most, waiting = math.floor(len(x) * local.span * cell), deque([x])
+        most, waiting = math.floor(len(x) * (local.span * cell)), deque([x])
         capacity, halves = max(200, len(x)), 2 ** (x.shape[1] - 1)
         self._corners(self.box)
         for box in self.boxes:
             points, cut = waiting.popleft(), (-1, 0.0, 0)
             has_room = len(self.boxes) + 2 <= capacity and len(self.vertices) + halves <= capacity
-            if len(points) > max(most, 1) and has_room:
+            if len(points) > most and has_room:
                 axis = int(np.ptp(points[:, : local.smooth], axis=0).argmax())
                 points = points[points[:, axis].argsort(kind="stable")]
                 at = _median_cut(points[:, axis])

@@ -1,4 +1,4 @@
-"""Local regression: `loess`, its methods, and the scatter plot that shows it."""
+"""Local regression: `loess`, its predictions, and the scatter plot that shows it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import Context, Promise, builtin, call, write
+from minir.runtime import Context, Promise, builtin, call
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -30,7 +30,6 @@ from minir.values import (
     field,
     fields,
     get_attr,
-    inherits,
     is_character,
     is_data_frame,
     is_factor,
@@ -38,7 +37,6 @@ from minir.values import (
     make_matrix,
     make_named,
     names_of,
-    set_attrs,
     unsupported,
     warn,
 )
@@ -46,7 +44,6 @@ from minir.values import (
 from ...graphics.forwarding import forward, limits_or
 from ...grDevices.coordinates import coordinates
 from ..models.frame import model_frame, row_labels
-from ..models.tables import f_tail, formatted, shown_digits
 from .local_regression import Cells, Neighbourhoods, approximate_deltas, approximate_trace
 
 Parts = dict[str, Value]
@@ -123,9 +120,9 @@ def _statistics(smoother: _Smoother, fitting: Array, control: Parts) -> tuple[fl
 def _tree(cells: Cells, at_vertices: Array, n: int) -> Parts:
     d, most = cells.box.shape[1], max(200, n)
     sizes = [d, n, 2**d, len(cells.cuts), len(cells.vertices)]
-    sizes += [50 + (2**d + 3) * most + n - 1, 50 + 3 * (d + 1) * most + n - 401]
+    sizes += [49 + (2**d + 3) * most, 49 + 2 * (d + 1) * most]
     return {
-        "parameter": make_named(Integer(sizes), ["d", "n", "vc", "nv", "nc", "liv", "lv"]),
+        "parameter": make_named(Integer(sizes), ["d", "n", "vc", "nc", "nv", "liv", "lv"]),
         "a": Integer([cut[0] + 1 for cut in cells.cuts]),
         "xi": Double([cut[1] for cut in cells.cuts]),
         "vert": cells.box.ravel(),
@@ -162,7 +159,7 @@ def _fit(x: Array, y: Array, weights: Array, pars: Parts, control: Parts) -> Par
         "n": n,
         "fitted": fitted,
         "residuals": y - fitted,
-        "enp": np.round(one) + 2 * trace - n,
+        "enp": one + 2 * trace - n,
         "s": np.sqrt((weights * residuals**2).sum() / one),
         "one.delta": one,
         "two.delta": two,
@@ -302,7 +299,8 @@ def _surface(fit: Parts, places: Array, se: bool) -> tuple[Array, Array]:
         fitted = as_doubles(field(fit["kd"], "vval"))
     values[inside] = smoother.blended(places, fitted)
     if se:
-        root = smoother.fitting(places, weights) / np.sqrt(weights)
+        used = weights * as_doubles(fit["robust"]) if smoother.cells is None else weights
+        root = smoother.fitting(places, used) / np.sqrt(weights)
         if smoother.cells is not None and np.isfinite(root).all():
             root = np.linalg.qr(root.T, "r").T
         errors[inside] = as_float(fit["s"]) * np.linalg.norm(smoother.blended(places, root), axis=1)
@@ -337,71 +335,6 @@ def predict_loess(
         return results[0]
     df = as_float(fit["one.delta"]) ** 2 / as_float(fit["two.delta"])
     return {"fit": results[0], "se.fit": results[1], "residual.scale": fit["s"], "df": df}
-
-
-@builtin("print.loess", visible=False)
-def print_loess(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
-    """Print the size and the residual error of a loess fit."""
-    write("Call:\n")
-    call("dput", field(x, "call"), control=None)
-    is_gaussian = as_str(field(field(x, "pars"), "family")) == "gaussian"
-    write(
-        f"\nNumber of Observations: {as_int(field(x, 'n'))} \n"
-        f"Equivalent Number of Parameters: {formatted(call('round', field(x, 'enp'), 2))} \n"
-        f"Residual {'Standard Error' if is_gaussian else 'Scale Estimate'}: "
-        f"{formatted(call('signif', field(x, 's'), shown_digits(digits)))} \n"
-    )
-    return x
-
-
-@builtin("summary.loess")
-def summary_loess(object: Value, dots: Dots = NO_DOTS) -> Value:
-    """A loess fit, to be printed with its settings."""
-    return set_attrs(object, {"class": "summary.loess"})
-
-
-@builtin("print.summary.loess", visible=False)
-def print_summary_loess(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
-    """Print a loess fit with its settings."""
-    print_loess(x, digits)
-    pars, trace = fields(field(x, "pars")), formatted(call("round", field(x, "trace.hat"), 2))
-    write(
-        f"Trace of smoother matrix: {trace}  ({as_str(pars['trace.hat'])})\n\nControl settings:\n"
-    )
-    call("cat", "  span     : ", pars["span"], "\n  degree   : ", pars["degree"], "\n")
-    call("cat", "  family   : ", pars["family"])
-    if as_str(pars["family"]) != "gaussian":
-        call("cat", "\t  iterations =", pars["iterations"])
-    call("cat", "\n  surface  : ", pars["surface"])
-    if as_str(pars["surface"]) == "interpolate":
-        call("cat", "\t  cell =", pars["cell"])
-    for name in ("normalize", "parametric", "drop.square"):
-        call("cat", f"\n{name:>11}: ", pars[name])
-    write(" \n")
-    return x
-
-
-@builtin("anova.loess")
-def anova_loess(object: Value, dots: Dots = NO_DOTS) -> Value:
-    """Compare loess fits by approximate F tests."""
-    models = [model for model in (object, *dots.values) if inherits(model, "loess")]
-    if len(models) < 2:
-        raise RError("no models to compare")
-    one, two, s, enp = (
-        np.array([as_float(field(model, name)) for model in models])
-        for name in ("one.delta", "two.delta", "s", "enp")
-    )
-    rss, largest, gained = s**2 * one, enp.argmax(), np.abs(np.diff(one))
-    df = one[largest] ** 2 / two[largest]
-    statistic = np.abs(np.diff(rss)) / gained / s[largest] ** 2
-    tail = f_tail(statistic, gained**2 / np.abs(np.diff(two)), df)
-    table = np.array([enp.round(2), rss, [NA_REAL, *statistic], [NA_REAL, *tail]]).T
-    lines = (
-        f"Model {at}: {call('deparse1', field(fit, 'call'))}" for at, fit in enumerate(models, 1)
-    )
-    title = f"\nAnalysis of Variance:   denominator df {formatted(round(float(df), 2))}\n"
-    matrix = make_matrix(table, None, ["ENP", "RSS", "F-value", "Pr(>F)"])
-    return set_attrs(matrix, {"heading": Character(["\n".join(lines), title]), "class": "anova"})
 
 
 @builtin("loess.smooth")

@@ -127,7 +127,7 @@ def _tukey(x: list[float], kind: str, tukey_ends: bool, ends: bool) -> tuple[lis
     while kind.startswith("3RS"):
         z, changed = _split(y, ends)
         if kind == "3RSS":
-            return (_split(z, ends)[0], count + 2) if changed else (y, count)
+            return (_split(z, ends)[0], count + 1) if changed else (y, count)
         z, passes = _threes(z, tukey_ends)
         if kind == "3RS3R":
             return (z, count + passes + 1) if changed else (y, count)
@@ -152,8 +152,7 @@ def smooth(
     if np.isnan(values := as_doubles(x)).any():
         raise RError("attempt to smooth NA values")
     splits = kind.startswith("3RS")
-    # R splits the ends of the compound kinds when it is told not to.
-    options = (kind, endrule == "Tukey", do_ends != splits)
+    options = (kind, endrule == "Tukey", do_ends and not splits)
     result, count = _tukey(values.tolist(), *options)
     if twiceit:
         rough, more = _tukey((values - result).tolist(), *options)
@@ -209,7 +208,7 @@ def line(ctx: Context, x: Value, y: Value = None, iter: int = 1) -> Value:
         slope += rise(ys - slope * xs) / rise(xs)
     intercept = np.median(ys - slope * xs)
     fitted = intercept + slope * xs
-    parts = {"call": ctx.match_call(), "coefficients": Double([intercept, slope])}
+    parts = {"call": ctx.call, "coefficients": Double([intercept, slope])}
     return make_list(parts | {"residuals": ys - fitted, "fitted.values": fitted}, "tukeyline")
 
 

@@ -310,9 +310,7 @@ def fitted_spline(object: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("hatvalues.smooth.spline")
 def spline_leverages(model: Value, dots: Dots = NO_DOTS) -> Value:
     """The leverage of each observation."""
-    return (
-        _at_data(model, "lev") * as_doubles(field(field(model, "data"), "w")) / _at_data(model, "w")
-    )
+    return _at_data(model, "lev")
 
 
 @builtin("residuals.smooth.spline")
@@ -341,7 +339,8 @@ def print_spline(x: Value, digits: int | None = None, dots: Dots = NO_DOTS) -> V
     _, is_given, rounds, *_ = as_doubles(field(x, "iparms"))
     write(
         f"\nSmoothing Parameter  spar= {spar}  lambda= {penalty}"
-        f"{'' if is_given else f' ({rounds:g} iterations)'}\nEquivalent Degrees of Freedom (Df): {df}\n"
+        f"{'' if is_given else f' ({rounds:g} iterations)'}\n"
+        f"Equivalent Degrees of Freedom (Df): {df}\n"
         f"Penalized Criterion ({'' if field(x, 'no.weights') else 'weighted '}RSS): {rss}\n"
     )
     if not is_scalar_na(cv := field(x, "cv")):

@@ -1,0 +1,297 @@
+"""Nonlinear models that find their own starting values (Pinheiro and Bates, 2000, appendix C)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from minir.runtime import Builtin, Context, builtin, call, constant, evaluate, generic
+from minir.values import (
+    MISSING,
+    NO_DOTS,
+    Array,
+    Call,
+    Character,
+    Dots,
+    Double,
+    Environment,
+    RError,
+    Symbol,
+    Value,
+    as_doubles,
+    as_strings,
+    current,
+    field,
+    get_attr,
+    make_frame,
+    make_matrix,
+    make_named,
+    recycle,
+    set_attrs,
+)
+
+from ..models.formula import formula_env
+from ..models.frame import data_scope
+from .gauss_newton import Model, Settings
+from .nls import search
+
+
+@builtin("selfStart")
+def self_start(
+    model: Value, initial: Value, parameters: Value = None, template: Value = MISSING
+) -> Value:
+    """A model function that carries a function for its starting values."""
+    if isinstance(model, Call):
+        if template is MISSING:
+            others = call("setdiff", call("all.vars", model.args[-1]), parameters)
+            template = call("c", others, parameters)
+        model = call("deriv", model, parameters, template)
+    return set_attrs(model, {"initial": initial, "pnames": parameters, "class": "selfStart"})
+
+
+@generic("getInitial")
+def get_initial(object: Value, data: Value, dots: Dots = NO_DOTS) -> Value:
+    """The starting values that a self-starting model finds."""
+
+
+@builtin("getInitial.formula")
+def initial_of_formula(object: Value, data: Value, dots: Dots = NO_DOTS) -> Value:
+    """The starting values for a formula whose right side is a self-starting model."""
+    right = object.args[-1]
+    model = evaluate(right.function, formula_env(object)) if type(right) is Call else None
+    if (initial := get_attr(model, "initial")) is None:
+        raise RError("no 'getInitial' method found for \"function\" objects")
+    matched = call("as.list", call("match.call", model, right))
+    return call(initial, mCall=matched, data=data, LHS=object.args[0])
+
+
+@builtin("sortedXyData")
+def sorted_xy_data(x: Value, y: Value, data: Value = None) -> Value:
+    """The distinct values of x in order, each with its mean y."""
+    scope = data_scope(data, current().calling_env)
+    xs, ys = (as_doubles(call("eval", part, scope)) for part in (x, y))
+    known = ~np.isnan(xs + ys)
+    places, groups = np.unique(xs[known], return_inverse=True)
+    means = np.bincount(groups, ys[known]) / np.bincount(groups)
+    return make_frame({"x": places, "y": means}, None, ("sortedXyData", "data.frame"))
+
+
+def _line(x: Array, y: Array) -> tuple[float, float]:
+    """The intercept and the slope of a regression, without the points that are not finite."""
+    known = np.isfinite(x + y)
+    slope, intercept = np.polyfit(x[known], y[known], 1)
+    return intercept, slope
+
+
+def _projected(y: Array, columns: Callable[..., Any], *start: float) -> list[float]:
+    """The parameters and then the coefficients that fit `y` best by some columns."""
+
+    def matrix(theta: Double) -> Value:
+        return np.column_stack(np.broadcast_arrays(*columns(*theta.data)))
+
+    expr, env = Call(Builtin(matrix), [Symbol("theta")]), Environment(None)
+    model = Model(expr, env, {"theta": Double(start)}, y, np.ones(len(y)), Settings(), True)
+    point = search(model, np.array(start), None, False).point
+    return [*point.parameters, *point.linear]
+
+
+def _logistic(x: Array, middle: Any, scale: Any) -> Array:
+    return 1 / (1 + np.exp((middle - x) / scale))
+
+
+def _decay(x: Array, log_rate: Any) -> Array:
+    return np.exp(-np.exp(log_rate) * x)
+
+
+def _asymptote(y: Array) -> float:
+    """A guess at where a sequence is heading: an eighth of its range past the nearer extreme."""
+    is_falling = abs(y[-1] - y.min()) < abs(y[-1] - y.max())
+    return y.min() - np.ptp(y) / 8 if is_falling else y.max() + np.ptp(y) / 8
+
+
+def _logit_line(x: Array, y: Array) -> tuple[float, float]:
+    shares = (y - y.min() + 0.05 * np.ptp(y)) / (1.1 * np.ptp(y))
+    return _line(np.log(shares / (1 - shares)), x)
+
+
+def _start_micmen(x: Array, y: Array) -> list[float]:
+    intercept, slope = _line(1 / x, 1 / y)
+    return _projected(y, lambda k: [x / (k + x)], abs(slope / intercept))[::-1]
+
+
+def _start_logis(x: Array, y: Array) -> list[float]:
+    middle, scale, top = _projected(y, lambda *shape: [_logistic(x, *shape)], *_logit_line(x, y))
+    return [top, middle, scale]
+
+
+def _start_fpl(x: Array, y: Array) -> list[float]:
+    middle, scale = _logit_line(x, y)
+    middle, log_scale, first, rise = _projected(
+        y, lambda m, s: [1.0, _logistic(x, m, np.exp(s))], middle, np.log(abs(scale))
+    )
+    return [first, first + rise, middle, np.exp(log_scale)]
+
+
+def _start_asymp(x: Array, y: Array) -> list[float]:
+    rate = np.log(-_line(x, np.log(np.abs(y - _asymptote(y))))[1])
+    rate, limit, first = _projected(y, lambda r: [1 - _decay(x, r), _decay(x, r)], rate)
+    return [limit, first, rate]
+
+
+def _start_offset(x: Array, y: Array) -> list[float]:
+    limit, first, rate = _start_asymp(x, y)
+    return [limit, rate, np.log(1 - first / limit) / np.exp(rate)]
+
+
+def _start_origin(x: Array, y: Array) -> list[float]:
+    rate = np.log(abs(np.nanmean(np.log(1 - y / _asymptote(y))[x != 0] / x[x != 0])))
+    return _projected(y, lambda r: [1 - _decay(x, r)], rate)[::-1]
+
+
+def _start_gompertz(x: Array, y: Array) -> list[float]:
+    limit, first, rate = _start_asymp(x[y > 0], np.log(y[y > 0]))
+    b2, b3, top = _projected(
+        y, lambda b, c: [np.exp(-b * c**x)], limit - first, np.exp(-np.exp(rate))
+    )
+    return [top, b2, b3]
+
+
+def _start_weibull(x: Array, y: Array) -> list[float]:
+    limit, first = _asymptote(y), _asymptote(y[::-1])
+    guess = _line(np.log(x), np.log(-np.log((limit - y) / (limit - first))))
+    rate, power, top, drop = _projected(y, lambda r, p: [1.0, -_decay(x**p, r)], *guess)
+    return [top, drop, rate, power]
+
+
+def _start_biexp(x: Array, y: Array) -> list[float]:
+    late = max(3, round(len(x) / 2))
+    level, slope = _line(x[-late:], np.log(y[-late:]))
+    rest = np.abs(y - np.exp(level - abs(slope) * x))
+    rates = np.log(np.abs([_line(x[: len(x) - late], np.log(rest[: len(x) - late]))[1], slope]))
+    fast, slow, a, b = _projected(y, lambda r, s: [_decay(x, r), _decay(x, s)], *rates)
+    return [a, fast, b, slow]
+
+
+def _compartment(x: Array, out: Any, into: Any) -> Array:
+    return (_decay(x, out) - _decay(x, into)) / (np.exp(into) - np.exp(out))
+
+
+def _start_fol(x: Array, y: Array, dose: float) -> list[float]:
+    peak = min(int(y.argmax()), len(y) - 3)
+    guess = np.log(abs(_line(x[peak:], np.log(y[peak:]))[1]))
+    out, into, size = _projected(
+        y, lambda *rates: [dose * _compartment(x, *rates)], guess, np.log(2 / x[max(peak, 1)])
+    )
+    return [out, into, out + into - np.log(size)]
+
+
+def _evaluate(ctx: Context, formula: Callable[..., Array], *arguments: Double) -> Value:
+    """A model's value; if its parameters are given as names, with its gradient by complex steps."""
+    values = [recycle(argument.data, max(map(len, arguments))) for argument in arguments]
+    result = Double(formula(*values), arguments[0].attrs)
+    wanted = as_strings(get_attr(ctx.function, "pnames"))
+    given = [ctx.expr(name) for name in wanted]
+    if not all(type(expr) is Symbol for expr in given):
+        return result
+    columns = [
+        formula(*values[:at], values[at] + 1e-100j, *values[at + 1 :]).imag * 1e100
+        for at in range(len(values) - len(wanted), len(values))
+    ]
+    gradient = make_matrix(np.array(columns).T, None, [expr.name for expr in given])
+    return set_attrs(result, {"gradient": gradient})
+
+
+def _starter(
+    function: Callable[..., Value], start: Callable[..., list[float]], inputs: int = 1
+) -> Value:
+    model = Builtin(function)
+    *doses, variable = model.formal_names[:inputs]
+    parameters = model.formal_names[inputs:]
+
+    def initial(mCall: Value, data: Value, LHS: Value, dots: Dots = NO_DOTS) -> Value:
+        x, y = (as_doubles(part) for part in sorted_xy_data(field(mCall, variable), LHS, data).data)
+        if len(x) <= len(parameters):
+            raise RError("too few distinct input values to fit the model")
+        others = (as_doubles(call("eval", field(mCall, name), data))[0] for name in doses)
+        names = [call("deparse1", field(mCall, name)) for name in parameters]
+        return make_named(start(x, y, *others), names)
+
+    return self_start(model, Builtin(initial), Character(parameters))
+
+
+def _micmen(ctx: Context, input: Double, Vm: Double, K: Double) -> Value:
+    """The Michaelis-Menten curve `Vm * input / (K + input)`."""
+    return _evaluate(ctx, lambda x, top, k: top * x / (k + x), input, Vm, K)
+
+
+def _logis(ctx: Context, input: Double, Asym: Double, xmid: Double, scal: Double) -> Value:
+    """The logistic curve from zero to `Asym`."""
+    return _evaluate(
+        ctx, lambda x, top, *shape: top * _logistic(x, *shape), input, Asym, xmid, scal
+    )
+
+
+def _fpl(ctx: Context, input: Double, A: Double, B: Double, xmid: Double, scal: Double) -> Value:
+    """The logistic curve from `A` to `B`."""
+    return _evaluate(
+        ctx, lambda x, a, b, *shape: a + (b - a) * _logistic(x, *shape), input, A, B, xmid, scal
+    )
+
+
+def _asymp(ctx: Context, input: Double, Asym: Double, R0: Double, lrc: Double) -> Value:
+    """An exponential approach from `R0` to `Asym`."""
+    return _evaluate(ctx, lambda x, a, b, r: a + (b - a) * _decay(x, r), input, Asym, R0, lrc)
+
+
+def _offset(ctx: Context, input: Double, Asym: Double, lrc: Double, c0: Double) -> Value:
+    """An exponential approach to `Asym` that is zero at `c0`."""
+    return _evaluate(ctx, lambda x, a, r, c: a * (1 - _decay(x - c, r)), input, Asym, lrc, c0)
+
+
+def _origin(ctx: Context, input: Double, Asym: Double, lrc: Double) -> Value:
+    """An exponential approach to `Asym` from the origin."""
+    return _evaluate(ctx, lambda x, a, r: a * (1 - _decay(x, r)), input, Asym, lrc)
+
+
+def _gompertz(ctx: Context, x: Double, Asym: Double, b2: Double, b3: Double) -> Value:
+    """The Gompertz curve `Asym * exp(-b2 * b3^x)`."""
+    return _evaluate(ctx, lambda x, a, b, c: a * np.exp(-b * c**x), x, Asym, b2, b3)
+
+
+def _weibull(
+    ctx: Context, x: Double, Asym: Double, Drop: Double, lrc: Double, pwr: Double
+) -> Value:
+    """The Weibull growth curve `Asym - Drop * exp(-exp(lrc) * x^pwr)`."""
+    return _evaluate(ctx, lambda x, a, d, r, p: a - d * _decay(x**p, r), x, Asym, Drop, lrc, pwr)
+
+
+def _biexp(
+    ctx: Context, input: Double, A1: Double, lrc1: Double, A2: Double, lrc2: Double
+) -> Value:
+    """The sum of two exponential decays."""
+    return _evaluate(
+        ctx, lambda x, a, r, b, s: a * _decay(x, r) + b * _decay(x, s), input, A1, lrc1, A2, lrc2
+    )
+
+
+def _fol(ctx: Context, Dose: Double, input: Double, lKe: Double, lKa: Double, lCl: Double) -> Value:
+    """The concentration of a drug that is absorbed and eliminated at first-order rates."""
+
+    def level(dose: Array, x: Array, out: Array, into: Array, clearance: Array) -> Array:
+        return dose * np.exp(out + into - clearance) * _compartment(x, out, into)
+
+    return _evaluate(ctx, level, Dose, input, lKe, lKa, lCl)
+
+
+constant("SSmicmen", _starter(_micmen, _start_micmen))
+constant("SSlogis", _starter(_logis, _start_logis))
+constant("SSfpl", _starter(_fpl, _start_fpl))
+constant("SSasymp", _starter(_asymp, _start_asymp))
+constant("SSasympOff", _starter(_offset, _start_offset))
+constant("SSasympOrig", _starter(_origin, _start_origin))
+constant("SSgompertz", _starter(_gompertz, _start_gompertz))
+constant("SSweibull", _starter(_weibull, _start_weibull))
+constant("SSbiexp", _starter(_biexp, _start_biexp))
+constant("SSfol", _starter(_fol, _start_fol, 2))

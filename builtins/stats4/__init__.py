@@ -1,0 +1,1 @@
+"""Maximum likelihood for any model that can be written as an R function."""
