@@ -162,7 +162,8 @@ def test_a_hint_changes_neither_the_message_nor_the_output(run):
 
 
 def test_a_hint_runs_no_code(run):
-    code = "delayedAssign('lazy', cat('ran')); makeActiveBinding('live', function() cat('ran'), globalenv())"
+    code = "delayedAssign('lazy', cat('ran'))\n"
+    code += "makeActiveBinding('live', function() cat('ran'), globalenv())"
     assert run(code + "; mean(unknown, lazy, live)")[0] == ""
 
 
