@@ -9,6 +9,7 @@ import numpy as np
 
 from minir.runtime import builtin, call, evaluate, invisible, visible, write_lines
 from minir.runtime.packages import package_index
+from minir.teaching.help_data import data_notes
 from minir.values import (
     NO_DOTS,
     Character,
@@ -94,23 +95,13 @@ def _load(name: str, package: str, libraries: Value, env: Environment) -> bool:
     return path is not None
 
 
-def _titles(folder: str) -> dict[str, str]:
-    """What each built-in data set holds, from the table that credits its source."""
-    path = os.path.join(folder, "data", "CREDITS.md")
-    if not os.path.exists(path):
-        return {}
-    with open(path, encoding="utf-8") as file:
-        rows = [line.split("|") for line in file if line.startswith("| `")]
-    return {name: row[2].strip() for row in rows for name in re.findall("`(.+?)`", row[1])}
-
-
 def _catalogue(packages: list[str], libraries: Value) -> Value:
 
     rows: list[list[str]] = []
     for package in packages:
         folder = package_folder(package, libraries) or "."
         names = _built_in_sets(package) if is_built_in(package) else data_files(folder)
-        titles = _titles(folder) if is_built_in(package) else {}
+        titles = {name: note.title for name, note in data_notes(package).items()}
         for name in sorted(names):
             groups = [
                 group for group in _GROUPS if name in _GROUPS[group] and package == "datasets"
