@@ -21,3 +21,10 @@ def test_transcript(script, tmp_path, monkeypatch):
         result = session.run(script.read_text(encoding="utf-8"))
     assert result.error is None
     assert result.output == script.with_suffix(".out").read_bytes().decode()
+
+
+@pytest.mark.parametrize("mode", ["off", "hot"])
+@pytest.mark.parametrize("topic", ["arguments", "conditions", "control", "copies", "dispatch"])
+def test_transcript_under_other_optimisation(topic, mode, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINIR_COMPILE", mode)
+    test_transcript(TRANSCRIPTS / "language" / f"{topic}.R", tmp_path, monkeypatch)

@@ -33,7 +33,7 @@ def _declared_names(path: str) -> list[str]:
     return declared
 
 
-def _scan() -> dict[str, tuple[float, list[str]]]:
+def scan() -> dict[str, tuple[float, list[str]]]:
     """Each file's time of change and the names that it declares, read again only if changed."""
     try:
         with open(_CACHE, "rb") as file:
@@ -93,7 +93,7 @@ class Source(Binding):
 def package_index() -> dict[str, dict[str, Source]]:
     """For each built-in package, where each of its names is declared."""
     index: dict[str, dict[str, Source]] = {name: {} for name in reversed(DEFAULT_PACKAGES)}
-    for relative, (_, names) in _scan().items():
+    for relative, (_, names) in scan().items():
         package, separator, _ = relative.partition(os.sep)
         if separator:
             index.setdefault(package, {}).update(dict.fromkeys(names, Source(relative)))

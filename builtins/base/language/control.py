@@ -189,9 +189,3 @@ def invisible_(x: Value = None) -> Value:
 def force_(x: Promise) -> Value:
     """Give an argument back as it is, which evaluates it."""
     return x.force()
-
-
-@builtin("%||%", visible=None)
-def null_default(x: Value, y: Promise) -> Value:
-    """The first value, or the second if the first is NULL."""
-    return y.force() if x is None else x

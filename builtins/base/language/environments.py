@@ -340,19 +340,6 @@ def environment_as_list(
     return make_list((name, x.get(name)) for name in names) if names else List([])
 
 
-@builtin("eapply")
-def eapply(
-    env: Environment,
-    FUN: Function,
-    dots: LazyDots = NO_DOTS,
-    all_names: bool = False,
-    USE_NAMES: bool = True,
-) -> Value:
-    """Apply a function to each variable of an environment."""
-    results = call("lapply", environment_as_list(env, all_names), FUN, dots)
-    return results if USE_NAMES else results.with_attrs(None)
-
-
 @builtin("list2env")
 def list2env(
     ctx: Context,

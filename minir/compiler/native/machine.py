@@ -14,17 +14,11 @@ import llvmlite.binding as llvm
 from . import state
 from .writer import LIBM
 
-_PYTHON = (
-    "PyEval_SaveThread",
-    "PyEval_RestoreThread",
-    "PyObject_CallNoArgs",
-    "Py_DecRef",
-    "PyUnicode_Compare",
-)
+_PYTHON = ("PyObject_CallNoArgs", "Py_DecRef", "PyUnicode_Compare")
 
 
-def _pause() -> None:
-    """Entering any Python function delivers pending signals and other threads' interrupts."""
+def _breathe() -> None:
+    """Entering Python code lets other threads run, and lets an interrupt be raised."""
 
 
 _PRELUDE = (
