@@ -13,6 +13,7 @@ from minir.values import (
     Call,
     Character,
     Dots,
+    Missing,
     RError,
     Symbol,
     Value,
@@ -105,7 +106,7 @@ def princomp_formula(
     ctx: Context,
     formula: Value,
     data: Value = None,
-    subset: Promise = MISSING,
+    subset: Promise | Missing = MISSING,
     na_action: Value = MISSING,
     dots: Dots = NO_DOTS,
 ) -> Value:
@@ -185,7 +186,7 @@ def predict_princomp(object: Value, newdata: Value = MISSING, dots: Dots = NO_DO
             raise RError(
                 "'newdata' does not have named columns matching one or more of the original columns"
             )
-        newdata = call("[", newdata, True, Character(names), drop=False)
+        newdata = call("[", newdata, MISSING, Character(names), drop=False)
     values, rows, _ = table_of(newdata)
     if values.shape[1] != len(weights):
         raise RError("'newdata' does not have the correct number of columns")

@@ -130,7 +130,8 @@ def to_hclust(ctx: Context, x: Value, dots: Dots = NO_DOTS) -> Value:
                 raise RError("as.hclust.dendrogram() needs a binary tree")
             forks.append(node)
             waiting += below[::-1]
-    forks = sorted(forks[::-1], key=lambda fork: number_of(fork, "height"))
+    forks.reverse()  # At equal heights, a fork comes after those below it.
+    forks.sort(key=lambda fork: number_of(fork, "height"))
     steps = {id(fork): step for step, fork in enumerate(forks, 1)}
     pairs = [[steps.get(id(node)) or -as_int(node) for node in fork.data] for fork in forks]
     parts = {

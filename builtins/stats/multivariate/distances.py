@@ -169,7 +169,7 @@ def print_dist(
         write("dist(0)\n")
         return x
     diag, upper = (
-        as_doubles(get_attr(x, name)).any() if given is None else given
+        bool(as_doubles(get_attr(x, name)).any()) if given is None else given
         for name, given in (("Diag", diag), ("Upper", upper))
     )
     matrix = call("format", dist_matrix(x), digits=digits or int_option("digits"), justify=justify)

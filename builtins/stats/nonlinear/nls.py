@@ -21,6 +21,7 @@ from minir.values import (
     Environment,
     Function,
     List,
+    Missing,
     RError,
     Symbol,
     Value,
@@ -180,8 +181,8 @@ def nls(
     control: Value = None,
     algorithm: Literal["default", "plinear", "port"] = "default",
     trace: bool = False,
-    subset: Promise = MISSING,
-    weights: Promise = MISSING,
+    subset: Promise | Missing = MISSING,
+    weights: Promise | Missing = MISSING,
     na_action: Value = MISSING,
     model: bool = False,
     lower: Value = -math.inf,
@@ -214,7 +215,9 @@ def nls(
         if left
         else max(map(length_of, values.values()))
     )
-    by_row = [Symbol(name) for name, value in values.items() if length_of(value) % max(n, 1) == 0]
+    by_row: list[Value] = [
+        Symbol(name) for name, value in values.items() if length_of(value) % max(n, 1) == 0
+    ]
     right = reduce(lambda a, b: make_call("+", a, b), by_row)
     frame = model_frame(make_formula((right,), home), data, subset, na_action, weights=weights)
     values |= fields(frame)

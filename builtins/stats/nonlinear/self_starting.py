@@ -196,7 +196,7 @@ def _evaluate(ctx: Context, formula: Callable[..., Array], *arguments: Double) -
     if not all(type(expr) is Symbol for expr in given):
         return result
     columns = [
-        formula(*values[:at], values[at] + 1e-100j, *values[at + 1 :]).imag * 1e100
+        np.imag(formula(*values[:at], values[at] + 1e-100j, *values[at + 1 :])) * 1e100
         for at in range(len(values) - len(wanted), len(values))
     ]
     gradient = make_matrix(np.array(columns).T, None, [expr.name for expr in given])

@@ -116,7 +116,7 @@ class _Model:
             self.theta = dot(y[-1], y[-1]) / products[-1, -1]
             self.w, self.k = np.vstack([y, self.theta * s]).T, np.empty((2 * m, 2 * m))
             self.k[:m, :m], self.k[m:, m:] = -np.diag(products.diagonal()), self.theta * (s @ s.T)
-            self.k[m:, :m] = np.tril(products, -1)
+            self.k[m:, :m] = products * np.tri(m, k=-1)
             self.k[:m, m:] = self.k[m:, :m].T
 
     def times(self, v: Array) -> Array:

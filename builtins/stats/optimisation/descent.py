@@ -16,7 +16,7 @@ _SUFFICIENT = 1e-4
 
 
 def _is_same(a: Array, b: Array) -> bool:
-    return bool((10 + a == 10 + b).all())
+    return (10 + a).tolist() == (10 + b).tolist()
 
 
 def report_end(value: float, iterations: int, converged: bool) -> None:
@@ -34,7 +34,7 @@ def bfgs(f: Objective, gradient: Gradient, start: Array, control: Control) -> Mi
         raise RError("initial value in 'vmmin' is not finite")
     if control.trace:
         write(f"initial  value {value:f} \n")
-    g, inverse = gradient(x), np.eye(n)
+    g, inverse, lower = gradient(x), np.eye(n), np.tri(n, dtype=bool)
     evaluations = gradients = restarted = iterations = 1
     while True:
         if control.trace and iterations % control.REPORT == 0:
@@ -61,8 +61,7 @@ def bfgs(f: Objective, gradient: Gradient, start: Array, control: Control) -> Mi
                 weight = 1 + dot(image, change) / curvature
                 column = move[:, None]
                 update = weight * column * move - image[:, None] * move - column * image
-                lower = np.tril(update / curvature)
-                inverse = inverse + lower + np.tril(lower, -1).T
+                inverse = inverse + np.where(lower, update, update.T) / curvature
             else:
                 restarted = gradients
         elif restarted < gradients:

@@ -56,14 +56,13 @@ def _scaled(
     """The function and its gradient in the units of `parscale` and `fnscale`."""
     scale, size = control.parscale, control.fnscale
 
-    def height(x: Array) -> float:
-        return f(x * scale) / size
+    height = f if size == 1 and np.all(scale == 1) else lambda x: f(x * scale) / size
 
     def slopes(x: Array) -> Array:
         if gradient:
             return gradient(x * scale) * scale / size
         result, moved = np.empty(len(x)), x.copy()
-        for at, step in enumerate(np.broadcast_to(control.ndeps, len(x)).tolist()):
+        for at, step in enumerate((control.ndeps + np.zeros(len(x))).tolist()):
             high, low, ahead, behind = x[at] + step, x[at] - step, step, step
             if box and high > box[1][at]:
                 high, ahead = box[1][at], box[1][at] - x[at]
@@ -77,7 +76,7 @@ def _scaled(
                 raise RError(f"non-finite finite-difference value [{at + 1}]")
         return result
 
-    return (f if size == 1 and np.all(scale == 1) else height), slopes
+    return height, slopes
 
 
 def minimise(

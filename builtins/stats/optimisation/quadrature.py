@@ -243,7 +243,7 @@ def integrate(
         if len(numbers := as_doubles(values)) != len(x):
             raise RError("evaluation of function gave a result of wrong length")
         if type_of(values) not in ("double", "integer"):
-            raise RError("evaluation of function gives a result of incorrect type")
+            raise RError("evaluation of function gave a result of wrong type")
         if not np.isfinite(numbers).all():
             raise RError("non-finite function value")
         return numbers

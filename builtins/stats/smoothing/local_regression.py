@@ -71,13 +71,15 @@ class Neighbourhoods(NamedTuple):
         for place, rows in zip(places, result, strict=True):
             offsets = self.x - place
             squares = np.square(offsets[:, : self.smooth]).sum(axis=1)
-            reach = np.partition(squares, count - 1)[count - 1] * max(1, self.span)
+            reach = np.partition(squares, count - 1).item(count - 1) * max(1, self.span)
             near = np.flatnonzero(squares < reach)
             roots = np.sqrt(weights[near] * (1 - np.sqrt(squares[near] / reach) ** 3) ** 3)
             if not roots.any():
+                rows[:] = 0 if reach else np.nan
                 if warns:
                     _complain(("at ", *place), ("radius ", reach))
-                    warn("all data on boundary of neighborhood. make span bigger")
+                    fault = "all data on boundary of" if reach else "zero-width"
+                    warn(f"{fault} neighborhood. make span bigger")
                 continue
             linear = offsets[near].T
             products = (linear[i] * linear[j] for i, j in terms)

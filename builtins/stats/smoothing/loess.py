@@ -212,8 +212,8 @@ def loess(
     ctx: Context,
     formula: Value,
     data: Value = MISSING,
-    weights: Promise = MISSING,
-    subset: Promise = MISSING,
+    weights: Promise | Missing = MISSING,
+    subset: Promise | Missing = MISSING,
     na_action: Value = MISSING,
     model: bool = False,
     span: float = 0.75,
@@ -302,7 +302,7 @@ def _surface(fit: Parts, places: Array, se: bool) -> tuple[Array, Array]:
         used = weights * as_doubles(fit["robust"]) if smoother.cells is None else weights
         root = smoother.fitting(places, used) / np.sqrt(weights)
         if smoother.cells is not None and np.isfinite(root).all():
-            root = np.linalg.qr(root.T, "r").T
+            root = np.transpose(np.linalg.qr(root.T, "r"))
         errors[inside] = as_float(fit["s"]) * np.linalg.norm(smoother.blended(places, root), axis=1)
     return values, errors
 

@@ -1,0 +1,8 @@
+components <- princomp(swiss, cor = TRUE)
+summary(components, loadings = TRUE)
+predict(components, swiss[1:2, ])
+biplot(components)
+par("usr")
+factanal(attitude, 2, rotation = "promax")
+varimax(loadings(components)[, 1:2])
+cancor(swiss[1:2], swiss[3:5])$cor

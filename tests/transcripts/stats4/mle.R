@@ -1,0 +1,8 @@
+library(stats4)
+options(digits = 5)
+cost <- function(centre = 20, spread = 5) -sum(dnorm(mtcars$mpg, centre, spread, log = TRUE))
+fit <- mle(cost, nobs = 32L)
+summary(fit)
+confint(fit)
+BIC(fit)
+mle(cost, fixed = list(spread = 6))
