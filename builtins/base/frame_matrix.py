@@ -33,6 +33,7 @@ from minir.values import (
     is_numeric,
     length_of,
     make_dimnames,
+    names_of,
     row_count,
     row_names_of,
 )
@@ -59,7 +60,7 @@ def matrix_of(frame: List, columns: list[Vector], force_rows: Value = NA) -> Vec
     pieces = [coerce(column, target).data for column in columns]
     attrs = {
         "dim": Integer((row_count(frame), len(names))),
-        "dimnames": make_dimnames((rows, names)) or List([None, None]),
+        "dimnames": make_dimnames((rows, names if names_of(frame) else None)) or List([None, None]),
     }
     if issubclass(target, List):
         return target([element for piece in pieces for element in piece], attrs)

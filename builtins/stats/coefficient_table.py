@@ -99,7 +99,7 @@ def print_coefmat(
     """Show a table of estimates, standard errors, test statistics and p-values."""
     if not is_matrix(x) and not is_data_frame(x):
         raise RError("'x' must be coefficient matrix/data frame")
-    matrix = call("data.matrix", x, rownames_force=True) if is_data_frame(x) else x
+    matrix = call("data.matrix", x) if is_data_frame(x) else x
     numbers, (rows, labels) = as_array(matrix).copy(), dimnames_of(matrix)
     count = numbers.shape[1]
     digits = max(3, int_option("digits") - 2) if digits is MISSING else digits

@@ -211,7 +211,7 @@ def predict_prcomp(object: Value, newdata: Value = MISSING, dots: Dots = NO_DOTS
             raise RError(
                 "'newdata' does not have named columns matching one or more of the original columns"
             )
-        newdata = call("[", newdata, True, names, drop=False)
+        newdata = call("[", newdata, MISSING, names, drop=False)
     elif call("ncol", newdata) != call("nrow", parts["rotation"]):
         raise RError("'newdata' does not have the correct number of columns")
     return call("%*%", call("scale", newdata, parts["center"], parts["scale"]), parts["rotation"])

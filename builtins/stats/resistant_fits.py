@@ -1,4 +1,4 @@
-"""Tukey's resistant fits: median polish, and the line through three medians."""
+"""Tukey's median polish."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from minir.runtime import Context, builtin, call, write, write_lines
 from minir.values import (
-    MISSING,
     NO_DOTS,
     Array,
     Dots,
@@ -16,14 +15,12 @@ from minir.values import (
     as_array,
     as_str,
     dimnames_of,
-    field,
     fields,
     make_list,
     make_named,
     warn,
 )
 
-from .formula_samples import complete_pairs
 from .htest import data_name
 from .quantiles import median_of
 
@@ -86,29 +83,3 @@ def print_medpolish(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Val
         call("print", parts[name], dots, digits=digits)
     write("\n")
     return x
-
-
-@builtin("line")
-def line(ctx: Context, x: Value, y: Value = None, iter: int = 1) -> Value:
-    """A line through the medians of the outer thirds of the data."""
-    points = call("xy.coords", x, y)
-    u, v = complete_pairs(field(points, "x"), field(points, "y"))
-    if len(u) < 2:
-        raise RError("insufficient observations")
-    ordered, cuts = np.sort(u), np.array([1, 2]) * (len(u) - 1) / 3
-    low, high = (ordered[np.floor(cuts).astype(int)] + ordered[np.ceil(cuts).astype(int)]) / 2
-    left, right, slope = u <= low, u >= high, np.float64(0)
-    for _ in range(iter):
-        residuals = v - slope * u
-        rise = np.float64(median_of(residuals[right]) - median_of(residuals[left]))
-        slope += rise / (median_of(u[right]) - median_of(u[left]))
-    intercept = median_of(v - slope * u)
-    fitted = intercept + slope * u
-    parts = {"call": ctx.call, "coefficients": Double([intercept, slope])}
-    return make_list(parts | {"residuals": v - fitted, "fitted.values": fitted}, "tukeyline")
-
-
-@builtin("print.tukeyline", visible=False)
-def print_tukeyline(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
-    """Print a resistant line's call and coefficients."""
-    return call("print.lm", x, dots, digits=digits)

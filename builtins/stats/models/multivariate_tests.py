@@ -25,14 +25,13 @@ from minir.values import (
     make_frame,
     make_list,
     make_matrix,
-    make_named,
     unsupported,
 )
 
 from ...base.householder import decompose
 from .accessors import weighted_residuals
 from .anova import comparable, effects_by_term, model_lines
-from .tables import after_na, anova_table, call_text, chisq_tail, f_tail
+from .tables import after_na, anova_table, call_text, f_tail
 from .terms import term_labels
 
 Statistic = Literal["Pillai", "Wilks", "Hotelling-Lawley", "Roy"]
@@ -207,30 +206,3 @@ def anova_mlm(
     for name, values in tests.items():
         columns[name] = np.append(values, NA_REAL) if len(models) == 1 else after_na(values)
     return anova_table(columns, rows, ["Analysis of Variance Table\n", *notes])
-
-
-@builtin("mauchly.test", dispatch="generic")
-def mauchly_test(object: Value, dots: Dots = NO_DOTS) -> Value:
-    """Mauchly's test of whether contrasts among responses have equal variances, uncorrelated."""
-    if dots.get("Sigma") is not None:
-        raise unsupported("the 'Sigma' argument")
-    products = object if inherits(object, "SSD") else call("SSD", object)
-    whole, n = as_array(field(products, "SSD")), as_int(field(products, "df"))
-    contrasts, notes = _transformation(len(whole), dots)
-    contrasts = _whitening(contrasts) @ contrasts
-    error = contrasts @ whole @ contrasts.T
-    p = len(error)
-    log_w = np.linalg.slogdet(error)[1] - p * np.log(error.trace() / p)
-    # Box's expansion of the distribution, to the second order.
-    rho = 1 - (2 * p * p + p + 2) / (6 * p * n)
-    second = (p + 2) * (p - 1) * (p - 2) * (2 * p**3 + 6 * p * p + 3 * len(whole) + 2)
-    df = p * (p + 1) / 2 - 1
-    near, far = (float(chisq_tail(-n * rho * log_w, df + extra)) for extra in (0, 4))
-    lines = [line for note in notes for line in note.strip().split("\n")]
-    parts = {
-        "statistic": make_named([np.exp(log_w)], ["W"]),
-        "p.value": near + second / (288 * (n * p * rho) ** 2) * (far - near),
-        "method": Character(["Mauchly's test of sphericity", *lines, *[""] * bool(lines)]),
-        "data.name": f"SSD matrix from {call_text(field(products, 'call'))}",
-    }
-    return make_list(parts, "htest")
