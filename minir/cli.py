@@ -100,7 +100,13 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # pyright: ignore
     try:
-        status = _run(sys.argv[1:])
+        if sys.platform == "win32" and len(sys.argv) > 1:
+            # There the main thread's stack is too small for R's 5,000 nested calls.
+            from minir.embedding.threads import run_deeply
+
+            status = run_deeply(lambda: _run(sys.argv[1:]))
+        else:
+            status = _run(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

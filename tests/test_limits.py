@@ -53,7 +53,7 @@ def test_deeply_nested_loops_and_conditions():
     [
         ("numeric(1e12)", "cannot allocate"),
         ("matrix(0, 1e6, 1e6)", "Error"),
-        ("(" * 100_000, "nested too deeply"),
+        ("-" * 100_000 + "1", "nested too deeply"),
         ("x <- list(); for (i in 1:1e6) x <- list(x); identical(deparse(x), 1)", "too deeply"),
     ],
     ids=["vector", "matrix", "source", "object"],

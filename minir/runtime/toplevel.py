@@ -108,7 +108,8 @@ def report_error(error: RError) -> None:
     del console.errors[1:]
     if isinstance(error, RSyntaxError) and not error.signalled:
         console.write_error(f"Error: {error.console_message}\n")
-        console.write_error("".join(f"  {line}\n" for line in error.message.splitlines()))
+        if error.message != error.console_message:
+            console.write_error("".join(f"  {line}\n" for line in error.message.splitlines()))
     else:
         console.write_error(describe_error(error))
     flush_warnings("In addition: ")

@@ -33,7 +33,9 @@ class RSyntaxError(RError):
         end: int,
         filename: str | None = None,
         incomplete: bool = False,
+        since: int = 0,
     ) -> None:
+        """`since` is where the unfinished top-level expression starts."""
         self.problem = problem
         self.text, self.start = text, start
         self.incomplete = incomplete
@@ -54,8 +56,8 @@ class RSyntaxError(RError):
         caret = self.column
         if start == len(text):
             place, caret = f"{filename or '<text>'}:{len(lines) + 1}:0", 0
-        elif len(shown) == 1:
-            self.console_message += f' in "{shown[0]}"'
+        elif len(shown) == 1 or "\n" not in text[since:end]:
+            self.console_message += f' in "{shown[-1]}"'
         else:
             self.console_message += f' in:\n"{shown[0]}\n{shown[1]}"'
         pointer = "^".rjust(len(f"{len(lines)}: ") + caret + (len(shown) == 1))

@@ -120,7 +120,8 @@ def parse_each(
             yield Statement(expr, first_line, source)
         elif kind != END or values:
             problem = "unexpected " + _DESCRIPTIONS.get(kind, f"'{text[start:end]}'")
-            raise RSyntaxError(problem, text, start, end, filename, incomplete=kind == END)
+            since = places[0][0] if places else start
+            raise RSyntaxError(problem, text, start, end, filename, kind == END, since)
 
 
 def parse(text: str, keep_source: bool = False, filename: str | None = None) -> list[Value]:

@@ -17,7 +17,7 @@ from .writer import LIBM
 _PYTHON = ("PyObject_CallNoArgs", "Py_DecRef", "PyUnicode_Compare")
 
 
-def _breathe() -> None:
+def _pause() -> None:
     """Entering Python code lets other threads run, and lets an interrupt be raised."""
 
 
