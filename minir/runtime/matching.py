@@ -103,5 +103,5 @@ def match_choice(text: str, choices: Sequence[str]) -> str | None:
     """The choice that a string is, or uniquely begins."""
     if text in choices:
         return text
-    candidates = [choice for choice in choices if text and choice.startswith(text)]
+    candidates = [choice for choice in choices if text and choice and choice.startswith(text)]
     return candidates[0] if len(candidates) == 1 else None

@@ -30,6 +30,7 @@ from minir.values import (
     NO_DOTS,
     Call,
     Dots,
+    Expression,
     LazyDots,
     List,
     Logical,
@@ -342,7 +343,8 @@ def stopifnot(
         parts = exprs.expr.args if is_call(exprs.expr, "{") else [exprs.expr]
         checks += [("", Promise(part, exprs.env)) for part in parts]
     if exprObject is not MISSING:
-        checks += [("", Promise(part, ctx.env)) for part in exprObject.data]
+        parts = exprObject.data if type(exprObject) is Expression else [exprObject]
+        checks += [("", Promise(part, ctx.env)) for part in parts]
     for name, check in checks:
         value = check.force()
         failure = None if value is True else _failure(check.expr, value)
