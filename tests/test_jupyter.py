@@ -2,8 +2,10 @@
 
 import base64
 import io
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from jupyter_client.manager import start_new_kernel
@@ -93,10 +95,19 @@ def test_completion_help_and_input(kernels):
 def test_magics(kernels):
     client = kernels["python3"][1]
     execute(client, "%load_ext minir\nimport pandas as pd\nd = pd.DataFrame({'x': [1, 2, 3]})")
-    cell = "%%R -i d -i k=2 -o total,d -w 300 -h 250\nd$y <- d$x * k\ntotal <- sum(d$y)\ntotal\nplot(d)"
+    cell = "%%R -i d -i k=2 -o total,d -w 300 -h 250\n(total <- sum(d$y <- d$x * k))\nplot(d)"
     status, (output, plot) = execute(client, cell)
     assert (status, output["text"], image_size(plot)) == ("ok", "[1] 12\n", (300, 250))
     _, (shown,) = execute(client, "x = 9\nm = %R {max(d$x)}\nprint(total, list(d.y), m)")
     assert shown["text"] == "12 [2, 4, 6] 3\n"
     status, (error,) = execute(client, "%R stop('no')")
     assert (status, error["traceback"]) == ("error", ["Error: no"])
+
+
+def test_the_example_notebook(kernels):
+    notebook = json.loads(
+        (Path(__file__).parent.parent / "examples" / "notebook.ipynb").read_text()
+    )
+    for cell in notebook["cells"]:
+        status, shown = execute(kernels["minir"][1], cell["source"])
+        assert status == "ok" and shown

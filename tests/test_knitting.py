@@ -57,10 +57,17 @@ print(1)
 """
     notes = []
     page = knitted(tmp_path, text.replace("\n", "\r\n"), "lab.qmd", on_note=notes.append)
-    for part in ("<title>On Monday", "$5 or $6, and 6 is H<sub>2</sub>O", '<div class="callout-note">',
+    for part in ("<title>On Monday", "$5 or $6, and 6 is H<sub>2</sub>O", 'class="callout-note"',
                  "<p>A line</p>", 'src="data:image/png'):  # fmt: skip
         assert part in page
     assert "dev.off" not in page and len(notes) == 1 and "python chunk was not run" in notes[0]
+
+
+def test_lettered_exercises_hold_their_chunks(tmp_path):
+    text = "a. One\n(b) Two, see\np. 4\n$$x\n- 1$$\n\n    ```{r, comment=NA}\n    cat('c. x')\n    ```\n"
+    page = knitted(tmp_path, text)
+    assert re.findall("list-style-type:'(.*?) '", page) == ["a.", "(b)"]
+    assert "<pre><code>c. x" in page and "see\np. 4" in page
 
 
 def test_output_stays_text(tmp_path):

@@ -158,8 +158,8 @@ import socket, subprocess, sys
 from minir.embedding.isolation import lockdown
 wall, scratch, secret, port = sys.argv[1:]
 getattr(lockdown, wall)(lockdown.program_folders(), scratch, *[[]] * (wall == "audit"))
-for attempt in (lambda: open(scratch + "/own", "w"), lambda: open(secret), lambda: open(secret, "a"),
-                lambda: subprocess.run([sys.executable, "-V"]),
+for attempt in (lambda: open(scratch + "/own", "w"), lambda: open(secret),
+                lambda: open(secret, "a"), lambda: subprocess.run([sys.executable, "-V"]),
                 lambda: socket.socket().connect(("127.0.0.1", int(port)))):
     try: attempt(); print("allowed")
     except PermissionError: print("refused")

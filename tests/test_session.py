@@ -2,11 +2,13 @@
 
 import datetime
 import os
+import runpy
 import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -194,3 +196,12 @@ def test_ctrl_c_stops_r_and_keeps_the_workspace(loop):
     with pytest.raises(KeyboardInterrupt):
         r.run(f"x <- 1; soon(); {loop}")
     assert r.eval("x >= 1 && sys.nframe() == 0")
+
+
+@pytest.mark.parametrize(
+    ("name", "last_line"), [("embedding", "The slope is 1.94"), ("sandbox", "mean(x)         5.0")]
+)
+def test_the_examples(name, last_line, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(Path(__file__).parent.parent / "examples" / f"{name}.py"))
+    assert capsys.readouterr().out.splitlines()[-1] == last_line

@@ -55,7 +55,7 @@ def _two_way(x: Value) -> Value:
 
 def _columns(x: Value) -> list[Value]:
     if is_data_frame(x):
-        if any(dim_of(c) is not None and dim_of(c)[1:] not in ((), (1,)) for c in x.data):
+        if any((dim_of(c) or ())[1:] not in ((), (1,)) for c in x.data):
             raise unsupported("kable() of a data frame with a matrix as a column")
         return x.data
     plain = call("unclass", x)

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from minir.graphics import Page
 
 
+MAX_PIXELS = 50_000_000
+
+
 class LimitError(RError):
     """A sandbox stopped the code. `limit` is "time", "memory", "output", "disk" or "crash"."""
 
@@ -34,6 +37,9 @@ class Plot:
         return self._page.to_svg()
 
     def png(self, dpi: float = 96) -> bytes:
+        # R code chooses the page's size, and must not make its host run out of memory.
+        if self._page.width * self._page.height * (dpi / 72) ** 2 > MAX_PIXELS:
+            raise ValueError(f"the plot would have more than {MAX_PIXELS:,} pixels")
         return self._page.to_image("png", dpi)
 
     def pdf(self) -> bytes:

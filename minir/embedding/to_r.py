@@ -139,7 +139,7 @@ class _Conversion:
         return List([self.value(item) for item in items]) if vector is None else vector
 
     def array(self, data: Array) -> Vector:
-        flat = data.ravel(order="F")
+        flat = np.ravel(data, order="F")
         if flat.dtype.kind in "biufc":
             missing = np.ma.getmaskarray(flat) if np.ma.isMaskedArray(flat) else None
             vector = _numbers(np.asarray(flat), missing)

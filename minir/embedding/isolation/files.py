@@ -98,6 +98,8 @@ class ConfinedGateway(Gateway):
                 shutil.copyfile(entry.path, link)
 
     def absolute(self, path: str) -> str:
+        if path == os.devnull:
+            path = os.path.join(self._temporary, "null")
         if path == "~" or path.startswith("~/"):
             path = self.work + path[1:]
         full = os.path.normpath(os.path.join(self.cwd, path))

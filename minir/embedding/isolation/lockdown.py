@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import importlib
 import os
 import site
 import struct
@@ -14,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-import minir.grammar
+import minir
 from minir.runtime.packages import ROOT
 
 from .files import is_within
@@ -48,7 +49,8 @@ _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 @cache
 def program_folders() -> list[str]:
     """Where Python, its libraries, time zones and fonts are."""
-    packages = (minir.__path__[0], ROOT, minir.grammar.__path__[0], os.path.dirname(np.__path__[0]))
+    grammar = importlib.import_module("minir.grammar").__path__[0]
+    packages = (minir.__path__[0], ROOT, grammar, os.path.dirname(np.__path__[0]))
     prefixes = {sys.prefix, sys.base_prefix, sys.exec_prefix, sys.base_exec_prefix}
     folders = [
         *packages,

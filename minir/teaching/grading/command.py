@@ -53,5 +53,7 @@ def main(arguments: list[str]) -> int:
     for checks in zip(*(each.checks for each in grades), strict=True):
         if len(grades) > 1 and all(check.failures for check in checks):
             print(f"Nobody passed '{checks[0].name}'; is the check at fault?")
+    if any("cannot open" in note for each in grades for note in each.notes):
+        print("Some files could not be opened; code can read only the folder that --data names.")
     print(f"Wrote {given.output / 'grades.csv'}, with feedback and Gradescope's results beside it.")
     return 0

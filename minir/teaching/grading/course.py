@@ -108,12 +108,17 @@ def grade_course(
     if data is None and (checks.parent / "data").is_dir():
         data = checks.parent / "data"
     folder = None if data is None else Path(checked_folder(data)).resolve()
+    handed_in = Path(submissions).resolve()
     files = _find(Path(submissions), checks)
+    private = [checks, *([Path(output).resolve()] if output else [])]
+    if folder is not None and handed_in in folder.parents:
+        files = {name: path for name, path in files.items() if folder not in path.resolve().parents}
+    else:
+        private.append(handed_in)
     if not files:
         raise ValueError(f"there are no .R, .Rmd or .qmd files in '{submissions}'")
-    private = [checks, Path(submissions).resolve(), *([Path(output).resolve()] if output else [])]
     if folder is not None and any(path == folder or path in folder.parents for path in private):
-        raise ValueError("the data folder cannot be, or be inside, the submissions or the output")
+        raise ValueError("the data needs a folder apart from the submissions and the output")
     hidden = tuple(map(str, private))
     if output is not None:
         Path(output).mkdir(parents=True, exist_ok=True)

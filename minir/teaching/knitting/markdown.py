@@ -34,6 +34,10 @@ _MACRO = re.compile(r"\\(?:re)?newcommand\{?(\\[A-Za-z]+)\}?.*")
 _DIRECTIVE = re.compile(r"\\(newpage|pagebreak|clearpage|[vh]space\*?\{[^}]*\}|bigskip|medskip)\s*")
 _DIVISION = re.compile(r":{3,}\s*(.*?)\s*:*")
 _ATTRIBUTES = re.compile(r"\s*\{((?:\s*(?:[#.][\w:.-]+|-|\w+=\S+?))+)\s*\}$")
+_FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})[^`]*$")
+_LETTERED = re.compile(r"(\s*)(\((?:[a-z]|[ivx]+|\d+)\)|(?:[a-l]|[ivx]+)[.)])( +)(?=\S)")
+_RELATIONS = {"&#x0007E;": "∼", ":": "∶"}
+_MARKER = "\ue000"
 _CAPTION = re.compile(r"(?:Table)?: +")
 
 
@@ -80,26 +84,6 @@ def _line(state: StateBlock, at: int) -> str:
     return state.src[state.bMarks[at] + state.tShift[at] : state.eMarks[at]].strip()
 
 
-def _display_math(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Takes the lines of a formula whole, since one may look like a list item or a heading."""
-    first = _line(state, start)
-    closer = {"$$": "$$", "\\[": "\\]"}.get(first[:2])
-    if closer is None or closer in first[2:] or state.is_code_block(start):
-        return False
-    lines = [first]
-    while closer not in lines[-1] or len(lines) == 1:
-        if start + len(lines) >= end or _line(state, start + len(lines)).startswith("```"):
-            return False
-        lines.append(_line(state, start + len(lines)))
-    if not silent:
-        state.push("paragraph_open", "p", 1)
-        token = state.push("inline", "", 0)
-        token.content, token.children = "\n".join(lines), []
-        state.push("paragraph_close", "p", -1)
-        state.line = start + len(lines)
-    return True
-
-
 def _one_line_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Pandoc's ::: divisions, and lines of LaTeX that have no meaning on a web page."""
     line, markup = _line(state, start), ""
@@ -116,6 +100,50 @@ def _one_line_block(state: StateBlock, start: int, end: int, silent: bool) -> bo
     state.push("html_block", "", 0).content = markup
     state.line = start + 1
     return True
+
+
+def _formula_end(lines: list[str], start: int) -> int:
+    """The line that closes a displayed formula which this one leaves open; else this one."""
+    line = lines[start]
+    is_bracket = line.lstrip().startswith("\\[") and "\\]" not in line
+    if is_bracket or line.count("$$") % 2:
+        for at in range(start + 1, len(lines)):
+            if ("\\]" if is_bracket else "$$") in lines[at]:
+                return at
+            if not lines[at].strip() or _FENCE.match(lines[at]):
+                break
+    return start
+
+
+def _prepare_lines(state: StateCore) -> None:
+    """Puts each formula on one line, since its lines may look like list items or headings, and
+    turns items such as "(a)" into numbered ones, which carry their marker to `_item_markers`."""
+    lines, prepared = state.src.split("\n"), list[str]()
+    at, fence, may_start = 0, "", True
+    while at < len(lines):
+        line, marks = lines[at], _FENCE.match(lines[at])
+        if marks and marks[1].startswith(fence):
+            fence = "" if fence else marks[1]
+        elif not fence:
+            end = _formula_end(lines, at)
+            inner = (re.sub(r"(?<!\\)%.*|^[\s>]*> ", "", text) for text in lines[at + 1 : end])
+            line, at = " ".join([line, *inner, lines[end]]) if end > at else line, end
+            if may_start and (item := _LETTERED.match(line)):
+                number = "1. ".ljust(min(len(item[2]) + len(item[3]), 6))
+                line = f"{item[1]}{number}{_MARKER}{item[2]}{_MARKER}{line[item.end() :]}"
+        ends_text = not line.strip() or bool(marks) or line.rstrip().endswith("$$")
+        may_start = ends_text or _MARKER in line or (may_start and line[0] in " #")
+        prepared.append(line)
+        at += 1
+    state.src = "\n".join(prepared)
+
+
+def _item_markers(state: StateCore) -> None:
+    for at, token in enumerate(state.tokens):
+        if token.content.startswith(_MARKER) and state.tokens[at - 2].type == "list_item_open":
+            _, marker, token.content = token.content.split(_MARKER, 2)
+            state.tokens[at - 2].attrs["style"] = f"list-style-type:'{marker} '"
+        token.content = re.sub(f"1\\. +{_MARKER}(.*?){_MARKER}", r"\1 ", token.content)
 
 
 def _headings(state: StateCore) -> None:
@@ -168,6 +196,10 @@ def make_renderer(on_note: Callable[[str], object]) -> MarkdownIt:
         try:
             display = "block" if token.block else "inline"
             tree = convert_to_element("".join(macros) + formula, display=display)
+            for element in tree.iter():
+                # The converter takes these relations for letters, and they lose their spacing.
+                if element.tag == "mi" and element.text in _RELATIONS:
+                    element.tag, element.text = "mo", _RELATIONS[element.text]
             # The tree spells symbols as references; all other text must stay escaped.
             return ElementTree.tostring(tree, "unicode").replace("&amp;#x", "&#x")
         except Exception:  # The converter's errors share no other base.
@@ -181,8 +213,9 @@ def make_renderer(on_note: Callable[[str], object]) -> MarkdownIt:
     renderer.inline.ruler.before("escape", "math", _inline_math)
     renderer.inline.ruler.after("strikethrough", "script", _script)
     interrupts: Any = {"alt": ["paragraph"]}
-    renderer.block.ruler.before("fence", "display_math", _display_math, interrupts)
     renderer.block.ruler.before("table", "one_line_block", _one_line_block, interrupts)
+    renderer.core.ruler.before("block", "prepare_lines", _prepare_lines)
+    renderer.core.ruler.before("inline", "item_markers", _item_markers)
     renderer.core.ruler.before("inline", "headings", _headings)
     renderer.core.ruler.before("inline", "captions", _captions)
     renderer.add_render_rule("math", math)
