@@ -64,7 +64,8 @@ print(1)
 
 
 def test_lettered_exercises_hold_their_chunks(tmp_path):
-    text = "a. One\n(b) Two, see\np. 4\n$$x\n- 1$$\n\n    ```{r, comment=NA}\n    cat('c. x')\n    ```\n"
+    text = "a. One\n(b) Two, see\np. 4\n$$x\n- 1$$\n\n"
+    text += "    ```{r, comment=NA}\n    cat('c. x')\n    ```\n"
     page = knitted(tmp_path, text)
     assert re.findall("list-style-type:'(.*?) '", page) == ["a.", "(b)"]
     assert "<pre><code>c. x" in page and "see\np. 4" in page
