@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from minir.runtime.builtin import builtin
 from minir.values import (
     NO_DOTS,
@@ -22,6 +24,7 @@ from minir.values import (
 )
 
 from .shapes import labels_of, shaped, titles_of
+from .stoppable import stoppable
 
 
 def _operand(x: Value, kind: type[Atomic], flip: bool) -> Array:
@@ -61,7 +64,7 @@ def _product(x: Value, y: Value, flip_x: bool, flip_y: bool) -> Value:
     if left.shape[1] != len(right):
         raise RError("non-conformable arguments")
     # The transposed product comes out by columns, as R stores it.
-    product = right.T.dot(left.T).T
+    product = stoppable(np.ndarray.dot, right.T, left.T).T
     if get_attr(x, "dimnames") is None and get_attr(y, "dimnames") is None:
         return kind(product.ravel("F"), {"dim": Integer(product.shape)})
     rows, row_title = _side(x, int(flip_x), len(product))

@@ -35,6 +35,7 @@ from minir.values import (
 )
 
 from .shapes import labels_of, shaped
+from .stoppable import stoppable
 
 EPSILON = sys.float_info.epsilon
 _SMALL = 200
@@ -74,7 +75,7 @@ def _is_clearly_regular(a: Array, tol: float) -> bool:
 def _solution(a: Array, b: Array, tol: float) -> Array:
     if _is_clearly_regular(a, tol):
         return np.linalg.solve(a, b)
-    factors, _, x, zero_at = lapack("gesv", a, b)(a, b)
+    factors, _, x, zero_at = stoppable(lapack("gesv", a, b), a, b)
     if zero_at:
         raise RError(
             f"Lapack routine dgesv: system is exactly singular: U[{zero_at},{zero_at}] = 0"
@@ -128,7 +129,7 @@ def matrix_determinant(x: Value, logarithm: bool = True, dots: Dots = NO_DOTS) -
         raise RError("'x' must be a square matrix")
     if a.dtype.kind == "c":
         raise RError("'determinant' not currently defined for complex matrices")
-    sign, size = np.linalg.slogdet(a)
+    sign, size = stoppable(np.linalg.slogdet, a)
     modulus = Double([size if logarithm else np.exp(size)], {"logarithm": logarithm})
     return make_list({"modulus": modulus, "sign": -1 if sign < 0 else 1}, "det")
 
@@ -172,7 +173,7 @@ def chol(x: Value, pivot: bool = False, tol: float = -1, dots: Dots = NO_DOTS) -
     if pivot:
         return _pivoted_cholesky(x, a, tol)
     try:
-        return Double(np.linalg.cholesky(a, upper=True).ravel(order="F"), x.attrs)
+        return Double(stoppable(np.linalg.cholesky, a, upper=True).ravel(order="F"), x.attrs)
     except np.linalg.LinAlgError:
         order = lapack("potrf", a)(a)[1]
         raise RError(f"the leading minor of order {order} is not positive") from None

@@ -30,6 +30,7 @@ from minir.values import (
 )
 
 from .solve import EPSILON, lapack, numeric_matrix, one_norm
+from .stoppable import stoppable
 
 
 def _finite(x: Value) -> Array:
@@ -90,7 +91,8 @@ def eigen(x: Value, symmetric: bool | Missing = MISSING, only_values: bool = Fal
         values, vectors = (found, None) if only_values else found
         order = np.arange(len(a))[::-1]
     else:
-        found = (np.linalg.eigvals(a), None) if only_values else np.linalg.eig(a)
+        found = stoppable(np.linalg.eigvals if only_values else np.linalg.eig, a)
+        found = (found, None) if only_values else found
         values, vectors = np.asarray(found[0]), None if only_values else np.asarray(found[1])
         if (
             a.dtype.kind != "c"
@@ -119,8 +121,8 @@ def _singular(x: Value, nu: int | Missing, nv: int | Missing, last: str) -> dict
     nu = rank if nu is MISSING else nu
     nv = rank if nv is MISSING else nv
     if not nu and not nv:
-        return {"d": np.linalg.svd(a, compute_uv=False)}
-    u, d, vt = np.linalg.svd(a, full_matrices=max(nu, nv) > rank)
+        return {"d": stoppable(np.linalg.svd, a, compute_uv=False)}
+    u, d, vt = stoppable(np.linalg.svd, a, full_matrices=max(nu, nv) > rank)
     parts = {"d": d, "u": u[:, :nu], last: vt[:nv] if last == "vt" else vt[:nv].conj().T}
     return {name: part for name, part in parts.items() if part.size}
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from minir.runtime.conditions import signal as signal_condition
-from minir.values import List, set_class
+from minir.values import List, current, set_class
 
 _RETRY_SECONDS = 0.05
 
@@ -32,7 +32,9 @@ def interruptible() -> Iterator[None]:
             retries.append(threading.Timer(_RETRY_SECONDS, _thread.interrupt_main))
             retries[-1].start()
             return
-        signal_condition(set_class(List([]), "interrupt", "condition"))
+        # Only a handler that asks for interrupts by name may keep Ctrl-C from stopping the code.
+        if any(handler.condition_class == "interrupt" for handler in current().handlers):
+            signal_condition(set_class(List([]), "interrupt", "condition"))
         raise KeyboardInterrupt
 
     usual = signal.signal(signal.SIGINT, interrupt)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+import threading
 from typing import TYPE_CHECKING, Protocol
 
 from .loading import Loader
@@ -82,4 +83,9 @@ def main() -> int:
     sys.stdout.write(GREETING)
     sys.stdout.flush()
     with contextlib.closing(Repl()) as repl:
-        return repl.run()
+        status = repl.run()
+    if sum(not thread.daemon for thread in threading.enumerate()) > 1:
+        # An interrupted step of linear algebra is still running, and Python would wait for it.
+        sys.stdout.flush()
+        os._exit(status)
+    return status

@@ -269,6 +269,6 @@ def complete(text: str, cursor: int | None = None) -> Completions:
     best = [candidate for candidate in loose if candidate.text.startswith(stem)] or loose
     written: dict[str, Candidate] = {}
     for found in best:
-        found = Candidate(escape(found.text, quote), found.kind) if quote else _as_code(found)
+        found = Candidate(escape(found.text, quote)[1:-1], found.kind) if quote else _as_code(found)
         written.setdefault(found.text, found)
     return Completions(start, list(written.values()))
