@@ -31,6 +31,7 @@ MISTAKES = [
     ("lm(age ~ group)", "add data = scores."),
     ("lm(Age ~ group, data = scores)", "Did you mean `age`?"),
     ("bptest(1)", "run library(lmtest) first"),
+    ("ranger(1)", "the ranger package, which is not built into minir"),
     ("head(birthwt)", "run library(MASS) first"),
     ("install.packages(tidyverse)", 'install.packages("tidyverse")'),
     ("read.csv(grades.csv)", 'write "grades.csv"'),

@@ -159,6 +159,8 @@ def _bind_or_dispatch(ctx: Context, generic: str, dots: Dots, level: int) -> Val
 def cbind(ctx: Context, dots: Dots = NO_DOTS, deparse_level: int = 1) -> Value:
     """Join vectors, matrices or data frames side by side, as columns.
 
+    ...: the parts, with equally many rows. A vector's name becomes its column's name.
+
     Example:
         cbind(id = 1:3, score = c(70, 85, 90))
     """
@@ -168,6 +170,8 @@ def cbind(ctx: Context, dots: Dots = NO_DOTS, deparse_level: int = 1) -> Value:
 @builtin("rbind")
 def rbind(ctx: Context, dots: Dots = NO_DOTS, deparse_level: int = 1) -> Value:
     """Join vectors, matrices or data frames one below another, as rows.
+
+    ...: the parts, with equally many columns. Data frames are matched by column name.
 
     Example:
         rbind(before = c(1, 2), after = c(3, 4))

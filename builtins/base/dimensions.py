@@ -47,6 +47,8 @@ def _extents(x: Value) -> tuple[int, ...]:
 def nrow(x: Value) -> Value:
     """The number of rows of a matrix or data frame.
 
+    x: a matrix or data frame.
+
     Example:
         nrow(cars)
     """
@@ -56,6 +58,8 @@ def nrow(x: Value) -> Value:
 @builtin("ncol")
 def ncol(x: Value) -> Value:
     """The number of columns of a matrix or data frame.
+
+    x: a matrix or data frame.
 
     Example:
         ncol(cars)
@@ -97,6 +101,8 @@ def _labels(x: Value, axis: int, do_null: bool, prefix: str) -> Value:
 def rownames(x: Value, do_NULL: bool = True, prefix: str = "row") -> Value:
     """The row names of a matrix or data frame; assign to it to change them.
 
+    x: a matrix or data frame.
+
     Example:
         rownames(mtcars)
     """
@@ -106,6 +112,8 @@ def rownames(x: Value, do_NULL: bool = True, prefix: str = "row") -> Value:
 @builtin("colnames")
 def colnames(x: Value, do_NULL: bool = True, prefix: str = "col") -> Value:
     """The column names of a matrix or data frame; assign to it to change them.
+
+    x: a matrix or data frame.
 
     Example:
         colnames(mtcars)
@@ -132,13 +140,29 @@ def _relabelled(x: Value, axis: int, labels: Value) -> Value:
 
 @builtin("rownames<-")
 def set_rownames(x: Value, value: Value) -> Value:
-    """Change the row names of a matrix or data frame."""
+    """Change the row names of a matrix or data frame.
+
+    x: a matrix or data frame.
+    value: one name for each row.
+
+    Example:
+        m <- matrix(1:4, nrow = 2)
+        rownames(m) <- c("men", "women")
+    """
     return call("row.names<-", x, value=value) if is_data_frame(x) else _relabelled(x, 0, value)
 
 
 @builtin("colnames<-")
 def set_colnames(x: Value, value: Value) -> Value:
-    """Change the column names of a matrix or data frame."""
+    """Change the column names of a matrix or data frame.
+
+    x: a matrix or data frame.
+    value: one name for each column.
+
+    Example:
+        m <- matrix(1:4, nrow = 2)
+        colnames(m) <- c("before", "after")
+    """
     if not is_data_frame(x):
         return _relabelled(x, 1, value)
     shown = make_call("<-", make_call("names", Symbol("x")), Symbol("value"))

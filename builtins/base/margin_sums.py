@@ -102,6 +102,9 @@ def row_means(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
 def col_means(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
     """The mean of each column.
 
+    x: a numeric matrix or data frame.
+    na.rm: whether to leave out missing values.
+
     Example:
         colMeans(airquality, na.rm = TRUE)
     """

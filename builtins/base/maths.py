@@ -42,7 +42,11 @@ def _apply(x: Value, on_array: Kernel, on_complex: Kernel | None = None) -> Valu
 
 
 def _function(
-    purpose: str, on_array: Kernel, on_float: Kernel | None = None, complex_too: bool = True
+    purpose: str,
+    on_array: Kernel,
+    on_float: Kernel | None = None,
+    complex_too: bool = True,
+    example: str = "",
 ) -> Callable[[Value], Value]:
     def apply(x: Value) -> Value:
         if on_float and (type(x) is float or type(x) is int) and x == x:
@@ -53,6 +57,8 @@ def _function(
         return _apply(x, on_array, on_array if complex_too else None)
 
     apply.__doc__ = f"{purpose} of each element.\n\nx: numbers."
+    if example:
+        apply.__doc__ += f"\n\nExample:\n    {example}"
     return apply
 
 
@@ -86,8 +92,8 @@ _tanpi = _half_turns(
     {0: 0, 1: 0, 0.5: np.nan, -0.5: np.nan, 0.25: 1, -0.75: 1, -0.25: -1, 0.75: -1},
 )
 
-sqrt = _function("The square root", np.sqrt, math.sqrt)
-exp = _function("The exponential", from_libm(np.exp), math.exp)
+sqrt = _function("The square root", np.sqrt, math.sqrt, example="sqrt(c(4, 9, 2))")
+exp = _function("The exponential", from_libm(np.exp), math.exp, example="exp(0:2)")
 _natural_log = _function("The natural logarithm", from_libm(np.log), math.log)
 _log10 = _function("The logarithm to base 10", from_libm(np.log10), math.log10)
 _log2 = _function("The logarithm to base 2", from_libm(np.log2), math.log2)
@@ -111,7 +117,9 @@ builtin("ceiling", dispatch="Math", primitive=True)(
 builtin("sign", dispatch="Math", primitive=True)(
     _function("The sign (-1, 0 or 1)", np.sign, None, False)
 )
-builtin("sin", dispatch="Math", primitive=True)(_function("The sine", np.sin, math.sin))
+builtin("sin", dispatch="Math", primitive=True)(
+    _function("The sine", np.sin, math.sin, example="sin(pi / 2)")
+)
 builtin("cos", dispatch="Math", primitive=True)(_function("The cosine", np.cos, math.cos))
 builtin("tan", dispatch="Math", primitive=True)(
     _function("The tangent", from_libm(np.tan), math.tan)

@@ -165,6 +165,8 @@ def array(data: Value = NA, dim: Value = MISSING, dimnames: Value = None) -> Val
 def as_matrix(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Turn a data frame or a vector into a matrix.
 
+    x: the data. If any column is not numeric, all become text.
+
     Example:
         as.matrix(data.frame(a = 1:2, b = 3:4))
     """
@@ -185,6 +187,8 @@ def as_array(x: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("t", dispatch="generic")
 def transpose(x: Value) -> Value:
     """Swap the rows and columns of a matrix.
+
+    x: a matrix or data frame; a vector becomes one row.
 
     Example:
         t(matrix(1:6, nrow = 2))

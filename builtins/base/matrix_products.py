@@ -78,6 +78,8 @@ def _product(x: Value, y: Value, flip_x: bool, flip_y: bool) -> Value:
 def multiply(x: Value, y: Value) -> Value:
     """The matrix product.
 
+    x, y: matrices or vectors; x has as many columns as y has rows.
+
     Example:
         matrix(1:4, nrow = 2) %*% c(1, 1)
     """

@@ -120,6 +120,8 @@ def _is_on_another_computer(path: str) -> bool:
 def setwd(dir: Value) -> str:
     """Change the working directory, and give the former one.
 
+    dir: the folder's path, with forward slashes.
+
     Example:
         old <- setwd(tempdir()); setwd(old)
     """

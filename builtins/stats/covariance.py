@@ -239,7 +239,14 @@ def cor(x: Value, y: Value = None, use: str = "everything", method: Method = "pe
 
 @builtin("cov")
 def cov(x: Value, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
-    """The covariance of two variables, or of every pair of columns."""
+    """The covariance of two variables, or of every pair of columns.
+
+    x, y: two variables; or x alone, a matrix or data frame.
+    use: what to do with missing values, such as "complete.obs".
+
+    Example:
+        cov(women$height, women$weight)
+    """
     return _checked(x, y, use, method, False)
 
 
@@ -339,7 +346,7 @@ def mahalanobis(
     x = _unframed(x)
     rows = as_array(x) if is_matrix(x) else as_doubles(x).reshape(1, -1)
     inverse = _columns(cov if inverted else call("solve", cov, dots))
-    if len(inverse) != rows.shape[1]:
+    if len(inverse) != rows.shape[1] or length_of(center) not in (1, len(inverse)):
         raise RError("non-conformable arguments")
     rows = rows - as_doubles(center)
     return make_named(

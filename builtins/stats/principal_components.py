@@ -40,6 +40,7 @@ from minir.values import (
     warn,
 )
 
+from ..base.stoppable import stoppable
 from .formula_samples import formula_frame
 
 _BLOCK = 4096
@@ -96,7 +97,9 @@ def _components(
         data /= as_doubles(scale)
     if not np.isfinite(data.sum()):
         raise RError("infinite or missing values in 'x'")
-    _, singular, axes = np.linalg.svd(_triangle(data) if count >= 2 * width else data, False)
+    _, singular, axes = stoppable(
+        np.linalg.svd, _triangle(data) if count >= 2 * width else data, full_matrices=False
+    )
     sdev = singular / np.sqrt(max(1, count - 1))
     kept = len(sdev) if rank is None else min(len(sdev), int(as_doubles(rank)[0]))
     if tol is not None:

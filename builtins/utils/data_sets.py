@@ -7,8 +7,9 @@ import re
 
 import numpy as np
 
-from minir.runtime import builtin, call, evaluate, invisible, visible, write_lines
+from minir.runtime import builtin, call, evaluate, int_option, invisible, visible, write_lines
 from minir.runtime.packages import package_index
+from minir.teaching.help import two_columns
 from minir.teaching.help_data import data_notes
 from minir.values import (
     NO_DOTS,
@@ -174,7 +175,8 @@ def print_catalogue(x: Value, dots: LazyDots = NO_DOTS) -> Value:
     rows = as_array(field(x, "results"), Character).tolist()
     for package in dict.fromkeys(row[0] for row in rows):
         write_lines(f"Data sets in package ‘{package}’:", "")
-        write_lines(*(f"{row[2]:<23} {row[3]}".rstrip() for row in rows if row[0] == package), "")
+        own = tuple((row[2], row[3] or "-") for row in rows if row[0] == package)
+        write_lines(two_columns(own, max(int_option("width"), 40)), "")
     if not rows:
         write_lines("no data sets found")
     return x

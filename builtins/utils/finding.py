@@ -25,7 +25,6 @@ from minir.values import (
     Closure,
     Dots,
     Environment,
-    Function,
     Integer,
     Logical,
     Missing,
@@ -72,7 +71,7 @@ def apropos(
     what: str,
     where: bool = False,
     ignore_case: bool = True,
-    dot_internals: bool = False,
+    dot__internals: bool = False,
     mode: str = "any",
 ) -> Value:
     """The names on the search path that match a pattern.
@@ -87,7 +86,7 @@ def apropos(
         (name, str(position))
         for position, env in enumerate(current().search_path(), 1)
         for name in _matching(what, env, ignore_case)
-        if _has_mode(env, name, mode) and (dot_internals or position == 1 or name[0] != ".")
+        if _has_mode(env, name, mode) and (dot__internals or position == 1 or name[0] != ".")
     ]
     found.sort(key=lambda pair: collation_key(pair[0]))
     names = Character([name for name, _ in found])
@@ -134,6 +133,13 @@ def _is_method(name: str, generic: str, env: Environment) -> bool:
         return False
     stems = (name[: dot.start()] for dot in re.finditer(r"\.|$", name))
     return not any(len(stem) > len(generic) and _is_generic(stem, env) for stem in stems)
+
+
+def _generic_of(name: str, env: Environment) -> str | None:
+    """The generic whose method has this name, if there is such a method."""
+    stems = [name[: dot.start()] for dot in re.finditer(r"(?<=.)\.", name)]
+    generics = (stem for stem in stems if _is_generic(stem, env) and _is_method(name, stem, env))
+    return next(generics, None) if method_named(name, env) else None
 
 
 def _word(argument: Promise) -> str:
@@ -226,11 +232,7 @@ def is_s3_method(
     ctx: Context, method: str | Missing = MISSING, f: str = "", class_: str = ""
 ) -> bool:
     """Whether a function's name is that of an S3 method."""
-    name = f"{f}.{class_}" if method is MISSING else method
-    stems = [name[: dot.start()] for dot in re.finditer(r"(?<=.)\.", name)]
-    return isinstance(method_named(name, ctx.env), Function) and any(
-        _is_generic(stem, ctx.env) and _is_method(name, stem, ctx.env) for stem in stems
-    )
+    return _generic_of(f"{f}.{class_}" if method is MISSING else method, ctx.env) is not None
 
 
 @builtin("getAnywhere")
@@ -239,8 +241,8 @@ def get_anywhere(x: Promise) -> Value:
     name, interpreter = _word(x), current()
     found = {search_name(e): e.get(name) for e in interpreter.search_path() if name in e.vars}
     shown = len(found)
-    if name in interpreter.s3_methods:
-        found[f"registered S3 method for {name.partition('.')[0]}"] = interpreter.s3_methods[name]
+    if generic := _generic_of(name, interpreter.global_env):
+        found[f"registered S3 method for {generic}"] = method_named(name, interpreter.global_env)
     for package, sources in package_index().items():
         is_loaded = package in DEFAULT_PACKAGES or is_attached(package)
         if name in sources and sources[name].may_be_function and (is_loaded or not shown):

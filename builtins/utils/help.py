@@ -86,7 +86,7 @@ def help_(
     lib_loc: Value = None,
     verbose: Value = False,
     try_all_packages: Value = False,
-    help_type: Value = None,
+    help__type: Value = None,
 ) -> Value:
     """Show the page of a function, data set or package. `?topic` does the same.
 
@@ -107,7 +107,13 @@ def help_(
 
 @builtin("?")
 def question(ctx: Context, e1: Promise, e2: Promise | Missing = MISSING) -> Value:
-    """Show a help page: `?mean`. Two question marks search all pages: `??regression`."""
+    """Show a help page: `?mean`. Two question marks search all pages: `??regression`.
+
+    e1: the topic; put an operator or a keyword in quotes.
+
+    Example:
+        ?median
+    """
     if e2 is not MISSING and e1.expr is Symbol("package"):
         return _result(as_str(e2.expr), None, package_page(as_str(e2.expr)))
     expr = e1.expr if e2 is MISSING else e2.expr

@@ -44,6 +44,7 @@ class Workspace:
         self._columns = 0
         console = Console(self._write, self._write_error, self._read_line, sys.stdout.flush)
         self.interpreter = Interpreter(console, interactive=True)
+        self.interpreter.base_env.vars.update({".Last.value": None})
         self._plots = Plots(self._announce, reader.put_back)
         self.interpreter.state(Devices).open_default = self._plots.open_device
         front_end = self.interpreter.state(FrontEnd)

@@ -90,7 +90,7 @@ def _skeleton(name: str) -> str:
 def near_names(name: str, known: Iterable[str], typos: bool = True) -> list[str]:
     """The one or two known names that were likely meant; none if the choice is wide."""
     wanted = _skeleton(name)
-    allowed = 0 if not typos or len(name) < 4 else 1 if len(name) < 9 else 2
+    allowed = 0 if not typos or len(name) < 4 else 1 if len(name) < 11 else 2
     scored: dict[float, list[str]] = {}
     for other in dict.fromkeys(known):
         bare = _skeleton(other)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from minir.formatting.strings import backtick
 from minir.runtime.packages import package_index
 from minir.values import (
@@ -97,9 +99,23 @@ def _for_function(name: str, sought: str, evidence: Evidence) -> str | None:
     elsewhere = (n for names in package_index().values() for n in names)
     return (
         _unattached(name, may_be_function=True)
+        or did_you_mean(near_names(name, own))
+        or _not_built_in(name)
         or did_you_mean(near_names(name, known))
         or next(map(_from_package, near_names(name, elsewhere) if len(name) > 5 else []), None)
     )
+
+
+def _not_built_in(name: str) -> str | None:
+    path = os.path.join(os.path.dirname(__file__), "hints_other_functions.txt")
+    with open(path, encoding="utf-8") as file:
+        rows = [line.split() for line in file if not line.startswith("#")]
+    package = next((row[0] for row in rows if name in row[1:]), None)
+    if package is None or packages_with(name):
+        return None
+    if package in package_index():
+        return f"R's {package} package has `{name}`, but minir's does not."
+    return f"`{name}` is usually from the {package} package, which is not built into minir."
 
 
 def _from_package(name: str) -> str | None:

@@ -88,7 +88,7 @@ def coef(object: Value, complete: bool = True, dots: Dots = NO_DOTS) -> Value:
         coef(lm(mpg ~ wt, data = mtcars))
     """
     found = component(object, "coefficients")
-    return found if complete else call("[", found, ~box(found).missing())
+    return found if complete or found is None else call("[", found, ~box(found).missing())
 
 
 @builtin("coef.aov")
@@ -136,7 +136,13 @@ def residuals(object: Value, dots: Dots = NO_DOTS) -> Value:
 
 @builtin("resid")
 def resid(object: Value, dots: Dots = NO_DOTS) -> Value:
-    """Another name for `residuals`."""
+    """Another name for `residuals`.
+
+    object: a fitted model.
+
+    Example:
+        resid(lm(weight ~ height, data = women))
+    """
     return call("residuals", object, dots)
 
 

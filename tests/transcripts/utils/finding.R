@@ -1,0 +1,26 @@
+area <- function(shape, ...) UseMethod("area")
+area.square <- function(shape, ...) shape$side^2
+area.default <- function(shape, ...) NA
+print.square <- function(x, ...) cat("a square\n")
+methods(area)
+methods("area")[1]
+methods(class = "square")
+kind <- "square"; methods(class = kind)
+attr(methods(area), "info")
+methods(class = "nothing")
+"t.test" %in% methods(t)
+getS3method("area", "square")
+getS3method("area", "circle", optional = TRUE)
+tryCatch(getS3method("area", "circle"), error = conditionMessage)
+c(isS3method("area.square"), isS3method("t.test"), isS3method("print.default"))
+getAnywhere("area.default")
+getAnywhere(nothing)
+getAnywhere("area.default")[1]
+apropos("^area")
+apropos("^RNORM$", where = TRUE)
+apropos("^iris", mode = "list")
+find("sd")
+find("area", numeric = TRUE)
+find("nothing")
+tryCatch(menu(c("a", "b")), error = conditionMessage)
+isdebugged(area)
