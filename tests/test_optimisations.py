@@ -69,7 +69,7 @@ class Programs:
         others = (
             "v[@I] <- @S; w[@I] <- @S; marks[@I] <- @S > 1; m[@I, 2] <- @S; rec$n <- @S; "
             "rec$u[@I] <- @S; v <- @V; v[length(v) + 1] <- @S; m[2, ] <- @S; kept <- list(v, rec); "
-            "count(@S); cat(@S, ''); if (@S > 2) next; if (@S > 5) break; bump()"
+            "count(@S); cat(@S, ''); if (@S > 2) next; if (@S > 5) break; bump(); a <- k <- @S"
         )
         simple = [f"{self.pick(SCALARS)} <- @S"] * 5 + others.split("; ")
         nested = [

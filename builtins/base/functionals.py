@@ -28,7 +28,7 @@ from minir.values import (
     make_call,
 )
 
-from .iteration import INDEX, as_sequence, direct_runner, results_over, simplified
+from .iteration import INDEX, all_results, as_sequence, direct_runner, results_over, simplified
 
 _F = Symbol("f")
 _ELEMENT = make_call("[[", Symbol("x"), INDEX)
@@ -87,7 +87,7 @@ def filter_(ctx: Context, f: Function, x: Value) -> Value:
     Example:
         Filter(function(n) n %% 2 == 0, 1:10)
     """
-    verdicts = List(list(results_over(as_sequence(x).items(), f, NO_DOTS, ctx.env, x)))
+    verdicts = List(all_results(as_sequence(x), f, NO_DOTS, ctx.env))
     kept = (as_logicals(call("unlist", verdicts, use_names=False)) == 1).nonzero()[0]
     return call("[", x, kept + 1)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from minir.runtime import builtin, call
+from minir.runtime import builtin, call, option
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -127,7 +127,8 @@ def _of_sorted(ordered: Array, probs: list[float], kind: int, fuzz: float) -> li
 
 
 @lru_cache(maxsize=32)
-def _percent_names(probs: tuple[float, ...], digits: int) -> Character:
+def _percent_names(probs: tuple[float, ...], digits: int, point: str) -> Character:
+    """`point` is the option `OutDec`, on which the cached result depends."""
     percents = Double(probs).data * 100
     if len(probs) < 100:
         texts = call("formatC", percents, format="fg", width=1, digits=digits)
@@ -185,7 +186,11 @@ def quantile(
         raise RError("'type' must be an integer in 1..9")
     if fuzz is MISSING:
         fuzz = 0.0 if type_ == 7 else 4 * EPSILON
-    labels = {"names": _percent_names(tuple(shares), digits)} if names and shares else None
+    labels = (
+        {"names": _percent_names(tuple(shares), digits, option("OutDec"))}
+        if names and shares
+        else None
+    )
     result = Double(_of_sorted(ordered, shares, type_, fuzz), labels)
     if is_factor(x):
         result = Integer(np.nan_to_num(result.data, nan=Integer.na), labels)
@@ -250,6 +255,8 @@ def mad(
 def ppoints(n: Value, a: float | Missing = MISSING) -> Array:
     """Evenly spread probabilities, at which quantile plots place n points."""
     count = length_of(n) if length_of(n) != 1 else as_float(n)
+    if not math.isfinite(count):
+        raise RError("invalid 'n' argument")
     if a is MISSING:
         a = 3 / 8 if count <= 10 else 0.5
     return (np.arange(1, int(count) + 1) - a) / (count + 1 - 2 * a)

@@ -5,12 +5,27 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from minir.runtime.builtin import Builtin
+from minir.runtime.calls import apply_call
 from minir.runtime.closures import Plan
 from minir.runtime.dispatch import as_call_of
 from minir.runtime.lookup import find_function
 from minir.runtime.packages import find_builtin
 from minir.runtime.parameters import REQUIRED
-from minir.values import MISSING, Call, Closure, Definition, RError, Symbol, Value, current, unbox
+from minir.runtime.promises import Promise
+from minir.values import (
+    MISSING,
+    Call,
+    Closure,
+    Definition,
+    Environment,
+    RError,
+    Symbol,
+    Value,
+    current,
+    field,
+    is_call,
+    unbox,
+)
 
 from .analysis import (
     Strictness,
@@ -32,7 +47,10 @@ _INLINE = {
     "sqrt": ("type({x}) in NUMBERS and {x} >= 0", "sqrt({x})"),
     "abs": ("type({x}) is float or type({x}) is int", "abs({x})"),
     "is.null": ("True", "{x} is None"),
-    "length": ("(length := length_of_holder({x})) is not None", "length"),
+    "length": (
+        "type({x}) in VECTORS and not ({x}.attrs and 'class' in {x}.attrs)",
+        "len({x}.data)",
+    ),
 }
 """For a few builtins, a test of the argument and the result where it holds."""
 
@@ -41,20 +59,42 @@ def study(definition: Definition) -> None:
     definition.keeps_promises = is_reflective(definition.body)
 
 
+def _sample_of_member(unit: Translator, head: Value) -> Value:
+    """What `object$method` is now, if that can be seen without running R code."""
+    if not is_call(head, "$") or not all(map(is_variable, head.args)):
+        return None
+    home = unit.env.owner(head.args[0].name)
+    whole = home and home.vars[head.args[0].name]
+    whole = whole.value if isinstance(whole, Promise) else whole
+    if isinstance(whole, Environment):
+        return whole.vars.get(head.args[1].name)
+    return field(whole, head.args[1].name)
+
+
 def function_call(unit: Translator, call: Call, want: Want) -> str:
-    name = call.name
-    if name is None or not is_ordinary(call):
-        function = None
-    elif call is unit.root and not unit.is_body:
-        # Finding the function is the first thing that this code does anyway.
-        function = find_function(unit.env, name)
-    else:
-        function = known_function(unit.env, name)
-    if name is None or function is None:
+    name, site = call.name, unit.constant(call)
+    if not is_ordinary(call) or (name is None and type(call.function) is not Call):
         return unit.directly(call)
-    found = _look_up(unit, call, name, function)
+    if name is None:
+        function: Any = _sample_of_member(unit, call.function)
+        function = function if type(function) is Closure else None
+        found = unit.assign(f"callable_value({unit.value(call.function)})")
+    else:
+        # Where finding the function is the first thing that the code does, it can be done now.
+        look = find_function if call is unit.root and not unit.is_body else known_function
+        function = look(unit.env, name)
+        if function is None:
+            return unit.directly(call)
+        found = _look_up(unit, call, name, function)
     result = unit.temporary()
-    general = f"{result} = apply_call({found}, {unit.constant(call)}, env)"
+    general = f"{result} = apply_call({found}, {site}, env)"
+    if _dispatches_frame(unit, call, function):
+        with unit.block(f"if {found} is {unit.constant(function)}"):
+            unit.line(f"return dispatch_frame({unit.constant(call.args[0])}, env)")
+    if _is_constant_vector(call, function):
+        vector = unit.constant(apply_call(function, call, unit.env))
+        unit.line(f"{general} if {found} is not {unit.constant(function)} else {vector}")
+        return unit.shown(result, want)
     try:
         plan = _plan(function, call)
     except RError:
@@ -71,15 +111,28 @@ def function_call(unit: Translator, call: Call, want: Want) -> str:
             write = (
                 _generic_call if getattr(function, "dispatch", None) == "generic" else _builtin_call
             )
-            write(unit, call, function, plan, result, want)  # pyright: ignore[reportArgumentType]
+            write(unit, call, function, plan, result, want)
     with unit.block("else"):
         unit.line(general)
     return result
 
 
+def _dispatches_frame(unit: Translator, call: Call, function: Value) -> bool:
+    is_plain = call.names == ("",) and type(call.args[0]) is str
+    return unit.is_body and is_plain and function is find_builtin("UseMethod")
+
+
+def _is_constant_vector(call: Call, function: Value) -> bool:
+    return (
+        function is find_builtin("c")
+        and all(type(arg) in SCALARS for arg in call.args)
+        and not any(call.names)
+    )
+
+
 def _plan(function: Any, call: Call) -> Any:
     """How the call's arguments fill the parameters; `None` if it is best left general."""
-    if MISSING in call.args:
+    if function is None or MISSING in call.args:
         return None
     if type(function) is Closure:
         plan = Plan(function.definition, call.args, call.names, call)
@@ -217,7 +270,10 @@ def _builtin_arguments(
             if first and not at:
                 operands[at] = first
             elif function.name in _MEASURES:
-                operands[at] = unit.assign(f"borrowed({unit.holder(call.args[at])})")
+                holder = unit.holder(call.args[at])
+                operands[at] = unit.assign(
+                    f"borrowed({holder}) if type({holder}) is Owned else {holder}"
+                )
             elif parameter.default is MISSING or (function.name.startswith("[") and at):
                 operands[at] = unit.optional(call.args[at])
             else:

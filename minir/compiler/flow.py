@@ -111,6 +111,7 @@ def _while(unit: Translator, call: Call, want: Want) -> str | None:
         return None
     site = _new_site(unit, call)
     name = unit.constant(site)
+    unit.line(f"if {name}.patience: {name}.fuel = {name}.patience")
     with unit.block("while True"):
         unit.line(f"{name}.fuel -= 1")
         unit.line(f"if {name}.fuel < 0 and {name}.finishes_natively(env): break")

@@ -32,7 +32,8 @@ _WARM_UP = 3
 
 def loop_range(start: Value, end: Value, call: Call, env: Environment) -> Value:
     """`start:end` for a loop: a Python range where it can be."""
-    if all(type(x) in (int, float) and abs(x) <= INT_MAX and not x % 1 for x in (start, end)):
+    are_numbers = type(start) in (int, float) and type(end) in (int, float)
+    if are_numbers and not (start % 1 or end % 1) and abs(start) <= INT_MAX >= abs(end):
         step = 1 if start <= end else -1
         return range(int(start), int(end) + step, step)
     return apply(current().builtin(":"), (start, end), call.names, call, env)
@@ -45,10 +46,13 @@ class Site:
         self.code = code
         self.outer = outer
         self._at_once = current().compiles_at_once
-        self._tank = 0 if self._at_once else HOT_WORK // weight(code)
+        self._weight = weight(code)
+        self._tank = 0 if self._at_once else HOT_WORK // self._weight
         self.fuel = self._tank
         self._has_waited = self._at_once
         self._region: Any = None
+        self.patience = 0
+        """Once the code is native: the turns of a loop that cost as much as entering it."""
 
     def _lets_outer_try(self) -> bool:
         """The first time that it is hot, an inner loop waits for an enclosing one to take over."""
@@ -76,9 +80,12 @@ class Site:
             self._region = Region(self.code, isinstance(self, FunctionSite), self._at_once)
         self.fuel = -1
         if self._region.credit < 0:
-            self.fuel = _NEVER
+            self.fuel, self.patience = _NEVER, 0
             return UNBOUND
-        return self._region.run(env, sequence)
+        value = self._region.run(env, sequence)
+        if not self._at_once:
+            self.patience = 2 * self._region.crossing_cost // self._weight
+        return value
 
 
 class FunctionSite(Site):
@@ -115,6 +122,8 @@ class LoopSite(Site):
         """What a `for` loop has to visit in Python."""
         items = sequence if type(sequence) is range else loop_items(sequence, self.code)
         if self.fuel > _NEVER // 2 or type(sequence) not in (range, Integer, Double):
+            return items
+        if len(sequence) < self.patience and not self._has_inner:
             return items
         self.fuel -= len(sequence)
         if self.fuel < 0 or self._has_inner:

@@ -30,7 +30,6 @@ from minir.values import (
     coerce,
     dim_of,
     dimnames_of,
-    explicit_class,
     get_attr,
     names_of,
 )
@@ -100,9 +99,14 @@ class Owned(Binding):
 def is_plain_for(generic: str, value: Value, env: Environment, passing: bool = False) -> bool:
     """Whether an object has no method for a subscript operator. When only `passing` through to an
     element of a column, a data frame's own method makes no difference."""
-    if get_attr(value.attrs["class"], "package") is not None:
+    classes = value.attrs["class"]
+    if type(classes) is str:
+        classes = (classes,)
+    elif classes.attrs and "package" in classes.attrs:
         return False
-    found = find_method(generic, explicit_class(value), env)
+    else:
+        classes = classes.data.tolist()
+    found = find_method(generic, classes, env)
     return found is None or (
         passing and type(found[0]) is Builtin and found[1].endswith((".data.frame", ".tbl_df"))
     )

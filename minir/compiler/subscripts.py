@@ -62,7 +62,15 @@ def subscript(unit: Translator, call: Call, want: Want, keeps_owned: bool = Fals
         if call.name == "[[":
             unit.line(f"{result} = read_element({holder}, {indices[0]}, {site}, {keeps_owned})")
         elif len(indices) == 1:
-            unit.line(f"{result} = read_subset({holder}, {indices[0]}, {site})")
+            index = indices[0]
+            is_quick = (
+                f"type({holder}) is Double and type({index}) in POSITIONS and not {holder}.attrs"
+            )
+            unit.line(
+                f"{result} = {holder}.data.item(int({index}) - 1) "
+                f"if {is_quick} and 1 <= {index} <= len({holder}.data) "
+                f"else read_subset({holder}, {index}, {site})"
+            )
         else:
             unit.line(f"{result} = read_cells({holder}, ({', '.join(indices)}), {site})")
     return unit.shown(result, want)

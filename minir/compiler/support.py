@@ -15,7 +15,6 @@ from minir.runtime.promises import Promise, is_missing
 from minir.values import (
     MISSING,
     UNBOUND,
-    Atomic,
     Binding,
     Call,
     Character,
@@ -46,7 +45,7 @@ def resolve(binding: Value, env: Environment, name: str) -> Value:
     """A variable's value, given what a first look found."""
     if type(binding) is not Promise or env.vars.get(name) is not binding:
         return variable(env, name)
-    value = binding.read(env, name)
+    value = binding.force()
     may_replace = type(env) is Frame and not env.function.definition.keeps_promises
     if may_replace and env.vars.get(name) is binding and type(env.vars) is dict:
         env.vars[name] = value
@@ -82,10 +81,8 @@ def released(holder: Value) -> Value:
     return holder.release() if type(holder) is Owned else holder
 
 
-def borrowed(holder: Value) -> Value:
-    """A value for a builtin that only measures it."""
-    if type(holder) is not Owned:
-        return holder
+def borrowed(holder: Owned) -> Value:
+    """An owned vector for a builtin that only measures it."""
     vector = holder.vector
     return vector if not is_object(vector) or is_data_frame(vector) else holder.release()
 
@@ -223,11 +220,3 @@ def reaches(generic: str, value: Value, env: Environment, default: Function) -> 
     """Whether a generic dispatches to its built-in default method."""
     found = find_method(generic, (*classes_to_try(value), "default"), env)
     return found is not None and found[0] is default
-
-
-def length_of_holder(holder: Value) -> int | None:
-    """`length` of a plain vector; `None` for anything else."""
-    x = holder.vector if type(holder) is Owned else holder
-    if (type(x) is List or isinstance(x, Atomic)) and not (x.attrs and "class" in x.attrs):
-        return len(x.data)
-    return None

@@ -14,7 +14,7 @@ from typing import Any
 from minir.runtime import assignment, calls, closures, conditions, control, lookup
 from minir.runtime.builtin import blamed, finished
 from minir.runtime.context import Context
-from minir.runtime.dispatch import apply
+from minir.runtime.dispatch import apply, dispatch_frame
 from minir.runtime.promises import Default, Promise
 from minir.values import (
     INT_MAX,
@@ -23,7 +23,9 @@ from minir.values import (
     UNBOUND,
     Closure,
     Dots,
+    Double,
     Environment,
+    List,
     Value,
     current,
     is_object,
@@ -47,6 +49,7 @@ _HELPERS: list[Any] = [
     Context,
     Default,
     Dots,
+    Double,
     Promise,
     apply,
     blamed,
@@ -56,6 +59,8 @@ _HELPERS: list[Any] = [
     math.sqrt,
     assignment.outer_home,
     calls.apply_call,
+    calls.callable_value,
+    dispatch_frame,
     calls.evaluate,
     closures.Frame,
     closures.call_closure,
@@ -80,7 +85,6 @@ _HELPERS: list[Any] = [
     support.reaches,
     support.has_methods,
     support.is_plain,
-    support.length_of_holder,
     support.read_cells,
     support.read_element,
     support.read_subset,
@@ -95,6 +99,8 @@ _GLOBALS: dict[str, Any] = {helper.__name__: helper for helper in _HELPERS} | {
     "INT_MAX": INT_MAX,
     "HOLDERS": support.HOLDERS,
     "NUMBERS": support.NUMBERS,
+    "POSITIONS": frozenset({int, float}),
+    "VECTORS": support.ATOMICS | {List},
     "SCALARS": support.SCALARS,
     "VALUES": support.VALUES,
 }

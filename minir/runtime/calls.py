@@ -9,6 +9,7 @@ from minir.values import (
     DOTS,
     MISSING,
     Call,
+    Closure,
     Dots,
     Environment,
     Function,
@@ -19,6 +20,7 @@ from minir.values import (
     wrap,
 )
 
+from .closures import call_closure
 from .dispatch import apply
 from .lookup import function_named, variable
 from .parameters import r_name
@@ -30,7 +32,7 @@ def evaluate(expr: Value, env: Environment) -> Value:
     interpreter = current()
     if type(expr) is Call:
         if expr.compiled_for is interpreter.generation:
-            return expr.compiled(env)  # pyright: ignore[reportOptionalCall]
+            return expr.compiled(env)
         expr.evaluations += 1
         if expr.evaluations > interpreter.compile_after:
             return interpreter.compile(expr, env)(env)
@@ -48,10 +50,13 @@ def callee(call: Call, env: Environment) -> Function:
         return function_named(env, head.name, call)
     if type(head) is str:
         return function_named(env, head, call)
-    function = evaluate(head, env)
-    if not isinstance(function, Function):
+    return callable_value(evaluate(head, env))
+
+
+def callable_value(value: Value) -> Function:
+    if not isinstance(value, Function):
         raise RError("attempt to apply non-function", current().frame_call())
-    return function
+    return value
 
 
 def promise_arguments(call: Call, env: Environment) -> tuple[list[Value], tuple[str, ...]]:
@@ -78,6 +83,9 @@ def promise_arguments(call: Call, env: Environment) -> tuple[list[Value], tuple[
 
 def apply_call(function: Function, call: Call, env: Environment) -> Value:
     """Call a function on the arguments that a call spells out."""
+    if type(function) is Closure:
+        args, names = promise_arguments(call, env)
+        return call_closure(function, args, names, call, env)
     if getattr(function, "name", None) in _QUOTING:
         return apply(function, [Promise(expr, env) for expr in call.args], call.names, call, env)
     args, names = promise_arguments(call, env)

@@ -18,13 +18,14 @@ from minir.values import (
     Value,
     current,
     dispatch_classes,
+    explicit_class,
     get_attr,
     is_object,
     warn,
 )
 
 from .builtin import Builtin, with_promises
-from .closures import call_closure
+from .closures import Frame, call_closure
 from .lookup import find_function
 from .promises import expression_of, force
 
@@ -107,6 +108,8 @@ def classes_to_try(value: Value) -> list[str]:
     attrs = getattr(value, "attrs", None)
     if not attrs:
         return _BARE_CLASSES.get(type(value)) or dispatch_classes(value)
+    if type(named := attrs.get("class")) is Character and not named.attrs:
+        return named.data.tolist()
     classes, formal_classes = dispatch_classes(value), current().formal_classes
     if formal_classes and get_attr(attrs.get("class"), "package") is not None:
         return formal_classes.lineage(classes[0])
@@ -145,9 +148,11 @@ def apply(
 
 def as_call_of(method: str, call: Call) -> Call:
     """A method sees, and its errors show, the call under the method's own name."""
-    renamed = call.__dict__.get("renamed")
-    if renamed is None or renamed.function.name != method:
-        renamed = call.__dict__["renamed"] = Call(Symbol(method), call.args, call.names)
+    if call.renamed is None:
+        call.renamed = {}
+    renamed = call.renamed.get(method)
+    if renamed is None:
+        renamed = call.renamed[method] = Call(Symbol(method), call.args, call.names)
     return renamed
 
 
@@ -191,6 +196,28 @@ def use_method(
     return apply(method, args, names, call, env, dispatch)
 
 
+def dispatch_frame(generic: str, frame: Frame, receiver: Value = MISSING) -> Value:
+    """`UseMethod` in a closure's frame."""
+    args, function = with_promises(frame.args, frame.call, frame.caller), frame.function
+    if receiver is MISSING:
+        first = next(iter(function.definition.formals), "...")
+        if args:
+            receiver = force(dispatch_argument(first, args, frame.names))
+        elif first != "...":
+            receiver = frame.get(first)
+    if classes := explicit_class(receiver):
+        # The usual case of a user's own class, in few steps.
+        name = f"{generic}.{classes[0]}"
+        method = find_function(frame.caller, name)
+        if type(method) is Closure and not current().formal_classes:
+            call, dispatch = (
+                as_call_of(name, frame.call),
+                Dispatch(generic, name, classes[1:], receiver),
+            )
+            return call_closure(method, args, frame.names, call, frame.caller, dispatch)
+    return use_method(generic, receiver, args, frame.names, frame.call, frame.caller, function.env)
+
+
 def _dispatch_internally(
     builtin: Builtin,
     operands: Sequence[Value],
@@ -213,7 +240,7 @@ def _dispatch_internally(
     for operand, choice in zip(operands, choices, strict=True):
         if choice is not None:
             method, name, remaining = choice
-            if generic in ("$", "$<-") and type(expression_of(args[1])) is Symbol:
+            if generic in ("$", "$<-") and len(args) > 1 and type(expression_of(args[1])) is Symbol:
                 args = [args[0], expression_of(args[1]).name, *args[2:]]
             sides = tuple(other is not None for other in choices)
             dispatch = Dispatch(generic, name, remaining, operand, group, sides)

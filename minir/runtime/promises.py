@@ -6,6 +6,7 @@ from minir.values import (
     MISSING,
     UNBOUND,
     Binding,
+    Call,
     Dots,
     Environment,
     RError,
@@ -34,9 +35,14 @@ class Promise(Binding):
     def force(self) -> Value:
         value = self.value
         if value is UNBOUND:
+            expr, env = self.expr, self.env
             self.value = _UNDER_EVALUATION
             try:
-                value = current().evaluate(self.expr, self.env)
+                interpreter = current()
+                if type(expr) is Call and expr.compiled_for is interpreter.generation:
+                    value = expr.compiled(env)
+                else:
+                    value = interpreter.evaluate(expr, env)
             finally:
                 self.value = value
         elif value is _UNDER_EVALUATION:

@@ -25,6 +25,7 @@ from .calls import call_with, evaluate
 from .conditions import Jump, Quit, Unwind, signal_error, stray_jump
 from .console import describe_error
 from .promises import Promise
+from .recursion import with_frame_room
 
 Show = Callable[[Value, Environment], object]
 """What a front end does with the visible value of a top-level expression."""
@@ -47,7 +48,7 @@ def run_expression(expr: Value, show: Show = print_value) -> Value:
     env = interpreter.global_env
     try:
         try:
-            value = evaluate(expr, env)
+            value = with_frame_room(evaluate, expr, env)
             is_visible = interpreter.visible
             interpreter.base_env.vars.update({".Last.value": value})
             if is_visible:

@@ -124,8 +124,9 @@ def dimnames_of(value: Value) -> list[list[Any] | None]:
 
 def explicit_class(value: Value) -> list[str]:
     """The `class` attribute; empty when there is none."""
-    classes = get_attr(value, "class")
-    return [] if classes is None else _texts(classes)
+    attrs = getattr(value, "attrs", None)
+    classes = attrs.get("class") if attrs else None
+    return [] if classes is None else [classes] if type(classes) is str else classes.data.tolist()
 
 
 def is_object(value: Value) -> bool:
@@ -203,8 +204,12 @@ def field(value: Value, name: str, default: Value = None) -> Value:
     return value.data[names.index(name)]
 
 
+class _Fields(dict[str, Value]):
+    def __missing__(self, name: str) -> Value:
+        raise RError(f"the argument is not an object with a component '{name}'")
+
+
 def fields(value: Value) -> dict[str, Value]:
-    """A named list's elements by name."""
-    return dict(
-        zip(names_of(value) or (), box(value).items() if value is not None else (), strict=False)
-    )
+    """A named list's elements by name. Asking for one that it lacks is an R error."""
+    names = names_of(value)
+    return _Fields(zip(names, value.items(), strict=False) if names else ())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Final, Self
 
 from .errors import RError
@@ -61,8 +61,9 @@ class Call(RObject):
 
     # The evaluator's cache.
     evaluations = 0
-    compiled: Callable[[Any], Value] | None = None
+    compiled: Any = None
     compiled_for: object = None
+    renamed: dict[str, Call] | None = None
 
     def __init__(
         self,

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from minir.runtime import Context, Frame, builtin, force
+from minir.runtime import Context, Frame, builtin
 from minir.runtime.builtin import with_promises
 from minir.runtime.conditions import Return
 from minir.runtime.dispatch import (
     call_next_method,
-    dispatch_argument,
+    dispatch_frame,
     guess_dispatch,
-    use_method,
 )
 from minir.values import MISSING, NO_DOTS, LazyDots, RError, Value
 
@@ -24,17 +23,7 @@ def use_method_(ctx: Context, generic: Value, object: Value = MISSING) -> Value:
         raise RError("UseMethod called from outside a function")
     if type(generic) is not str:
         raise RError("'generic' argument must be a character string")
-    args = with_promises(frame.args, frame.call, frame.caller)
-    if object is MISSING:
-        first = next(iter(frame.function.definition.formals), "...")
-        if args:
-            object = force(dispatch_argument(first, args, frame.names))
-        else:
-            object = None if first == "..." else frame.get(first)
-    home = frame.function.env
-    raise Return(
-        frame, use_method(generic, object, args, frame.names, frame.call, frame.caller, home)
-    )
+    raise Return(frame, dispatch_frame(generic, frame, object))
 
 
 @builtin("NextMethod", visible=None)

@@ -46,7 +46,7 @@ class Memory(NamedTuple):
         return self.base != "%s"
 
 
-Alias = Place | Function | Memory
+Alias = Place | Function | Memory | str
 """What a name in a native function stands for, when it is not a number."""
 
 
@@ -269,6 +269,8 @@ class Expressions(Writer):
 
     def string(self, expr: Value) -> str:
         """The address of a Python string: a constant, a variable or an element."""
+        if type(expr) is Symbol and type(self.aliases.get(expr.name)) is str:
+            expr = self.aliases[expr.name]
         if type(expr) is str:
             self.program.constants.append(expr)
             return f"inttoptr (i64 {id(expr)} to ptr)"

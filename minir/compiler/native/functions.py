@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .statements import Statements
 
 _RESULT = "{double, i64}"
+_MAX_VARIANTS = 50
 _STACK_WORDS_PER_CALL = 100
 """A function with vectors on the stack counts as many calls towards the limit on depth."""
 
@@ -42,6 +43,8 @@ def give(out: Statements, x: Scalar) -> None:
 
 
 def _argument(out: Statements, expr: Value) -> Alias | Scalar:
+    if type(expr) is str:
+        return expr
     if type(expr) is Symbol and expr.name in out.aliases:
         return out.aliases[expr.name]
     if is_variable(expr) and expr.name not in out.locals:
@@ -141,7 +144,7 @@ def _write_body(out: Statements, key: Variant) -> None:
 
 def _native_function(caller: Statements, key: Variant) -> str:
     program = caller.program
-    if program.fact("unsupported", key):
+    if program.fact("unsupported", key) or len(program.functions) > _MAX_VARIANTS:
         raise Unsupported
     if key in program.functions:
         return program.functions[key]

@@ -49,9 +49,7 @@ from .state import State
 from .writer import Unsupported
 
 _MAX_COMPILATIONS = 4
-_CROSSING_COST = 100
-"""The work, in nodes of R code, that the compiled Python would do in the time of one exit."""
-_FIRST_CREDIT, _MAX_CREDIT = 100_000, 1_000_000
+_FIRST_CREDIT, _MAX_CREDIT = 50_000, 200_000
 _ANY_CONDITION = (Handler("condition", None, True),)
 
 
@@ -142,6 +140,8 @@ class Region:
         self._states: list[State] = []
         self._native: Any = None
         self.credit = _FIRST_CREDIT
+        self.crossing_cost = 0
+        """The work, in nodes of R code, that compiled Python does in the time of one exit."""
 
     def _compile(self, env: Environment) -> bool:
         self._compilations += 1
@@ -159,17 +159,26 @@ class Region:
                 break
         if (writer.exits_every_turn and not self._tolerates_exits) or not program.is_consistent():
             return False
-        try:
-            from .machine import assemble
-        except (ImportError, OSError):
-            return False  # LLVM is not to be had everywhere, and nothing depends on it.
+        from .machine import assemble
+
+        self.crossing_cost = 100 + 20 * len(program.scalars) + 60 * len(program.vectors)
         self._native = _Native(program, assemble("".join(program.texts) + text))
         return True
+
+    def _compiles(self, env: Environment) -> bool:
+        """Native code is only ever quicker, so whatever keeps it from being made costs just time:
+        LLVM may be missing, or the code too deep. The forced mode of the tests shows faults."""
+        try:
+            return self._compile(env)
+        except (ImportError, OSError, RuntimeError):
+            if self._tolerates_exits:
+                raise
+            return False
 
     def _enter(self, state: State, env: Environment) -> bool:
         """Copy the variables in, compiling anew if the code does not fit them."""
         while self._native is None or not self._native.load(state, env):
-            if self.credit < 0 or not self._compile(env):
+            if self.credit < 0 or not self._compiles(env):
                 self.credit = -1
                 return False
         return self.credit >= 0
@@ -197,7 +206,7 @@ class Region:
             native = self._native
             number, gain = native.run(state, env, entry)
             if self.credit >= 0:
-                self.credit = min(self.credit + gain - _CROSSING_COST, _MAX_CREDIT)
+                self.credit = min(self.credit + gain - self.crossing_cost, _MAX_CREDIT)
             if number < 0:
                 interpreter.visible = number == RETURNED
                 return state.scalar(words.RESULT) if number == RETURNED else None

@@ -43,8 +43,8 @@ class Resumable(Statements):
         self.entries: dict[int, str] = {}
         self.is_body = is_body
         self.steps: tuple[Step, ...] = ()
-        self.is_certain = False
-        """Whether the code at hand runs on each turn of its loop."""
+        self.is_certain = True
+        """Whether the code at hand runs on each turn of its loop, or each call of its function."""
         self.exits_every_turn = False
         self.has_inner_loop = False
 
@@ -201,9 +201,7 @@ class Resumable(Statements):
         ):
             self.statement(expr)
         else:
-            was_certain, self.is_certain = self.is_certain, False
             self._step(Exit("result", expr, None, ()), lambda: self._give(expr), {})
-            self.is_certain = was_certain
             self.leave(f"ret i64 {RETURNED}")
 
     def _give(self, expr: Value) -> None:

@@ -111,7 +111,7 @@ class VectorSlot:
 
     def load(self, state: State, roots: Sequence[Any]) -> bool:
         holder = self.place.holder(roots)
-        if self.is_replaced:
+        if self.is_written and self.place.field is None:
             holder = self._made_private(holder, self.place.env(roots))
         vector, at, doubles = box(value_of(holder)), self.word, state.doubles
         state.kept[at + words.CAPACITY] = None
@@ -140,14 +140,13 @@ class VectorSlot:
 
     def _made_private(self, holder: Value, env: Environment) -> Value:
         vector = box(value_of(holder))
-        is_fit = (
-            type(vector) is self.vector_type and not vector.attrs and len(vector) <= words.SHORT
-        )
+        is_fit = type(vector) is self.vector_type and not is_object(vector)
         if not is_fit or env.vars[self.place.name] is not holder or type(env.vars) is not dict:
             return holder
         if type(holder) is not Owned or holder.readers:
             holder = env.vars[self.place.name] = Owned(vector)
-        holder.reserve()
+        if self.is_replaced and len(vector) <= words.SHORT and not vector.attrs:
+            holder.reserve()
         return holder
 
     def save(self, state: State, roots: Sequence[Any]) -> None:

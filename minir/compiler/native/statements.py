@@ -11,6 +11,7 @@ from minir.values import (
     Call,
     Closure,
     Double,
+    Symbol,
     Value,
     is_call,
 )
@@ -107,7 +108,14 @@ class Statements(Expressions):
         return self.merged(arrivals)
 
     def assignment(self, call: Call) -> Scalar:
-        result = self.value(call.args[1])
+        source = call.args[1]
+        # A chain is one step, so only its innermost part may bail out.
+        is_chain = (
+            self.is_syntax(source, *ASSIGNMENTS)
+            and type(call.args[0]) is Symbol
+            and call.name != "<<-"
+        )
+        result = self.assignment(source) if is_chain else self.value(source)
         self.assign(call.args[0], result, call.name == "<<-")
         return result
 

@@ -52,8 +52,10 @@ def _elementwise(out: Statements, args: Sequence[Value], operation: Callable[...
 
 def _combined(out: Statements, call: Call) -> Lazy:
     items = [out.value(arg) for arg in call.args]
-    if not items or any(x.kinds & LOGICAL for x in items):
+    if not items or all(x.kinds == LOGICAL for x in items):
         raise Unsupported
+    if all(x.kinds & LOGICAL for x in items):
+        out.doubt(out.is_kind(items[0], LOGICAL))
     memory, kind = out.allocate(len(items)), out.like(ZERO, *items)
     for at, x in enumerate(items):
         out.store("double", x.value, at, memory)
