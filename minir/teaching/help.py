@@ -13,7 +13,7 @@ from typing import NamedTuple
 from minir.formatting.strings import backtick
 from minir.runtime import Builtin
 from minir.runtime.packages import package_index
-from minir.syntax.deparse import deparse_line
+from minir.syntax.deparse import DEFAULT_CONTROL, deparse_line
 from minir.values import (
     MISSING,
     Function,
@@ -31,6 +31,7 @@ from .peeking import is_attached, packages_with, working_forms
 
 _ARGUMENT = re.compile(r"([\w.]+(?:, [\w.]+)*): (.*)", re.DOTALL)
 _TWO_SIDED = re.compile(r"[-+*/^<>&|:~$@=]|[<>=!]=|&&|\|\||%.*%|<<?-|:::?")
+_PLAIN_NUMBERS = DEFAULT_CONTROL - {"keepInteger"}
 _FORMS = {
     "[": "x[i, j, ..., drop = TRUE]",
     "[[": "x[[i]]",
@@ -97,7 +98,7 @@ def two_columns(rows: tuple[tuple[str, str], ...], width: int) -> str:
 def parameters_of(function: Function) -> list[str]:
     """A function's parameters with their defaults, as code."""
     return [
-        name if default is MISSING else f"{name} = {deparse_line(default)}"
+        name if default is MISSING else f"{name} = {deparse_line(default, _PLAIN_NUMBERS)}"
         for name, default in function.formals().items()
     ]
 
