@@ -1,0 +1,4 @@
+"""The ggbiplot package."""
+
+VERSION = "0.55"
+DEPENDS = ("ggplot2",)

@@ -1,0 +1,1 @@
+"""From a plot object to the numbers that it shows. Nothing here imports plotnine."""

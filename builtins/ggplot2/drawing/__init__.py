@@ -1,0 +1,1 @@
+"""From a built plot to the display list, through plotnine."""

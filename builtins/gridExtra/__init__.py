@@ -1,0 +1,3 @@
+"""The gridExtra package."""
+
+VERSION = "2.3"

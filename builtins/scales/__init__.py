@@ -1,0 +1,3 @@
+"""The scales package."""
+
+VERSION = "1.4.0"
