@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,9 @@ def starting_up() -> Iterator[None]:
     """Wrap the first imports in this."""
     # Idle BLAS threads otherwise spin, and take time from the one that works.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    if not os.environ.get("MINIR_DEBUG"):
+        # A library's advice to Python programmers means nothing to someone writing R.
+        warnings.simplefilter("ignore")
     # Importing makes many objects and no garbage, so collecting meanwhile only costs time.
     gc.disable()
     yield

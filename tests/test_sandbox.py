@@ -91,6 +91,7 @@ def test_values_and_plots_that_are_too_large_stay_inside():
         assert box.run("x <- 1; for (i in 1:60) x <- list(x, x); invisible(x)").error is None
         with pytest.raises(RError, match="too large"):
             box.eval("x")
+    with Sandbox(memory_mb=100) as box:
         assert "MB of plots" in box.run("for (i in 1:9) plot(1:1e5)").error.message
 
 

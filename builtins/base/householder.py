@@ -17,7 +17,6 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.linalg import lapack_lite
 
 from minir.values import (
     Array,
@@ -35,7 +34,6 @@ from minir.values import (
     fields,
 )
 
-_LAPACK: Any = lapack_lite
 _WORK_PER_COLUMN = 64
 _SMALL_WORK = 200_000
 _SMALL_COLUMNS = 60
@@ -43,17 +41,19 @@ _FIELDS = Character(["qr", "rank", "qraux", "pivot"])
 
 
 @cache
-def blas() -> Any:
-    """scipy's BLAS wrappers, loaded apart from `scipy.linalg`, which takes ten times as long."""
+def _wrappers(library: str) -> Any:
+    """scipy's wrappers, loaded if possible without `scipy.linalg`, which is slow to import."""
     import scipy
 
     folder = os.path.join(os.path.dirname(scipy.__file__), "linalg")
-    spec = importlib.machinery.PathFinder.find_spec("scipy.linalg._fblas", [folder])
-    return (
-        importlib.util.module_from_spec(spec)
-        if spec
-        else importlib.import_module("scipy.linalg.blas")
-    )
+    spec = importlib.machinery.PathFinder.find_spec(f"scipy.linalg._f{library}", [folder])
+    if spec is None:
+        return importlib.import_module(f"scipy.linalg.{library}")
+    return importlib.util.module_from_spec(spec)
+
+
+def blas() -> Any:
+    return _wrappers("blas")
 
 
 @lru_cache(maxsize=16)
@@ -82,8 +82,8 @@ def reflect_in_place(a: Array) -> Array:
     n, p = a.shape
     scales = np.zeros(p)
     if n and p:
-        size = _WORK_PER_COLUMN * p
-        _LAPACK.dgeqrf(n, p, a.T, n, scales, np.empty(size), size, 0)
+        reflected = _wrappers("lapack").dgeqrf(a, _WORK_PER_COLUMN * p, overwrite_a=True)
+        scales[: min(n, p)] = reflected[1]
     return scales
 
 
@@ -177,8 +177,8 @@ class QR:
         scales[n - 1 :] = 0
         basis = np.asfortranarray(self.qr[:, :k] / np.where(scales, scales, 1))
         if k:
-            size = _WORK_PER_COLUMN * k
-            _LAPACK.dorgqr(n, k, k, basis.T, n, scales, np.empty(size), size, 0)
+            work = _WORK_PER_COLUMN * k
+            basis = _wrappers("lapack").dorgqr(basis, scales, work, overwrite_a=True)[0]
         return basis
 
     def _reflect(self, y: Array, direction: int) -> Array:
@@ -270,7 +270,7 @@ def decompose(
             scales = reflect_in_place(a)
             r = upper_triangle(a)
     # LINPACK reflects a column that is triangular already, which LAPACK leaves alone.
-    for at, scale in enumerate(scales[: n - 1].tolist()):
+    for at, scale in enumerate(scales[: max(n - 1, 0)].tolist()):
         if not scale and r[at, at]:
             scales[at] = 2
             a[at, at:] *= -1

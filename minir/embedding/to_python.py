@@ -87,7 +87,7 @@ def _elements(vector: Atomic) -> Any:
         import pandas as pd
 
         levels = pd.Categorical(levels_of(vector), [x for x in levels_of(vector) if x is not None])
-        codes = np.append(-1, levels.codes)[np.maximum(vector.data, 0)]
+        codes = np.append([-1], levels.codes)[np.maximum(vector.data, 0)]
         return pd.Categorical.from_codes(codes, levels.categories, inherits(vector, "ordered"))
     if inherits(vector, *_TIMES):
         return _times(vector)
