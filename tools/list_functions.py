@@ -16,11 +16,8 @@ page, and `?name` at the prompt describes an entry.
 
 def paragraph(title: str, names: list[str]) -> str:
     listing = " ".join(f"`{name}`" for name in sorted(names, key=lambda name: (name.lower(), name)))
-    return (
-        f"\n**{title} ({len(names)})**\n{textwrap.fill(listing, 100, break_on_hyphens=False, break_long_words=False)}\n"
-        if names
-        else ""
-    )
+    wrapped = textwrap.fill(listing, 100, break_on_hyphens=False, break_long_words=False)
+    return f"\n**{title} ({len(names)})**\n{wrapped}\n" if names else ""
 
 
 def page() -> str:

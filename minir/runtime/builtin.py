@@ -194,7 +194,9 @@ class Builtin(Function):
 
 
 def _absent(name: str) -> RError:
-    return RError(f'argument "{name}" is missing, with no default', classes=("missingArgError",))
+    return RError(
+        f'argument "{name}" is missing, with no default', classes=("getvarError", "missingArgError")
+    )
 
 
 def with_promises(args: Sequence[Value], call: Call, env: Environment) -> Sequence[Value]:

@@ -92,7 +92,9 @@ def apply_call(function: Function, call: Call, env: Environment) -> Value:
     return apply(function, args, names, call, env)
 
 
-_QUOTING = frozenset({"quote", "substitute", "expression", "missing", "~", "function", "alist"})
+_QUOTING = frozenset(
+    {"quote", "substitute", "expression", "missing", "~", "function", "alist", "$"}
+)
 """Builtins that take their arguments as written, so that `...` stays a symbol."""
 
 

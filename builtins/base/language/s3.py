@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime import Context, Frame, builtin
+from minir.runtime import Context, Frame, Promise, builtin
 from minir.runtime.builtin import with_promises
 from minir.runtime.conditions import Return
 from minir.runtime.dispatch import (
@@ -10,7 +10,8 @@ from minir.runtime.dispatch import (
     dispatch_frame,
     guess_dispatch,
 )
-from minir.values import MISSING, NO_DOTS, LazyDots, RError, Value
+from minir.runtime.matching import match_names
+from minir.values import MISSING, NO_DOTS, LazyDots, RError, Symbol, Value
 
 from .frames import frame_numbered
 
@@ -36,4 +37,12 @@ def next_method(
         raise RError("NextMethod called from outside a method dispatch")
     args = list(with_promises(frame.args, frame.call, frame.caller))
     dispatch = frame.dispatch or guess_dispatch(frame.call.name or "", args, generic)
-    return call_next_method(dispatch, args, frame.names, dots.named(), frame.call, frame)
+    # An argument goes on as the method's own parameter, with any change made to that.
+    for formal, at in match_names(tuple(frame.function.formals()), frame.names).positions.items():
+        if dispatch.generic in ("$", "$<-") and at == 1:
+            args[at] = frame.get(formal)
+        elif args[at] is not MISSING:
+            args[at] = Promise(Symbol(formal), frame)
+    extras = [arg for name, arg in dots.items() if not name and not any(arg is old for old in args)]
+    names = frame.names + ("",) * len(extras)
+    return call_next_method(dispatch, args + extras, names, dots.named(), frame.call, frame)

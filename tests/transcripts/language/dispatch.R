@@ -23,3 +23,20 @@ for (i in 1:2) { r$size <- i; print(r$size) }
 attr(r, "size")
 mean.character <- function(x, ...) "no mean"
 mean("a")
+# NextMethod passes on what the method has made of its arguments.
+g <- function(x, ...) UseMethod("g")
+g.default <- function(x, k = 0, ...) { print(unclass(x)); print(k); print(substitute(x)); print(substitute(k)); print(sys.call()); print(missing(k)) }
+g.a <- function(x, k = 9, ...) { x <- 100; k <- 7; NextMethod() }
+o <- structure(1, class="a")
+g(o, 2+3)
+g(o)
+g.a <- function(x, ...) { NextMethod() }
+g(o, k=2+3)
+g.a <- function(x, ...) { NextMethod("g", x, 44) }
+g(o)
+`[<-.a` <- function(x, i, value) { value <- value * 2; i <- 2; NextMethod() }
+o[1] <- 5; unclass(o)
+`[.a` <- function(x, i) { x <- unclass(x) + 1; NextMethod() }
+o[1]
+Ops.a <- function(e1, e2) { e1 <- 50; NextMethod() }
+o + 1
