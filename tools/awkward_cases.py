@@ -11,14 +11,16 @@ AWKWARD = [
     "NaN",
     "Inf",
     "-1",
+    "0",
     "c(1, NA, 3)",
     'factor(c("u", "v", "u"))',
     'list(1, "a")',
     "matrix(1:4, 2)",
     "c(a = 1, b = 2)",
+    '"a"',
     'c("a", "b")',
     "data.frame(p = 1:2, q = c(2.5, 4))",
-    "sum",
+    "function(v) v",
 ]
 
 # These touch files, processes, the network, the session's settings or standard input.
@@ -52,7 +54,6 @@ _ORDINARY = {
     "x, 2, 0": "replace [<- [[<-",
     "x, g, mean": "tapply by",
     "x, list(g), mean": "aggregate",
-    "x, g": "split ave rowsum",
     "m, 1, sum": "apply",
     "m, 1, 1:3": "sweep",
     "x, sqrt": "lapply sapply",
@@ -83,6 +84,15 @@ _ORDINARY = {
     "3, 1, 2": "rnorm runif dnorm pnorm dunif punif",
     "0.4, 1, 2": "qnorm qunif",
     "x, 3": "sample combn",
+    "x, g": "split ave rowsum pairwise.t.test pairwise.wilcox.test"
+    " kruskal.test bartlett.test reorder",
+    "g, g": "interaction",
+    "d, x": "with",
+    "20, 1": "power.t.test",
+    "s, regexpr('o', s)": "regmatches",
+    "0.1, 0.2, 0.5, 0.6": "segments arrows rect",
+    "0.2, 0.4, 0.6": "rgb hsv",
+    "c(0.2, 0.7)": "gray grey",
     "x, y, s": "text",
     '"top", legend = s': "legend",
 }
@@ -106,7 +116,7 @@ def functions() -> dict[str, str]:
 def call_text(name: str, package: str, args: str) -> str:
     head = name if re.fullmatch(r"[\w.]+", name) else f"`{name}`"
     # What adds to a plot needs one.
-    lead = "{ plot.new(); " if package == "graphics" else ""
+    lead = "{ plot.new(); " if package == "graphics" or name == "qqline" else ""
     return f"{lead}{head}({args}){' }' if lead else ''}"
 
 

@@ -67,7 +67,8 @@ def _run_until_stopped(command: list[str], cases: list[str]) -> list[str]:
             process.kill()
     if len(records) == 1:
         sys.exit(f"{' '.join(command)} cannot run {DRIVER}")
-    finished = [record.decode(errors="replace").partition("\n")[2] for record in records[1:-1]]
+    texts = (record.decode(errors="replace").partition("\n")[2] for record in records[1:-1])
+    finished = [re.sub(r"<(bytecode|environment): .*>\n", "", text) for text in texts]
     return [*finished, STOPPED][: len(cases)]
 
 
@@ -125,7 +126,7 @@ def _value(record: str) -> str:
 def kind_of(theirs: str, ours: str) -> str:
     if "\x02fault" in ours and theirs != STOPPED:
         return "fault"
-    if theirs == ours or theirs == STOPPED:
+    if theirs in (ours, STOPPED):
         return "same"
     if _refuses(theirs) and _refuses(ours):
         errors = [record.rpartition("\x02error")[2] for record in (theirs, ours)]

@@ -52,12 +52,9 @@ for package in DEFAULT_PACKAGES:
         ours, theirs = list(function.formal_names), formals[name]
         if function.dispatch == "generic" and ours == formals.get(f"{name}.default"):
             continue
-        if function.dispatch == "generic" and name + ".default" in sources:
-            if (
-                sources[name + ".default"].read(None, name + ".default").function
-                is function.function
-            ):
-                continue  # The default method is compared.
+        default = sources.get(f"{name}.default")
+        if default and default.read(None, f"{name}.default").function is function.function:
+            continue  # The default method is compared.
         findings = {
             "lacks": [n for n in theirs if n not in ours],
             "adds": [n for n in ours if n not in theirs],

@@ -35,6 +35,7 @@ from minir.values import (
     make_list,
     names_of,
     type_of,
+    unsupported,
 )
 
 from .attributes import read_attribute
@@ -141,6 +142,8 @@ def all_equal_numeric(
     """Compare numbers by their mean relative difference."""
     if not is_numeric(tolerance):
         raise RError("'tolerance' should be numeric")
+    if dots.get("giveErr"):
+        raise unsupported("giveErr = TRUE")
     options = _with(_with(dots, "tolerance", tolerance), "scale", scale)
     found = _attribute_differences(target, current, options) if check_attributes else []
     if mismatch := _class_difference(target, current, check_class):

@@ -41,7 +41,6 @@ from minir.values import (
     set_attr,
     set_attrs,
     set_class,
-    warn,
 )
 
 from .columns import (
@@ -131,11 +130,7 @@ def from_vector(
     if row_names is not None and (
         length_of(row_names) != count or type(box(row_names)) not in (Character, Integer)
     ):
-        warn(
-            f"'row.names' is not a character vector of length {count} -- omitting it. "
-            "Will be an error!"
-        )
-        row_names = None
+        raise RError(f"'row.names' is not a character or integer vector of length {count}")
     names = names_of(x)
     if row_names is None and names and not has_repeats(np.array(names, object)):
         row_names = Character(names)

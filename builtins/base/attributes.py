@@ -283,19 +283,19 @@ def set_attributes(x: Value, value: Value) -> Value:
 
 
 @builtin("mostattributes<-")
-def set_most_attributes(obj: Value, value: Value) -> Value:
+def set_most_attributes(x: Value, value: Value) -> Value:
     """Set attributes, leaving out names and dimensions that do not fit."""
     given = dict(_attribute_pairs(value))
     if not given:
-        return obj
-    if "dim" in given and math.prod(as_integers(given["dim"]).tolist()) == length_of(obj):
+        return x
+    if "dim" in given and math.prod(as_integers(given["dim"]).tolist()) == length_of(x):
         given.pop("names", None)
     else:
         given.pop("dim", None)
         given.pop("dimnames", None)
-    if length_of(given.get("names")) != length_of(obj):
+    if length_of(given.get("names")) != length_of(x):
         given.pop("names", None)
-    return set_attributes(obj, make_list(given))
+    return set_attributes(x, make_list(given))
 
 
 @builtin("structure")

@@ -112,7 +112,7 @@ def int_to_bits(x: Integer) -> Raw:
 @builtin("numToBits")
 def number_to_bits(x: Double) -> Raw:
     """The 64 bits of each double, highest first."""
-    return Raw(np.unpackbits(x.data.astype(">f8").view(np.uint8)))
+    return Raw(np.unpackbits(x.data.astype("<f8").view(np.uint8), bitorder="little"))
 
 
 @builtin("packBits")

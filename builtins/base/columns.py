@@ -18,6 +18,7 @@ from minir.values import (
     Integer,
     List,
     Logical,
+    RError,
     Value,
     Vector,
     as_integers,
@@ -192,12 +193,15 @@ def take_frame(frame: Value, positions: Array, gaps: bool = True) -> List:
             if type(rows) is Integer
             else Character(unique_names(as_strings(rows)))
         )
-    columns = [
-        type(column)(column.data[positions])
-        if not gaps and type(column) in _PLAIN and column.attrs is None
-        else take_rows(column, positions, gaps)
-        for column in frame.data
-    ]
+    try:
+        columns = [
+            type(column)(column.data[positions])
+            if not gaps and type(column) in _PLAIN and column.attrs is None
+            else take_rows(column, positions, gaps)
+            for column in frame.data
+        ]
+    except IndexError:
+        raise RError("corrupt data frame: a column is shorter than the row names") from None
     return rebuilt(frame, columns, rows=stored_rows(rows))
 
 

@@ -19,6 +19,7 @@ from minir.values import (
     as_doubles,
     box,
     coerce,
+    is_factor,
     recycle,
 )
 from minir.values.storage import checked_length
@@ -27,7 +28,7 @@ from minir.values.storage import checked_length
 def _part(purpose: str, kernel: Callable[[Any], Any]) -> Callable[[Value], Value]:
     def part(z: Value) -> Value:
         vector = box(z)
-        if type(vector) not in (Complex, Double, Integer, Logical):
+        if type(vector) not in (Complex, Double, Integer, Logical) or is_factor(vector):
             raise RError("non-numeric argument to function")
         result = kernel(vector.data if type(vector) is Complex else as_doubles(vector))
         return (Complex if result.dtype.kind == "c" else Double)(result.copy(), vector.attrs)

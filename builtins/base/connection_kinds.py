@@ -106,8 +106,8 @@ def file(
     open: str = "",
     blocking: bool = True,
     encoding: str = "",
-    method: Value = "default",
     raw: bool = False,
+    method: Value = "default",
 ) -> Value:
     """A connection to a file or URL. With no description, a scratch file."""
     path = _description(description)

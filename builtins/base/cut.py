@@ -47,7 +47,7 @@ def bincode(x: Double, breaks: Double, right: bool = True, include_lowest: bool 
 
 
 def _even_breaks(x: Array, intervals: float) -> Array:
-    if not intervals >= 2:
+    if not 2 <= intervals < np.inf:
         raise RError("invalid number of intervals")
     present = x[~np.isnan(x)]
     if not len(present) or not np.isfinite(present).all():
@@ -85,6 +85,7 @@ def cut(
     include_lowest: bool = False,
     right: bool = True,
     dig_lab: int = 3,
+    ordered__result: bool = False,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """A factor that says which interval each number falls in.
@@ -118,7 +119,7 @@ def cut(
         names = texts_of(labels)
     else:
         raise RError("number of intervals and length of 'labels' differ")
-    # The underscore in this name, beside the dots in the others, keeps it out of the signature.
-    ranked = any(name and "ordered_result".startswith(name) and flag for name, flag in dots.items())
     levels = list(dict.fromkeys(names))
-    return make_factor(recode(codes, level_codes(names, levels)), Character(levels), ranked)
+    return make_factor(
+        recode(codes, level_codes(names, levels)), Character(levels), ordered__result
+    )

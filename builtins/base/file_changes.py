@@ -189,9 +189,9 @@ def file_append(file1: Character, file2: Character) -> Value:
 
 
 @builtin("Sys.chmod", visible=False)
-def sys_chmod(paths: Character, mode: Value = "0777", use_umask: bool = True) -> Value:
+def sys_chmod(paths: Character, mode: Value = "0777", use__umask: bool = True) -> Value:
     """Set the permissions of files."""
-    bits = _permissions(mode) & (~0o022 if use_umask else ~0)
+    bits = _permissions(mode) & (~0o022 if use__umask else ~0)
     return Logical([_succeeds(None, os.chmod, _writable(path), bits) for path in as_strings(paths)])
 
 

@@ -155,7 +155,7 @@ def _owner_name(number: int, is_group: bool) -> str | None:
 
 
 @builtin("file.info")
-def file_info(dots: Dots = NO_DOTS, extra_cols: bool = True) -> Value:
+def file_info(dots: Dots = NO_DOTS, extra__cols: bool = True) -> Value:
     """A data frame of the sizes, times and permissions of files."""
     paths = given_paths(dots, "invalid filename argument")
     facts = [_status(path) for path in paths]
@@ -170,7 +170,7 @@ def file_info(dots: Dots = NO_DOTS, extra_cols: bool = True) -> Value:
         "isdir": Logical([stat.S_ISDIR(fact.st_mode) if fact else NA_INTEGER for fact in facts]),
         "mode": set_class(modes, "octmode"),
     } | {name: times(name) for name in ("mtime", "ctime", "atime")}
-    if extra_cols:
+    if extra__cols:
         columns |= {
             "uid": Integer([fact.st_uid % 2**31 if fact else NA_INTEGER for fact in facts]),
             "gid": Integer([fact.st_gid % 2**31 if fact else NA_INTEGER for fact in facts]),

@@ -121,7 +121,7 @@ def _list_texts(x: List, settings: dict[str, Value], dots: Dots) -> list[Any]:
 @builtin("format", dispatch="generic")
 def format_default(
     x: Value,
-    trim: bool | Missing = MISSING,
+    trim: Value = MISSING,
     digits: Value = None,
     nsmall: int = 0,
     justify: Justify = "left",
@@ -156,6 +156,7 @@ def format_default(
         format(1234567.891, big.mark = ",", nsmall = 2)
         format(c(1, 10, 100))
     """
+    trim = trim if trim is MISSING else as_bool(trim, "trim")
     x = box(x)
     if is_factor(x):
         x = factor_labels(x).with_attrs(keep_attrs(x))

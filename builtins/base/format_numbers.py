@@ -35,9 +35,13 @@ from minir.values import (
     attrs_of,
     box,
     coerce,
+    factor_labels,
     is_character,
+    is_factor,
     is_object,
+    length_of,
     set_class,
+    type_of,
     warn,
 )
 
@@ -117,10 +121,10 @@ def format_c(
         x = set_class(x)
     x = box(x)
     attrs = attrs_of(x) or None
-    if x is None or not len(x):
+    if not length_of(x):
         return Character(())
-    if isinstance(x, List):
-        raise RError("default method not implemented for type 'list'")
+    if not isinstance(x, Atomic):
+        raise RError(f"default method not implemented for type '{type_of(x)}'")
     if format is not None and format not in _FORMATS:
         listing = '{"f","e","E","g","G", "fg", "s"}'
         raise RError(f"'format' must be one of {listing}")
@@ -189,7 +193,8 @@ def pretty_num(
         point = marks.point if input_d_mark is MISSING else input_d_mark
         texts = [text.replace(point, ".") for text in spelt_out(as_strings(x))]
     else:
-        items = [] if x is None else box(x).items()
+        x = factor_labels(x) if is_factor(x) else x
+        items = coerce(x, List).data
         texts = [as_str(call("format", item, dots, decimal_mark=".")) for item in items]
         preserve_width = "none"
     return Character(add_marks(texts, marks, preserve_width), attrs_of(set_class(x)) or None)

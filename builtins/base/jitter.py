@@ -11,7 +11,7 @@ from minir.values import RError, Value, as_doubles, is_numeric, length_of
 
 
 @builtin("jitter")
-def jitter(x: Value, factor: float = 1.0, amount: float | None = None) -> Value:
+def jitter(x: Value, factor: Value = 1.0, amount: float | None = None) -> Value:
     """Move each value by a small random amount: by default, a fifth of the smallest gap."""
     if not length_of(x):
         return x
@@ -24,7 +24,7 @@ def jitter(x: Value, factor: float = 1.0, amount: float | None = None) -> Value:
     if amount is None:
         distinct = np.unique(as_doubles(call("round", values, 3 - math.floor(math.log10(scale)))))
         gap = np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or scale) / 10
-        reach = factor / 5 * abs(gap)
+        reach = call("*", call("/", factor, 5.0), abs(gap))
     else:
-        reach = amount or factor * (scale / 50)
-    return call("+", x, call("runif", length_of(x), -reach, reach))
+        reach = amount or call("*", factor, scale / 50)
+    return call("+", x, call("runif", length_of(x), call("-", reach), reach))

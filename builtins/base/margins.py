@@ -101,7 +101,8 @@ def apply_(
     dim = dim_of(x)
     if dim is None:
         raise RError("dim(X) must have a positive length")
-    axes = margin_axes(x, MARGIN)
+    if not (axes := margin_axes(x, MARGIN)):
+        raise RError("'MARGIN' does not match dim(X)")
     shape, titles = [dim[axis] for axis in axes], titles_of(x, axes)
     labels = [labels_of(x)[axis] for axis in axes]
     if not math.prod(shape):

@@ -120,7 +120,7 @@ def cut_to_width(text: str, width: int) -> str:
 
 
 @builtin("toString", dispatch="generic")
-def to_string(x: Value, width: Value = None, collapse: str = ", ", dots: Dots = NO_DOTS) -> str:
+def to_string(x: Value, width: Value = None, dots: Dots = NO_DOTS) -> str:
     """The elements as one string, with commas between them.
 
     x: the values.
@@ -129,7 +129,7 @@ def to_string(x: Value, width: Value = None, collapse: str = ", ", dots: Dots = 
     Example:
         toString(1:5)
     """
-    text = collapse.join(spelt_out(texts_of(x)))
+    text = ", ".join(spelt_out(texts_of(x)))
     limit = 0 if width is None else as_int(width, "width")
     if limit < 0:
         raise RError("'width' must be positive")

@@ -20,6 +20,7 @@ from minir.values import (
     RError,
     Value,
     as_doubles,
+    unsupported,
 )
 
 _EPSILON = sys.float_info.epsilon
@@ -78,6 +79,8 @@ def pretty(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """About n + 1 evenly spaced round numbers that cover the range of x."""
+    if dots.get("eps.correct") or "f.min" in dots.names:
+        raise unsupported("'eps.correct' or 'f.min'")
     numbers = as_doubles(x)
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers):

@@ -193,7 +193,7 @@ def print_data_frame(
     elif len(labels := as_strings(row_names)) != rows:
         raise RError("length of 'dimnames' [1] not equal to array extent")
     grid = np.array([cells for _, cells in parts], object).reshape(len(parts), rows).T
-    matrix = make_matrix(grid, labels, ["NA" if name is None else name for name, _ in parts])
+    matrix = make_matrix(grid, labels, [name for name, _ in parts])
     call("print.default", matrix, dots, quote=quote, right=right, max=limit)
     if rows < total:
         write_lines(omission(f"{total - rows} rows"))
@@ -247,13 +247,13 @@ def print_as_is(x: Value, dots: Dots = NO_DOTS) -> Value:
 
 
 @builtin("print.listof", visible=False)
-def print_listof(x: Value, dots: Dots = NO_DOTS) -> Value:
+def print_listof(x: Value, nl: bool = True, dots: Dots = NO_DOTS) -> Value:
     """Show each element of a list under its name."""
     names = names_of(x) or [f"Component {at + 1}" for at in range(len(x))]
     for name, element in zip(label_texts(names, "NA"), x.data, strict=True):
-        write(f"{name} :\n")
+        write(f"{name} :\n" if nl else f"{name} : ")
         call("print", element, dots)
-        write("\n")
+        write("\n" * nl)
     return x
 
 
@@ -270,6 +270,9 @@ def prmatrix(
     matrix = box(call("as.matrix", x))
     pairs = zip((rowlab, collab), dimnames_of(matrix), dim_of(matrix) or (), strict=True)
     labels = [old if new is MISSING else as_strings(new)[: as_int(n)] for new, old, n in pairs]
+    for which, part, size in zip(("row", "column"), labels, dim_of(matrix) or (), strict=True):
+        if part and len(part) < size:
+            raise RError(f"too few {which} labels")
     shown = set_attr(
         matrix, "dimnames", List([Character(part) if part else None for part in labels])
     )

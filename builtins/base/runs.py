@@ -8,6 +8,7 @@ from minir.runtime import builtin, call, int_option, write
 from minir.runtime.arithmetic import subtract
 from minir.runtime.extraction import extract, pick
 from minir.values import (
+    INT_MAX,
     MISSING,
     NA_INTEGER,
     NO_DOTS,
@@ -45,7 +46,7 @@ def diff(x: Value, lag: Value = 1, differences: Value = 1, dots: Dots = NO_DOTS)
     """
     if any(length_of(count) != 1 or not as_float(count) >= 1 for count in (lag, differences)):
         raise RError("'lag' and 'differences' must be integers >= 1")
-    gap, times = int(as_float(lag)), int(as_float(differences))
+    gap, times = int(min(as_float(lag), INT_MAX)), int(min(as_float(differences), INT_MAX))
     if type(x) is Double and not x.attrs and times == 1:
         return Double(x.data[gap:] - x.data[:-gap])
     columns = [MISSING] if is_matrix(x) else []

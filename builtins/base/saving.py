@@ -153,7 +153,7 @@ def save(
     version: int | None = None,
     envir: Environment | None = None,
     compress: Value = MISSING,
-    compression_level: Value = MISSING,
+    compression__level: Value = MISSING,
     eval_promises: bool = True,
     precheck: bool = True,
 ) -> None:

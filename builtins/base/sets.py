@@ -235,9 +235,9 @@ def is_in(x: Value, table: Value) -> Value:
 
 
 @builtin("is.element")
-def is_element(el: Value, table: Value) -> Value:
+def is_element(el: Value, set_: Value) -> Value:
     """Whether each value occurs in a table, as `%in%` tells."""
-    return is_in(el, table)
+    return is_in(el, set_)
 
 
 def _as_sets(x: Value, y: Value) -> tuple[Value, Value]:

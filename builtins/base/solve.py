@@ -34,19 +34,20 @@ from minir.values import (
     warn,
 )
 
+from . import scipy_parts
 from .shapes import labels_of, shaped
 from .stoppable import stoppable
 
 EPSILON = sys.float_info.epsilon
-_SMALL = 200
-"""Up to this order, inverting a matrix to learn its condition costs less than importing scipy."""
+
+
+def _type_letter(*arrays: Array) -> str:
+    return "z" if "c" in (arrays[0].dtype.kind, arrays[-1].dtype.kind) else "d"
 
 
 def lapack(name: str, *arrays: Array) -> Value:
-    """The LAPACK routine, such as "getrf", for the type of some arrays."""
-    from scipy.linalg import get_lapack_funcs
-
-    return get_lapack_funcs(name, arrays)
+    """The LAPACK routine, such as "getrf", for the type of one or two arrays."""
+    return getattr(scipy_parts.lapack(), _type_letter(*arrays) + name)
 
 
 def numeric_matrix(x: Value, name: str = "a") -> Array:
@@ -62,25 +63,19 @@ def labelled(data: Array, rows: Value, columns: Value) -> Value:
 
 
 def one_norm(a: Array) -> float:
-    return float(np.abs(a).sum(axis=0).max())
-
-
-def _is_clearly_regular(a: Array, tol: float) -> bool:
-    try:
-        return len(a) <= _SMALL and one_norm(a) * one_norm(np.linalg.inv(a)) * tol < 0.01
-    except np.linalg.LinAlgError:
-        return False
+    return float(np.abs(a).sum(axis=0).max(initial=0))
 
 
 def _solution(a: Array, b: Array, tol: float) -> Array:
-    if _is_clearly_regular(a, tol):
-        return np.linalg.solve(a, b)
+    if not b.size:
+        return b
     factors, _, x, zero_at = stoppable(lapack("gesv", a, b), a, b)
     if zero_at:
         raise RError(
             f"Lapack routine dgesv: system is exactly singular: U[{zero_at},{zero_at}] = 0"
         )
-    if np.isfinite(a).all() and (rcond := lapack("gecon", factors)(factors, one_norm(a))[0]) < tol:
+    size = lapack("lange", a)("1", a)
+    if size < math.inf and (rcond := lapack("gecon", factors)(factors, size)[0]) < tol:
         raise RError(f"system is computationally singular: reciprocal condition number = {rcond:g}")
     return x
 
@@ -200,15 +195,13 @@ def backsolve(
     r: Value, x: Value, k: int | Missing = MISSING, upper_tri: bool = True, transpose: bool = False
 ) -> Value:
     """Solve a triangular system, by default an upper one."""
-    from scipy.linalg.blas import get_blas_funcs
-
     a, b = numeric_matrix(r, "r"), numeric_matrix(x, "x")
     k = int(a.shape[1]) if k is MISSING else k
     if not 0 < k <= min(*a.shape, len(b)):
         raise RError("invalid 'k' argument")
     if len(zeros := np.flatnonzero(a.diagonal()[:k] == 0)):
         raise RError(f"singular matrix in 'backsolve'. First zero in diagonal [{zeros[0] + 1}]")
-    trsm: Value = get_blas_funcs("trsm", (a, b))
+    trsm = getattr(scipy_parts.blas(), _type_letter(a, b) + "trsm")
     solution = trsm(1, a[:k, :k], b[:k], lower=not upper_tri, trans_a=transpose)
     return solution if is_matrix(x) else solution[:, 0]
 

@@ -103,15 +103,17 @@ def order(
 def sort_list(
     ctx: Context,
     x: Value,
-    decreasing: bool = False,
-    na_last: Value = True,
     partial: Value = None,
+    na_last: Value = True,
+    decreasing: bool = False,
     method: Method = "auto",
 ) -> Integer:
     """The positions that put one vector in order."""
     if ctx.dispatch:
         # The name makes this look like the method of `sort` for a list.
         raise RError("'x' must be atomic")
+    if partial is not None:
+        raise RError("argument 'partial != NULL' is not used (yet)")
     if not is_atomic(x) and not is_object(x):
         raise RError(
             "'x' must be atomic for 'sort.list', method \"shell\" and \"quick\"\n"

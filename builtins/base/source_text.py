@@ -169,7 +169,7 @@ def parse_(
     else:
         from .connections import read_text
 
-        code = read_text(file, "" if encoding == "unknown" else encoding)
+        code = read_text(file, "" if encoding == "unknown" else encoding).removesuffix("\n")
         filename = file if type(file) is str else None
     exprs: list[Value] = []
     statements = parse_each(code, keep_source, filename)

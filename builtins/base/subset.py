@@ -27,6 +27,7 @@ from minir.values import (
     is_data_frame,
     keep_attrs,
     row_count,
+    unsupported,
     warn,
 )
 
@@ -117,7 +118,7 @@ def subset_matrix(
 
 
 @builtin("transform", dispatch="generic")
-def transform(_data: Value, dots: LazyDots = NO_DOTS) -> Value:
+def transform(__data: Value, dots: LazyDots = NO_DOTS) -> Value:
     """A data frame with columns added or replaced, each computed from the original columns.
 
     _data: the data frame.
@@ -127,16 +128,16 @@ def transform(_data: Value, dots: LazyDots = NO_DOTS) -> Value:
         transform(women, bmi = 703 * weight / height^2)
     """
     return transform_frame(
-        data_frame(Dots([_data], exprs=[Symbol("_data")]), check_names=False), dots
+        data_frame(Dots([__data], exprs=[Symbol("_data")]), check_names=False), dots
     )
 
 
 @builtin("transform.data.frame")
-def transform_frame(_data: Value, dots: LazyDots = NO_DOTS) -> Value:
+def transform_frame(__data: Value, dots: LazyDots = NO_DOTS) -> Value:
     """A data frame with columns added or replaced."""
-    names = column_names(_data)
+    names = column_names(__data)
     results = [
-        (name, evaluate(promise.expr, data_mask(_data, promise.env)))
+        (name, evaluate(promise.expr, data_mask(__data, promise.env)))
         for name, promise in dots.items()
         if promise is not MISSING
     ]
@@ -144,12 +145,12 @@ def transform_frame(_data: Value, dots: LazyDots = NO_DOTS) -> Value:
     added = [(name, value) for name, value in results if name and name not in names]
     if replaced:
         at = np.array([names.index(name) + 1 for name, _ in replaced])
-        _data = data_frame(
-            Dots([call("[<-", _data, at, value=named_list(replaced))]), check_names=False
+        __data = data_frame(
+            Dots([call("[<-", __data, at, value=named_list(replaced))]), check_names=False
         )
     if not added:
-        return _data
-    arguments = {"": _data} | dict(added) | {"check.names": False}
+        return __data
+    arguments = {"": __data} | dict(added) | {"check.names": False}
     return call_with("data.frame", list(arguments.values()), list(arguments))
 
 
@@ -161,6 +162,8 @@ def within(data: Value, expr: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("within.data.frame", "within.list")
 def within_list(data: List, expr: Promise, dots: Dots = NO_DOTS) -> Value:
     """A data frame or list after an expression's assignments; the newest column comes first."""
+    if dots.get("keepAttrs") is False:
+        raise unsupported("keepAttrs = FALSE")
     mask = data_mask(data, expr.env)
     evaluate(expr.expr, mask)
     values = {name: mask.get(name) for name in reversed(list(mask.vars))}

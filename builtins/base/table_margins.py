@@ -13,8 +13,6 @@ from minir.values import (
     RError,
     Value,
     as_array,
-    as_integers,
-    as_strings,
     attrs_of,
     dim_of,
     dimnames_of,
@@ -28,23 +26,7 @@ from minir.values import (
     set_class,
 )
 
-
-def margin_axes(x: Value, margin: Value) -> list[int]:
-    """The zero-based dimensions that numbers or names pick."""
-    count = len(dim_of(x) or ())
-    if is_character(margin):
-        titles = names_of(get_attr(x, "dimnames"))
-        if titles is None:
-            raise RError("'X' must have named dimnames")
-        if not set(as_strings(margin)) <= set(titles):
-            raise RError("not all elements of 'MARGIN' are names of dimensions")
-        return [titles.index(title) for title in as_strings(margin)]
-    numbers = as_integers(margin).tolist()
-    if all(-count <= number < 0 for number in numbers):
-        return [at for at in range(count) if -at - 1 not in numbers]
-    if not all(1 <= number <= count for number in numbers):
-        raise RError("'MARGIN' does not match dim(X)")
-    return [number - 1 for number in numbers]
+from .shapes import margin_axes
 
 
 def _totals(x: Value, axes: list[int]) -> np.ndarray:

@@ -23,17 +23,20 @@ def read_mtp(file: Value) -> Value:
     parts = _HEADING.split(text)[1:]
     entries: list[tuple[str, Value]] = []
     for kind, _, count, layout, name, body in zip(*[iter(parts)] * 6, strict=True):
+        if not all(re.fullmatch(r" *-?\d+ *", number) for number in (kind, count, layout)):
+            raise RError(f"the heading of '{name.strip()}' is damaged")
         if int(kind) >= _SETTINGS:
             continue
         if int(layout) < 0:
             warn(f"the text column '{name.strip()}' is left out")
             continue
         cells = _NUMBER.findall(body)[: int(count)]
-        if len(cells) < int(count):
+        rows = int(layout) if int(kind) == _MATRIX else 0
+        if len(cells) != int(count) or (rows and len(cells) % rows):
             raise RError(f"the column '{name.strip()}' ends too soon")
         # Minitab held single precision, of which six digits are real.
         values = Double([NA_REAL if cell == "*" else float(f"{float(cell):.6g}") for cell in cells])
-        if int(kind) == _MATRIX and int(layout):
-            values = set_attr(values, "dim", Integer([int(layout), len(cells) // int(layout)]))
+        if rows:
+            values = set_attr(values, "dim", Integer([rows, len(cells) // rows]))
         entries.append((name.strip(), values))
     return make_list(entries)

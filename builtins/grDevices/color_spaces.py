@@ -26,6 +26,7 @@ from minir.values import (
     is_matrix,
     make_matrix,
     recycle,
+    recycle_together,
     set_names,
 )
 from minir.values.number_text import number_text
@@ -43,11 +44,9 @@ _WHITE_U, _WHITE_V = 0.1978398, 0.4683363
 _LAB_KAPPA, _LAB_EPSILON = 24389 / 27, 216 / 24389
 
 
-def _recycled(*values: Value) -> list[Array]:
-    given = [v for v in values if v is not MISSING and v is not None]
-    arrays = [v if isinstance(v, np.ndarray) else as_doubles(v) for v in given]
-    lengths = [len(array) for array in arrays]
-    return [recycle(array, max(lengths) if min(lengths) else 0) for array in arrays]
+def _recycled(*values: Value, alpha: Value = None) -> list[Array]:
+    given = values if alpha is None or alpha is MISSING else (*values, alpha)
+    return recycle_together(*(v if isinstance(v, np.ndarray) else as_doubles(v) for v in given))
 
 
 def to_bytes(levels: Array, what: str = "color intensity") -> Array:
@@ -91,7 +90,7 @@ def rgb(
     for name, given in (("green", green), ("blue", blue)):
         if given is MISSING:
             raise RError(f'argument "{name}" is missing, with no default')
-    levels = _recycled(red, green, blue, alpha)
+    levels = _recycled(red, green, blue, alpha=alpha)
     if maxColorValue == 255:
         levels = [np.trunc(level) for level in levels]
         for at, level in enumerate(levels):
@@ -107,7 +106,7 @@ def rgb(
 @builtin("gray", "grey")
 def gray(level: Value, alpha: Value = None) -> Value:
     """Shades of grey, from 0 (black) to 1 (white)."""
-    shades, *opacity = _recycled(level, alpha)
+    shades, *opacity = _recycled(level, alpha=alpha)
     if not ((shades >= 0) & (shades <= 1)).all():
         raise RError("invalid gray level, must be in [0,1].")
     return _colors([shades, shades, shades, *opacity])
@@ -116,7 +115,7 @@ def gray(level: Value, alpha: Value = None) -> Value:
 @builtin("hsv")
 def hsv(h: Value = 1.0, s: Value = 1.0, v: Value = 1.0, alpha: Value = None) -> Character:
     """Colours from hue, saturation and value, each from 0 to 1."""
-    hue, saturation, value, *opacity = parts = _recycled(h, s, v, alpha)
+    hue, saturation, value, *opacity = parts = _recycled(h, s, v, alpha=alpha)
     if any(((part < 0) | (part > 1) | np.isnan(part)).any() for part in parts):
         raise RError("invalid hsv color")
     fraction, sector = np.modf(hue * 6)
@@ -152,7 +151,7 @@ def hcl(
     h: Value = 0.0, c: Value = 35.0, l: Value = 85.0, alpha: Value = None, fixup: bool = True
 ) -> Character:
     """Colours from hue (an angle), chroma and luminance (0 to 100)."""
-    hue, chroma, light, *opacity = _recycled(h, c, l, alpha)
+    hue, chroma, light, *opacity = _recycled(h, c, l, alpha=alpha)
     hue, chroma = (np.where(np.isfinite(part), part, 0) for part in (np.radians(hue), chroma))
     if ((light < 0) | (light > 100) | (chroma < 0)).any():
         raise RError("invalid hcl color")

@@ -175,6 +175,8 @@ def trans3d(x: Double, y: Double, z: Double, pmat: Double) -> Value:
 @builtin("n2mfrow")
 def n2mfrow(nr_plots: int, asp: float = 1.0) -> Value:
     """Rows and columns for a page of several plots."""
+    if not 0 < asp < np.inf:
+        raise RError("invalid 'asp' argument")
     if asp == 1 and nr_plots <= 12:
         rows, columns = (nr_plots, 1) if nr_plots <= 3 else (3, 3)
         rows, columns = ((nr_plots + 1) // 2, 2) if 3 < nr_plots <= 6 else (rows, columns)

@@ -99,7 +99,7 @@ def terrain_colors(n: int, alpha: Value = None, rev: bool = False) -> Value:
 @builtin("topo.colors")
 def topo_colors(n: int, alpha: Value = None, rev: bool = False) -> Value:
     """Colours from blue through green to sand, as on a map."""
-    third = n // 3
+    third = max(n, 0) // 3
     return _joined(
         rev,
         hsv(_steps(43 / 60, 31 / 60, n - 2 * third), 1.0, 1.0, alpha),

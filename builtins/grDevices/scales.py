@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 
-from minir.runtime import builtin
+from minir.runtime import builtin, call
 from minir.values import MISSING, Array, Double, Missing, RError, Value, as_doubles
 
 from ..base.pretty import pretty_steps
@@ -88,5 +88,5 @@ def extendrange(x: Value = None, r: Double | Missing = MISSING, f: Value = 0.05)
     """The range of some numbers, widened by a fraction at each end."""
     if r is not MISSING and len(r) != 2:
         raise RError("'r' must be a \"range\", hence of length 2")
-    low, high = (np.nanmin(as_doubles(x)), np.nanmax(as_doubles(x))) if r is MISSING else r.data
+    low, high = as_doubles(call("range", x, na_rm=True) if r is MISSING else r)
     return Double([low - as_doubles(f)[0] * (high - low), high + as_doubles(f)[-1] * (high - low)])

@@ -16,6 +16,8 @@ from minir.values import (
     Value,
     as_doubles,
     as_float,
+    is_character,
+    is_factor,
     length_of,
 )
 
@@ -29,13 +31,15 @@ def nclass_sturges(x: Value) -> Value:
 @builtin("nclass.scott")
 def nclass_scott(x: Double) -> Value:
     """Scott's number of histogram bins."""
-    width = 3.5 * math.sqrt(as_float(call("var", x.data))) * len(x) ** (-1 / 3)
+    width = 3.5 * math.sqrt(as_float(call("var", x.data))) * np.power(len(x), -1 / 3)
     return max(1.0, np.ceil(np.ptp(x.data) / width)) if width > 0 else 1
 
 
 @builtin("nclass.FD")
 def nclass_fd(x: Double, digits: int = 5) -> Value:
     """Freedman and Diaconis' number of histogram bins."""
+    if not len(x):
+        raise RError("'x' is empty")
     rounded, tail = as_doubles(call("signif", x.data, digits)), 1 / 4
     width = 2 * np.ptp(np.quantile(rounded, [tail, 1 - tail]))
     while width == 0 and (tail := tail / 2) >= 1 / 512:
@@ -69,6 +73,8 @@ def box_summary(numbers: Array, coef: float) -> tuple[Array, int, Array, Array]:
 @builtin("boxplot.stats")
 def boxplot_stats(x: Atomic, coef: float = 1.5, do_conf: bool = True, do_out: bool = True) -> Value:
     """The numbers that a box plot shows: whiskers, hinges and median, and the outliers."""
+    if is_character(x) or is_factor(x):
+        raise RError("non-numeric argument to binary operator")
     stats, count, notch, beyond = box_summary(as_doubles(x), coef)
     outliers = call("[", x, beyond + 1) if do_out and coef else Double([])
     return {"stats": stats, "n": count, "conf": notch if do_conf else None, "out": outliers}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -195,7 +196,7 @@ def as_raster(x: Value, max: float = 1.0, dots: Dots = NO_DOTS) -> Value:
     if is_character(x):
         colors = as_array(x, Character).ravel()
     else:
-        planes = (as_array(x) / max).reshape(shape[0] * shape[1], -1).T
+        planes = (as_array(x) / max).reshape(shape[0] * shape[1], math.prod(shape[2:])).T
         channels = [to_bytes(np.nan_to_num(plane)) for plane in planes]
         colors = hex_colors(channels * 3 if len(channels) == 1 else channels).data
         colors[np.isnan(planes).any(0)] = None

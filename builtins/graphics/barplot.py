@@ -50,6 +50,8 @@ def _bar_edges(
 ) -> tuple[Array, Array]:
     """The right edge and the width of each bar."""
     rows, columns = heights.shape
+    if not len(width):
+        raise RError("invalid 'width' argument")
     gaps = (
         np.array([0, 1] if grouped else [0.2]) if space is None else as_doubles(space)
     ) * width.mean()
@@ -250,7 +252,7 @@ def pie(
     Example:
         pie(table(mtcars$cyl), main = "Cylinders")
     """
-    if not is_numeric(x) or not (as_doubles(x) >= 0).all():
+    if not is_numeric(x) or not ((as_doubles(x) >= 0) & np.isfinite(as_doubles(x))).all():
         raise RError("'x' values must be positive.")
     sizes, state = as_doubles(x), canvas()
     texts = labels_of(

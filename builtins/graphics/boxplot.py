@@ -183,6 +183,8 @@ def bxp(
         as_doubles(field(z, "conf")).reshape(-1, 2),
     )
     outliers, owners, count = as_doubles(field(z, "out")), as_doubles(field(z, "group")), len(stats)
+    if not count:
+        raise RError("invalid first argument")
     places = np.arange(1.0, count + 1) if at is None else at.data
     if len(places) != count:
         raise RError(f"'at' must have same length as 'z$n', i.e. {count}")

@@ -43,6 +43,8 @@ from .regions import Layout
 def co_intervals(x: Double, number: int = 6, overlap: float = 0.5) -> Value:
     """Overlapping ranges that each hold about as many of the values."""
     values = np.sort(x.data[~np.isnan(x.data)])
+    if number < 1 or len(values) < 2:
+        raise RError("need at least one interval and two values")
     size = len(values) / (number * (1 - overlap) + overlap)
     starts = np.arange(number) * (1 - overlap) * size
     ends = np.column_stack([values[np.rint(starts + step).astype(int) - 1] for step in (1, size)])

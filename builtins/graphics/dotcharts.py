@@ -99,7 +99,7 @@ def dotchart(
         forward(
             "plot.window",
             limits_or(xlim, values),
-            (0, heights[-1] + 1 + (titles is not None)),
+            (0, heights.max(initial=0) + 1 + (titles is not None)),
             log,
             yaxs="i",
         )

@@ -18,12 +18,14 @@ from minir.values import (
     RError,
     Value,
     as_doubles,
+    as_float,
     as_strings,
     field,
     is_character,
     is_object,
     length_of,
     names_of,
+    recycle_together,
     warn,
 )
 
@@ -296,7 +298,7 @@ def grid(
             ticks = state.par[axis + "axp"]
             by_powers = state.par[axis + "log"] and equilogs and ticks[2] > 0
             at = as_doubles(forward("axTicks", side, axp=(*ticks[:2], 1) if by_powers else ticks))
-        elif (count := as_doubles(cells)[0]) >= 1:
+        elif 1 <= (count := as_float(cells, "n" + axis)) < np.inf:
             at = state.unlogged(axis, np.linspace(*state.ends(axis), int(count) + 1))[1:-1]
         else:
             at = None
@@ -341,7 +343,7 @@ def panel_smooth(
 ) -> None:
     """Add points and a smooth line through them."""
     forward("points", x, y, pch=pch, col=col, bg=bg, cex=cex)
-    xs, ys = numbers_of(x), numbers_of(y)
+    xs, ys = recycle_together(numbers_of(x), numbers_of(y))
     if (good := np.isfinite(xs) & np.isfinite(ys)).any():
         forward(
             "lines", call("lowess", xs[good], ys[good], f=span, iter=iter), dots, col=col_smooth

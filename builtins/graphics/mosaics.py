@@ -34,6 +34,7 @@ from minir.values import (
     length_of,
     names_of,
     recycle,
+    unsupported,
 )
 
 from .areas import nth
@@ -254,6 +255,8 @@ def spineplot(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Stacked bars of the shares of a factor, as wide as each group is large."""
+    if dots.get("weights") is not None:
+        raise unsupported("'weights' in spineplot()")
     edges = None
     if y is None:
         if not is_matrix(x):

@@ -217,7 +217,7 @@ def pairs(
             if i == j and labels is not None and text_panel is not None:
                 state.par |= {"xlog": False, "ylog": False}
                 state.set("usr", (0.0, 1.0, 0.0, 1.0))
-                widest = as_doubles(call("strwidth", labels)).max()
+                widest = as_doubles(call("strwidth", labels)).max(initial=0)
                 size = default(cex_labels, max(0.8, min(2, 0.9 / widest)))
                 height = default(label_pos, 0.5 + (diagonal is not None) / 3)
                 forward(

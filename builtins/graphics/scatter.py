@@ -182,6 +182,8 @@ def plot_factor(
         labelled = with_defaults(dots, xlab="x", ylab="y")
         return forward("spineplot", x, y, labelled, yaxlabels=legend_text)
     if is_numeric(y):
+        if length_of(x) != length_of(y):
+            raise RError("variable lengths differ (found for 'x')")
         labels = ("y", "x") if as_bool(dots.get("horizontal", False)) else ("x", "y")
         return forward(
             "boxplot", call("split", y, x), with_defaults(dots, xlab=labels[0], ylab=labels[1])

@@ -66,6 +66,8 @@ def cdplot(
         "factor", y, levels=order if is_character(order) else call("[", call("levels", y), order)
     )
     xs, codes, names = as_doubles(x), as_doubles(y), levels_of(y)
+    if len(xs) != len(codes):
+        raise RError("'x' and 'y' lengths differ")
     whole = call("density", xs, dots, bw=bw, n=n)
     grid, shares = as_doubles(field(whole, "x")), []
     for level in range(1, len(names)):
@@ -152,6 +154,8 @@ def smooth_scatter(
     """Draw many points as their smoothed density, with the loneliest on top."""
     places = coordinates(x, y, ctx.label("x"), None if y is None else ctx.label("y"))
     points = np.array(places[:2])[:, np.isfinite(places.x + places.y)]
+    if not points.size:
+        raise RError("no finite points to plot")
     widths = (
         np.ptp(np.quantile(points, [0.05, 0.95], axis=1), axis=0) / 25
         if bandwidth is None

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from minir.runtime import builtin, write_lines
-from minir.values import RError, Value, as_doubles, is_numeric
+from minir.values import RError, Value, as_doubles, as_float, is_numeric, length_of
 
 
 def _units(values: list[float], scale: float, atom: float) -> tuple[float, int]:
@@ -28,17 +28,19 @@ def _digits(number: float) -> int:
 
 
 @builtin("stem", visible=False)
-def stem(x: Value, scale: float = 1.0, width: int = 80, atom: float = 1e-08) -> None:
+def stem(x: Value, scale: Value = 1.0, width: int = 80, atom: float = 1e-08) -> None:
     """Print a stem-and-leaf display; a larger `scale` gives more stems."""
     if not is_numeric(x):
         raise RError("'x' must be numeric")
     values = np.sort(as_doubles(x)[np.isfinite(as_doubles(x))]).tolist()
     if not values:
         raise RError("no finite and non-missing values")
-    if not scale > 0:
+    if length_of(scale) > 1:
+        raise RError("the condition has length > 1", hint="stem() takes one sample.")
+    if not (scale := as_float(scale, "scale")) > 0:
         raise RError("'scale' must be positive")
-    if len(values) == 1:
-        return
+    if scale == math.inf:
+        raise RError("invalid 'scale' argument")
     multiplier, step = _units(values, scale, atom)
     low, top = (math.floor(end * multiplier / step) * step for end in (values[0], values[-1]))
     stem_width = max(_digits(low), _digits(top))

@@ -8,12 +8,11 @@ from typing import Literal
 import numpy as np
 
 from minir.graphics import Clip
-from minir.runtime import Context, builtin, invisible
+from minir.runtime import Context, builtin, call, invisible
 from minir.values import (
     MISSING,
     NA_REAL,
     NO_DOTS,
-    Character,
     Dots,
     Double,
     Integer,
@@ -189,7 +188,7 @@ def layout(mat: Value, widths: Value = 1.0, heights: Value = 1.0, respect: Value
 @builtin("lcm")
 def lcm(x: Value) -> Value:
     """Sizes in centimetres, for `layout`."""
-    return Character([f"{size} cm" for size in as_strings(x)])
+    return call("paste", x, "cm")
 
 
 @builtin("layout.show", visible=False)
@@ -229,19 +228,29 @@ def text_size(
     return inches * state.per_inch("xy"[tall]) if units == "user" else inches
 
 
-@builtin("xinch", "yinch")
-def inch(ctx: Context, x: Value = 1.0, warn_log: bool = True) -> Value:
+def _inches(axis: str, size: Value, warn_log: bool) -> Value:
     """Inches in the units of the x, or y, axis."""
-    axis = ctx.generic[0]
     if warn_log and canvas().par[axis + "log"]:
         warn(f"{axis} log scale:  {axis}inch() is nonsense")
-    return as_doubles(x) * canvas().per_inch(axis)
+    return call("*", size, canvas().per_inch(axis))
+
+
+@builtin("xinch")
+def xinch(x: Value = 1.0, warn_log: bool = True) -> Value:
+    """Inches in the units of the x axis."""
+    return _inches("x", x, warn_log)
+
+
+@builtin("yinch")
+def yinch(y: Value = 1.0, warn_log: bool = True) -> Value:
+    """Inches in the units of the y axis."""
+    return _inches("y", y, warn_log)
 
 
 @builtin("xyinch")
 def xyinch(xy: Value = 1.0, warn_log: bool = True) -> Value:
     """Inches in the units of both axes."""
-    return as_doubles(xy) * np.array([canvas().per_inch(axis) for axis in "xy"])
+    return call("*", xy, Double([canvas().per_inch(axis) for axis in "xy"]))
 
 
 def _unit(state: Canvas, axis: str, units: str) -> tuple[float, float]:

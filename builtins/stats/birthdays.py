@@ -8,12 +8,15 @@ from bisect import bisect_left
 import numpy as np
 
 from minir.runtime import builtin
+from minir.values import NA_REAL
 
 
 @builtin("pbirthday")
 def pbirthday(n: float, classes: float = 365.0, coincident: float = 2.0) -> float:
     """The chance that some `coincident` of n people share one of `classes` birthdays."""
     k = coincident
+    if math.isnan(n + classes + k):
+        return NA_REAL
     if k < 2 or n > classes * (k - 1):
         return 1.0
     if k > n:
@@ -30,6 +33,8 @@ def pbirthday(n: float, classes: float = 365.0, coincident: float = 2.0) -> floa
 @builtin("qbirthday")
 def qbirthday(prob: float = 0.5, classes: float = 365.0, coincident: float = 2.0) -> float:
     """The fewest people among whom a coincidence has at least this chance."""
+    if not math.isfinite(classes * coincident):
+        return classes * coincident
     certain = int(classes * (coincident - 1)) + 1
     if prob >= 1:
         return float(certain)

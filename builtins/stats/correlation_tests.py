@@ -197,6 +197,10 @@ def cor_test_default(
 def _series(x: Value) -> Array:
     if row_count(x) != length_of(x):
         raise RError("x is not a vector or univariate time series")
+    if not is_numeric(x):
+        raise RError("'x' must be numeric")
+    if not length_of(x):
+        raise RError("'ts' object must have one or more observations")
     return as_doubles(x)
 
 
@@ -210,12 +214,16 @@ def box_test(
 ) -> Value:
     """Test whether a series' first autocorrelations are all zero."""
     series = _series(x)
+    if not 0 <= lag < np.inf:
+        raise RError("'lag.max' must be at least 0")
     centred, n = series - np.nanmean(series), np.count_nonzero(~np.isnan(series))
     products = [centred[k:] * centred[: max(len(series) - k, 0)] for k in range(int(lag) + 1)]
     covariances = np.array(
         [np.nansum(p) / (np.count_nonzero(p == p) + k) for k, p in enumerate(products)]
     )
     squares = (covariances[1:] / covariances[0]) ** 2
+    if not 1 <= lag < len(series):
+        squares = np.array([NA_REAL])
     if type_ == "Ljung-Box":
         squares = squares * (n + 2) / (n - np.arange(1, int(lag) + 1))
     method = "Box-Ljung test" if type_ == "Ljung-Box" else "Box-Pierce test"

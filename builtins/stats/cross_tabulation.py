@@ -46,8 +46,8 @@ from minir.values import (
 from ..base.columns import column_names
 from ..base.factor import add_na, factor
 from ..base.grouping import Groups
+from ..base.shapes import margin_axes
 from ..base.table import cell_numbers, count_cells
-from ..base.table_margins import margin_axes
 
 
 def formula_frame(formula: Value, data: Value, subset: Promise | Missing, na_action: Value) -> List:

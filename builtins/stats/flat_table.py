@@ -126,9 +126,11 @@ def unflatten(x: Value, dots: Dots = NO_DOTS) -> Value:
 
 
 @builtin("as.data.frame.ftable")
-def flat_table_as_frame(x: Value, dots: Dots = NO_DOTS) -> Value:
+def flat_table_as_frame(
+    x: Value, row_names: Value = None, optional: bool = False, dots: Dots = NO_DOTS
+) -> Value:
     """A data frame with a row for each cell."""
-    return call("as.data.frame", unflatten(x))
+    return call("as.data.frame", unflatten(x), row_names=row_names)
 
 
 @builtin("as.matrix.ftable")

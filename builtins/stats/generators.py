@@ -22,6 +22,7 @@ from minir.values import (
     Vector,
     as_doubles,
     box,
+    is_atomic,
     is_character,
     is_factor,
     recycle,
@@ -53,7 +54,7 @@ def _parameter(value: Value, count: int) -> Numbers:
     """A float, or an array with one element for each draw."""
     if type(value) is float or type(value) is int:
         return float(value)
-    if value is None or is_character(value) or is_factor(value):
+    if not is_atomic(value) or is_character(value) or is_factor(value):
         raise RError("invalid arguments")
     numbers = as_doubles(value)
     return (

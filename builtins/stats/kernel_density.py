@@ -25,6 +25,7 @@ from minir.values import (
     fields,
     is_character,
     is_numeric,
+    length_of,
     make_frame,
     make_list,
     warn,
@@ -176,6 +177,8 @@ def bw_sheather_jones(
 
 def _bandwidth(rule: Value, x: Array) -> float:
     if not is_character(rule):
+        if length_of(rule) > 1:
+            raise RError("the condition has length > 1", hint="density() takes one sample.")
         return as_float(rule, "bw")
     if len(x) < 2:
         raise RError("need at least 2 points to select a bandwidth automatically")

@@ -29,6 +29,7 @@ from minir.values import (
     fields,
     is_matrix,
     keep_attrs,
+    length_of,
     levels_of,
     make_list,
     make_matrix,
@@ -111,6 +112,8 @@ def _result(method: str, name: str, table: Value, adjustment: str) -> Value:
 
 def _groups(x: Value, g: Value) -> tuple[list[Value], list[str]]:
     groups = call("factor", g)
+    if length_of(groups) != length_of(x):
+        raise RError("arguments must have same length")
     return call("split", x, groups).data, levels_of(groups)
 
 

@@ -119,6 +119,8 @@ def _student_tail(lower: bool, t: float, df: float, ncp: float) -> float:
     if df > 4e5 or ncp * ncp > 2 * math.log(2) * 1021:
         shrink = 1 / (4 * df)
         return NORMAL.tail(lower, t * (1 - shrink), ncp, np.hypot(1, t * math.sqrt(2 * shrink)))
+    if math.isnan(t + df + ncp):
+        return t + df + ncp
     mean, x = ncp * ncp / 2, 1 / (1 + df / np.square(t))
     counts = _counts(mean)
     even = _mixture(mean, counts, special.betainc(counts + 0.5, df / 2, x))

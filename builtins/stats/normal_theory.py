@@ -155,6 +155,8 @@ def var_test_default(
     for name, sample in (("x", x), ("y", y)):
         if inherits(sample, "lm"):
             sides.append(_residual_variance(sample))
+        elif is_factor(sample):
+            return call("var", sample)
         elif len(numbers := finite(sample)) < 2:
             raise RError(f"not enough '{name}' observations")
         else:
@@ -180,7 +182,7 @@ def var_test_default(
 
 def group_moments(samples: list[Array]) -> tuple[Array, Array, Array]:
     """The sizes, means and variances."""
-    means, variances = np.array([mean_and_variance(sample) for sample in samples]).T
+    means, variances = np.reshape([mean_and_variance(sample) for sample in samples], (-1, 2)).T
     return np.array([len(sample) for sample in samples], float), means, variances
 
 

@@ -8,7 +8,20 @@ from typing import Any, Literal
 import numpy as np
 
 from minir.runtime import builtin
-from minir.values import Double, RError, Value, as_doubles, is_numeric, make_list, warn
+from minir.values import (
+    Double,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    attrs_of,
+    is_character,
+    is_factor,
+    is_numeric,
+    make_list,
+    recycle_together,
+    warn,
+)
 
 from .noncentral_families import NONCENTRAL_FISHER, NONCENTRAL_STUDENT
 from .probabilities import pnorm, qf, qnorm, qt
@@ -39,11 +52,17 @@ def _complete(
 ) -> dict[str, Value]:
     """Fill in the quantity that is NULL. `search` says where to look for it, and how to extend."""
     unknown = next(name for name, value in given.items() if value is None)
+    if any(
+        isinstance(value, List) or is_character(value) or is_factor(value)
+        for value in given.values()
+    ):
+        raise RError("non-numeric argument to binary operator")
     numbers: dict[str, Any] = {name: as_doubles(value) for name, value in given.items()}
     target = numbers.pop("power")
     if unknown == "power":
         longest = max(given.values(), key=lambda value: len(as_doubles(value)))
-        return given | {"power": Double(power(*numbers.values()), getattr(longest, "attrs", None))}
+        powers = power(*recycle_together(*numbers.values()))
+        return given | {"power": Double(powers, attrs_of(longest) if len(powers) else None)}
     if any(
         len(value) != 1 for name, value in [*numbers.items(), ("power", target)] if name != unknown
     ):

@@ -55,6 +55,8 @@ def _exact_p_value(
         return bool(x == low)
     if x == mean:
         return 1.0
+    if not math.isfinite(mean):
+        raise RError("the expected count must be a finite number")
     bound, step = mass(x) * (1 + 1e-7), 1 if x < mean else -1
     start = math.ceil(mean) if x < mean else math.floor(mean)
     likelier, distance = -1, 0

@@ -36,7 +36,11 @@ def has_name(x: Value, name: Value) -> Value:
 def relist(flesh: Vector, skeleton: Value) -> Value:
     """Put the elements of a flat vector back into the shape of a nested list."""
     if not isinstance(skeleton, List):
-        return flesh.with_attrs(attrs_of(skeleton))
+        return (
+            call("attributes<-", flesh, call("attributes", skeleton))
+            if attrs_of(skeleton)
+            else flesh
+        )
     parts: list[Value] = []
     used = 0
     for part in skeleton.data:

@@ -60,9 +60,9 @@ def str_options(
     digits_d: Value = 3,
     vec_len: Value = 4,
     list_len: Value = 99,
+    deparse_lines: Value = None,
     drop_deparse_attr: bool = True,
     formatNum: Value = None,
-    deparse_lines: Value = None,
 ) -> Value:
     """A value for `options(str = )`."""
     return {

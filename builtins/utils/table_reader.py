@@ -101,6 +101,9 @@ class TableReader:
             if self.col_names is MISSING:
                 raise RError("no lines available in input")
             return [], 0
+        if self.header and self.dialect.is_unclosed(head[0][0]):
+            hint = 'If the quote is part of a name, add quote = "".'
+            raise RError("a quote opens in the header and never closes", hint=hint)
         count = _HEAD_LINES if self.nrows < 0 else min(_HEAD_LINES, self.nrows + bool(self.header))
         rows = [self.dialect.fields(record, strip=True) for record, _ in head[: max(count, 1)]]
         return rows, len(text[: head[0][1]].encode())

@@ -30,6 +30,8 @@ def strcapture(
     pattern: Value, x: Value, proto: List, perl: bool = False, useBytes: bool = False
 ) -> Value:
     """A data frame of a pattern's groups in each string, with the names and types of `proto`."""
+    if names_of(proto) is None:
+        raise RError("'proto' must be a data frame or a named list")
     found = call("regmatches", x, call("regexec", pattern, x, perl=perl))
     rows = [as_strings(groups)[1:] or [None] * len(proto) for groups in found.data]
     if any(len(row) != len(proto) for row in rows):

@@ -10,12 +10,15 @@ from typing import Any, Literal, NamedTuple
 
 from minir.values import (
     BOXES,
+    CURRENT_CALL,
     MISSING,
     Atomic,
     Character,
     Dots,
+    Double,
     Environment,
     Function,
+    Integer,
     LazyDots,
     List,
     Logical,
@@ -23,7 +26,6 @@ from minir.values import (
     RError,
     Value,
     Vector,
-    as_bool,
     as_float,
     as_int,
     as_str,
@@ -38,7 +40,9 @@ from minir.values import (
     type_of,
     wrap,
 )
+from minir.values.number_text import parse_number
 
+from .control import truth
 from .lookup import match_function
 from .matching import match_choice
 from .promises import Promise
@@ -66,8 +70,10 @@ class Parameter(NamedTuple):
 
 
 def r_name(python_name: str, snake_case: bool = False) -> str:
-    """`na_rm` is `na.rm`, `lambda_` is `lambda` and `_data` is `.data`."""
+    """`na_rm` is `na.rm`, `lambda_` is `lambda`, `_data` is `.data` and `a__b` is `a_b`."""
     name = python_name.removesuffix("_")
+    if "__" in name:
+        return name.replace("__", "_")
     if name.startswith("_"):
         name = "." + name[1:]
     return name if snake_case else name.replace("_", ".")
@@ -89,6 +95,30 @@ def choose(value: Value, choices: tuple[str, ...]) -> str:
         listing = ", ".join(f"“{choice}”" for choice in choices)
         raise RError(f"'arg' should be {'one of ' if len(choices) > 1 else ''}{listing}")
     return choice
+
+
+def _as_flag(value: Value, name: str) -> bool:
+    if type(value) is bool:
+        return value
+    try:
+        return truth(value, CURRENT_CALL)
+    except RError as error:
+        # The value is often a second sample, as in sd(x, y).
+        error.hint = f"The argument '{name}' takes one TRUE or FALSE."
+        raise
+
+
+def _as_number(value: Value, name: str) -> float:
+    if type(value) is float:
+        return value
+    if is_character(value) and parse_number(as_str(value, name)) is None:
+        raise RError(f"invalid '{name}' argument")
+    return as_float(value, name)
+
+
+def _as_numbers(value: Value, name: str) -> Double:
+    # Doubles cannot be the codes of a factor.
+    return coerce(Integer(value.data) if is_factor(value) else value, Double)
 
 
 def _as_vector(value: Value, name: str) -> Vector:
@@ -123,10 +153,11 @@ def _as_environment(value: Value, name: str) -> Environment:
 _CONVERTERS: dict[Any, Converter | None] = {
     Any: None,
     Promise: None,
-    float: as_float,
+    float: _as_number,
     int: as_int,
-    bool: as_bool,
+    bool: _as_flag,
     str: as_str,
+    Double: _as_numbers,
     Vector: _as_vector,
     Atomic: _as_atomic,
     Character: _as_character,

@@ -7,7 +7,7 @@ from functools import cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from minir.values import Call, Value
+from minir.values import Call, RError, Value
 
 from . import reductions
 from .errors import Malformed, RSyntaxError
@@ -64,6 +64,8 @@ def parse_each(
 ) -> Iterator[Statement]:
     """The top-level expressions, each parsed only when it is asked for."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    if "\0" in text:
+        raise RError("nul character not allowed in R code", None, hint="Save the file as UTF-8.")
     actions, rules, state = tables().actions, _rules(), tables().start
     accepting = actions[state]["start"]
     states = [state]

@@ -49,6 +49,7 @@ from .coercion import (
     call_as_list,
     coerce,
     recycle,
+    recycle_together,
 )
 from .environments import UNBOUND, ActiveBinding, Binding, Environment
 from .errors import CURRENT_CALL, RError, current, unsupported, warn
@@ -194,6 +195,7 @@ __all__ = [
     "na_real_mask",
     "names_of",
     "recycle",
+    "recycle_together",
     "row_count",
     "row_names_of",
     "set_attr",

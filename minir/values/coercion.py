@@ -220,6 +220,8 @@ def _first(value: Value, vector_type: type[Atomic], name: str) -> Any:
     vector = box(value)
     if not isinstance(vector, Vector) or not len(vector):
         raise RError(f"invalid '{name}' argument")
+    if isinstance(vector, List) and len(vector) > 1:
+        raise RError(f"invalid '{name}' argument")
     first = type(vector)(vector.data[:1])
     element = coerce(first, vector_type).item(0)
     if isinstance(element, Vector):
@@ -257,10 +259,18 @@ def as_str(value: Value, name: str = "x") -> str:
     return _first(factor_labels(value) if is_factor(value) else value, Character, name)
 
 
+def recycle_together(*arrays: Array) -> list[Array]:
+    """Arrays repeated to the length of the longest; all are empty if one is."""
+    lengths = [len(array) for array in arrays]
+    return [recycle(array, max(lengths) if min(lengths) else 0) for array in arrays]
+
+
 def recycle(data: Array, length: int) -> Array:
     """An array repeated or cut to a length."""
     if len(data) >= length:
         return data[:length]
     if len(data) == 1:
         return data.repeat(length)
+    if not len(data):
+        raise RError("argument of length 0")
     return np.tile(data, -(-length // len(data)))[:length]

@@ -9,6 +9,7 @@ import numpy as np
 
 from .attributes import dim_of, get_attr, inherits, length_of
 from .building import Labels, make_list
+from .errors import RError
 from .vectors import NA_INTEGER, Array, Atomic, Character, Integer, List, Value, box
 
 
@@ -32,8 +33,13 @@ def make_factor(codes: Array, levels: Labels, ordered: bool = False) -> Integer:
 
 def factor_labels(factor: Value) -> Character:
     """The label of each element of a factor."""
+    if type(factor) is not Integer:
+        raise RError("malformed factor")
     positions = np.maximum(factor.data, 0) - 1
-    return Character(levels_of(factor)).take(positions)
+    try:
+        return Character(levels_of(factor)).take(positions)
+    except IndexError:
+        raise RError("malformed factor") from None
 
 
 def is_data_frame(value: Value) -> bool:

@@ -113,23 +113,23 @@ def format_date(x: Value, format: Value = "", dots: Dots = NO_DOTS) -> Value:
 @builtin("as.character.Date")
 def date_as_character(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Dates as strings."""
-    return time_as_character(x, dots)
+    return call("as.character.POSIXt", x, dots)
 
 
 @builtin("as.character.POSIXt")
-def time_as_character(x: Value, dots: Dots = NO_DOTS) -> Value:
+def time_as_character(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Value:
     """Times as strings, each with no more detail than it has."""
     if "format" in dots.names:
         warn("as.character(td, ..) no longer obeys a 'format' argument; use format(td, ..) ?")
-    elif len(dots) and is_character(dots.values[0]):
+    elif is_character(digits):
         raise RError("'digits' must be numeric, integer valued")
     if inherits(x, "Date"):
         return Character(format_date(x).data)
     clock = balanced(clock_of(x))
     texts = write_clock(clock, "%Y-%m-%d %H:%M:%S")
-    places = 14 if inherits(x, "POSIXlt") else 6
+    places = (14 if inherits(x, "POSIXlt") else 6) if digits is None else as_int(digits, "digits")
     for at in np.flatnonzero(clock.known & (clock.second % 1 != 0)):
-        texts[at] += f"{clock.second[at] % 1:.{places}f}"[1:].rstrip("0").rstrip(".")
+        texts[at] += f"{clock.second[at] % 1:.{max(places, 0)}f}"[1:].rstrip("0").rstrip(".")
     return Character([text and text.removesuffix(" 00:00:00") for text in texts])
 
 

@@ -256,7 +256,7 @@ def times_nearly_equal(
     if check_tzone and len(set(map(zone_name, zones))) > 1:
         return f"'tzone' attributes are inconsistent ('{zones[0]}' and '{zones[1]}')"
     seconds = (bare(compact(time)) for time in (target, current))
-    return call("all.equal", *seconds, dots, tolerance=tolerance, scale=1.0)
+    return call("all.equal", *seconds, dots.without("scale"), tolerance=tolerance, scale=1.0)
 
 
 @builtin("mtfrm.POSIXct", "mtfrm.POSIXlt")

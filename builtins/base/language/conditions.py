@@ -38,6 +38,7 @@ from minir.values import (
     RError,
     Symbol,
     Value,
+    as_str,
     as_strings,
     box,
     current,
@@ -49,6 +50,7 @@ from minir.values import (
     make_list,
     names_of,
     set_attrs,
+    unsupported,
 )
 
 from .restarts import try_invoke_restart
@@ -158,7 +160,7 @@ def condition_call(c: Value) -> Value:
 
 
 def _summary(condition: Value, lead: str) -> str:
-    text = "".join(as_strings(call("conditionMessage", condition)))
+    text = as_str(call("paste0", call("conditionMessage", condition), collapse=""))
     origin = field(condition, "call")
     place = "" if origin is None else " in " + "".join(as_strings(call("deparse", origin)))
     return f"{lead}{place}: {text}"
@@ -338,6 +340,8 @@ def stopifnot(
     local: Value = True,
 ) -> None:
     """Stop with an error unless every argument is all TRUE; a name is used as the message."""
+    if local is not True:
+        raise unsupported("'local' other than TRUE")
     checks = list(dots.items())
     if exprs is not MISSING:
         parts = exprs.expr.args if is_call(exprs.expr, "{") else [exprs.expr]

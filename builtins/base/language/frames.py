@@ -27,6 +27,7 @@ from minir.values import (
     is_character,
     names_of,
     set_names,
+    unsupported,
     warn,
 )
 
@@ -232,9 +233,13 @@ def dots_elt(ctx: Context, n: int) -> Value:
 
 
 @builtin("chkDots", visible=False)
-def check_dots(ctx: Context, dots: LazyDots = NO_DOTS) -> None:
+def check_dots(
+    ctx: Context, dots: LazyDots = NO_DOTS, which_call: int = -1, allowed: Value = None
+) -> None:
     """Warn that the arguments in `...` are ignored."""
-    if dots:
+    if which_call != -1:
+        raise unsupported("'which.call'")
+    if dots := dots.without(*as_strings(allowed)):
         names = ", ".join(f"‘{name}’" for name in dots.names)
         shown = current().deparse_simply(sys_call(ctx))
         warn(

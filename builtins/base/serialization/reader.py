@@ -364,6 +364,12 @@ def _check_shape(vector: Vector, attrs: Attributes) -> None:
         raise damaged("an array's dimensions do not match its length")
     if "names" in attrs and len(attrs["names"].data) != size:
         raise damaged("a vector's names do not match its length")
+    if any(type(attrs[name]) is not Character for name in ("names", "class") if name in attrs):
+        raise damaged("names or a class are not text")
+    if "dimnames" in attrs:
+        pairs = zip(attrs["dimnames"].data, attrs["dim"].data.tolist(), strict=True)
+        if any(part is not None and len(as_strings(part)) not in (0, n) for part, n in pairs):
+            raise damaged("an array's labels do not match its dimensions")
 
 
 class _SharedReader(Reader):

@@ -69,10 +69,10 @@ def utf8_to_int(x: Value) -> Value:
 
 
 @builtin("intToUtf8")
-def int_to_utf8(x: Integer, multiple: bool = False, allow_surrogate_pairs: bool = False) -> Value:
+def int_to_utf8(x: Integer, multiple: bool = False, allow__surrogate__pairs: bool = False) -> Value:
     """Code points as one string, or as one string each."""
     codes = x.data.tolist()
-    if allow_surrogate_pairs and not multiple and all(0 <= code <= 0x10FFFF for code in codes):
+    if allow__surrogate__pairs and not multiple and all(0 <= code <= 0x10FFFF for code in codes):
         paired = "".join(map(chr, codes)).encode("utf-16", "surrogatepass")
         codes = list(map(ord, paired.decode("utf-16", "surrogatepass")))
     texts: list[Any] = [
@@ -170,6 +170,8 @@ def iconv(
         return "".join(pieces).encode(target)
 
     if isinstance(x, List):
+        if not all(part is None or type(part) is Raw for part in x.data):
+            raise RError("'x' must be a character vector or a list of NULL or raw vectors")
         inputs = [None if part is None else part.data.tobytes() for part in x.data]
     else:
         inputs = [None if text is None else utf8(text) for text in texts_of(x)]

@@ -189,6 +189,8 @@ def gregexec(
 
 def _spans(found: Value) -> list[Span]:
     lengths = as_integers(get_attr(found, "match.length")).tolist()
+    if len(lengths) != length_of(found):
+        raise RError("invalid match data")
     return list(zip(as_integers(found).tolist(), lengths, strict=True))
 
 

@@ -24,6 +24,7 @@ from minir.values import (
     keep_attrs,
     names_of,
     set_names,
+    unsupported,
     warn,
 )
 
@@ -53,6 +54,11 @@ def read_pattern(pattern: Value, ignore_case: bool, perl: bool, fixed: bool) -> 
     return None if text is None else compile_pattern(text, ignore_case, perl, fixed)
 
 
+def _refuse_bytes(wanted: bool, x: Value) -> None:
+    if wanted and not all(text is None or text.isascii() for text in texts_of(x)):
+        raise unsupported("useBytes = TRUE with a regular expression and text that is not ASCII")
+
+
 def _found(pattern: Pattern, texts: list[Any]) -> Array:
     search = pattern.compiled.search
     return np.array([text is not None and search(text) is not None for text in texts], bool)
@@ -78,6 +84,7 @@ def grepl(
     Example:
         grepl("^a", c("apple", "banana"))
     """
+    _refuse_bytes(useBytes and not fixed, x)
     compiled = read_pattern(pattern, ignore_case, perl, fixed)
     if compiled is None:
         return Logical([NA_INTEGER] * len(texts_of(x)))
@@ -109,6 +116,7 @@ def grep(
     Example:
         grep("an", c("apple", "banana", "mango"), value = TRUE)
     """
+    _refuse_bytes(useBytes and not fixed, x)
     compiled, texts = read_pattern(pattern, ignore_case, perl, fixed), texts_of(x)
     if compiled is None:
         unknown = (Character if value else Integer)(()).take(np.full(len(texts), -1))
@@ -181,6 +189,7 @@ def sub(
     Example:
         sub("a", "o", "banana")
     """
+    _refuse_bytes(useBytes and not fixed, x)
     return _replace(pattern, replacement, x, ignore_case, perl, fixed, False)
 
 
@@ -204,6 +213,7 @@ def gsub(
     Example:
         gsub("[^0-9.]", "", c("$12.50", "7 kg"))
     """
+    _refuse_bytes(useBytes and not fixed, x)
     return _replace(pattern, replacement, x, ignore_case, perl, fixed, True)
 
 
@@ -228,6 +238,7 @@ def strsplit(
     """
     if not is_character(x):
         raise RError("non-character argument")
+    _refuse_bytes(useBytes and not fixed, x)
     texts = as_strings(x)
     cutters = [_cutter(pattern, fixed, perl) for pattern in texts_of(split) or [""]]
     pairs = zip(texts, recycled(cutters, len(texts)), strict=True)

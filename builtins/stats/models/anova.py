@@ -79,7 +79,7 @@ def variance_columns(df: Array, squares: Array, has_residuals: bool = True) -> C
 
 
 def response_text(fit: Value) -> str:
-    return code_text(call("formula", fit).args[0], False)
+    return code_text(None if fit is None else call("formula", fit).args[0], False)
 
 
 def model_lines(models: Sequence[Value]) -> str:

@@ -147,6 +147,8 @@ def contrasts_of(x: Value, contrasts: bool = True, sparse: bool = False) -> Valu
     Example:
         contrasts(iris$Species)
     """
+    if sparse:
+        raise unsupported("sparse = TRUE")
     x = box(x)
     if type(x) is Logical and not get_attr(x, "levels"):
         x = logical_as_factor(x)

@@ -206,6 +206,8 @@ def reformulate(
 def update_formula(old: Value, new: Value, dots: Dots = NO_DOTS) -> Call:
     """A formula changed by another, in which `.` stands for what was there."""
     old, new = to_formula(old), to_formula(new)
+    if type(old) is not Call or type(new) is not Call:
+        raise RError("formula expected")
     left = new.args[:-1]
     if len(old.args) == 2:
         left = (replace_dot(left[0], old.args[0]),) if left else old.args[:1]

@@ -121,7 +121,7 @@ def profile_glm(
     errors = dict(zip(kept, as_array(field(summary, "coefficients"))[:, 1], strict=True))
     x, (problem, _) = design_of(fitted).x, problem_of(fitted)
     offset = 0 if problem.offset is None else problem.offset
-    is_known = problem.family.name.startswith(("binomial", "poisson", "Negative Binomial"))
+    is_known = problem.family.name in ("binomial", "poisson")
     df = math.inf if is_known else len(x) - len(names)
     limit = math.sqrt(as_float(call("qf", 1 - alpha, 1, df)))
     stride = limit / 5 if del_ is MISSING else as_float(del_)

@@ -16,11 +16,12 @@ from minir.values import (
     Value,
     as_array,
     as_doubles,
+    is_character,
     is_factor,
     warn,
 )
 
-from .tables import special
+from ...base.scipy_parts import special
 
 EPSILON = float(np.finfo(float).eps)
 Parts = dict[str, Callable[..., Any]]
@@ -91,8 +92,8 @@ def power_link(exponent: float) -> Parts:
 LINKS: dict[str, Parts] = {
     "logit": _link(_logit, _logistic, _logistic_slope),
     "probit": _link(
-        lambda mu: special().ndtri(mu),
-        lambda eta: special().ndtr(np.clip(eta, -_NORMAL_LIMIT, _NORMAL_LIMIT)),
+        lambda mu: special.ndtri(mu),
+        lambda eta: special.ndtr(np.clip(eta, -_NORMAL_LIMIT, _NORMAL_LIMIT)),
         lambda eta: _floored(np.exp(-eta * eta / 2) / math.sqrt(2 * math.pi)),
     ),
     "cauchit": _link(
@@ -216,7 +217,7 @@ def starting_values(
     name: str, link: str, response: Value, weights: Array, has_start: bool
 ) -> Start:
     """Check a response for the family (or quasi variance) of this name, and guess the means."""
-    if response.kind == "character" and name.endswith("binomial"):
+    if is_character(response) and name.endswith("binomial"):
         raise RError("y values must be 0 <= y <= 1")
     if name.endswith("binomial"):
         return _binomial_start(name, response, weights)

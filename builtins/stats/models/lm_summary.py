@@ -19,6 +19,7 @@ from minir.values import (
     Integer,
     List,
     Logical,
+    RError,
     Symbol,
     Value,
     as_array,
@@ -30,6 +31,7 @@ from minir.values import (
     field,
     fields,
     get_attr,
+    inherits,
     is_call,
     length_of,
     make_array,
@@ -281,6 +283,8 @@ def vcov_aov(object: Value, complete: bool = False, dots: Dots = NO_DOTS) -> Val
 @builtin("SSD")
 def residual_products(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The residual sums of squares and products of a model with several responses."""
+    if not inherits(object, "mlm"):
+        raise RError("the object must be a linear model with several responses")
     residuals = weighted_residuals(object)
     names = dimnames_of(field(object, "residuals"))[1]
     titles = names_of(get_attr(field(object, "residuals"), "dimnames"))

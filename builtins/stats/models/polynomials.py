@@ -116,7 +116,7 @@ def poly(
         raise RError("'degree' must be less than number of unique points")
     columns, coefs = _basis(as_doubles(x), degree, coefs, raw)
     degrees = np.arange(1, degree + 1)
-    matrix = make_matrix(columns, names_of(x) if raw else None, degrees.astype(str))
+    matrix = make_matrix(columns, names_of(x), degrees.astype(str))
     attrs = {"coefs": coefs, "degree": Integer(degrees), "class": _CLASS}
     return matrix if simple else set_attrs(matrix, attrs)
 

@@ -86,7 +86,7 @@ def strata_of(model: Value) -> list[Stratum]:
     if inherits(model, "mlm"):
         raise RError("'proj' is not implemented for multiple responses")
     if not inherits(model, "aovlist"):
-        return [Stratum("Within", model, None, np.arange(len(field(model, "residuals"))))]
+        return [Stratum("Within", model, None, np.arange(len(fields(model)["residuals"])))]
     rotation = QR.of(get_attr(model, "error.qr"))
     return [
         Stratum(name, fit, rotation, np.array(names_of(field(fit, "residuals")), int) - 1)

@@ -5,7 +5,17 @@ from __future__ import annotations
 from itertools import compress
 
 from minir.runtime import builtin, call
-from minir.values import MISSING, Character, RError, Value, as_array, dimnames_of, field, length_of
+from minir.values import (
+    MISSING,
+    Character,
+    RError,
+    Value,
+    as_array,
+    dimnames_of,
+    field,
+    is_matrix,
+    length_of,
+)
 
 from .formula import update_formula
 from .terms import structure_of, to_terms
@@ -61,6 +71,8 @@ def add_scope(terms1: Value, terms2: Value) -> Character:
 def _sets_of_matrix(factors: Value) -> TermSets:
     if not length_of(factors):
         return {}
+    if not is_matrix(factors) or None in dimnames_of(factors):
+        raise RError("the factors must be a matrix with dimnames, as terms() makes it")
     names, labels = (part or [] for part in dimnames_of(factors))
     members = (frozenset(compress(names, column)) for column in as_array(factors).T)
     return dict(zip(members, labels, strict=True))

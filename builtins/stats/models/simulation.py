@@ -30,9 +30,9 @@ from minir.values import (
     warn,
 )
 
+from ...base.scipy_parts import special
 from .accessors import weight_array
 from .frame import model_frame_of_fit
-from .tables import special
 
 
 @generic("simulate")
@@ -48,8 +48,8 @@ def _gamma_shape(fit: Value) -> float:
     shape = (6 + 2 * mean) / (mean * (6 + mean))
     fixed = np.log(y / mu) - y / mu + np.log(w) + 1
     for _ in range(10):
-        slope = w @ (fixed + np.log(shape) - special().digamma(w * shape))
-        step = slope / (w @ (w * special().polygamma(1, w * shape) - 1 / shape))
+        slope = w @ (fixed + np.log(shape) - special.psi(w * shape))
+        step = slope / (w @ (w * special.polygamma(1, w * shape) - 1 / shape))
         shape += step
         if abs(step) <= 2.0**-13:
             break
@@ -116,7 +116,9 @@ def simulate_lm(object: Value, nsim: int = 1, seed: Value = None, dots: Dots = N
         if seed is not None:
             workspace.set(".Random.seed", before)
     columns = (
-        draws.data if isinstance(draws, List) else map(type(draws), draws.data.reshape(nsim, -1))
+        draws.data
+        if isinstance(draws, List)
+        else map(type(draws), np.split(draws.data, nsim) if nsim else ())
     )
     named = {f"sim_{at}": column for at, column in enumerate(columns, 1)}
     return set_attr(make_frame(named, names_of(field(object, "fitted.values"))), "seed", state)

@@ -18,6 +18,7 @@ from minir.values import (
     RError,
     Symbol,
     Value,
+    as_str,
     as_strings,
     box,
     field,
@@ -48,7 +49,7 @@ from .terms import has_response, structure_of, to_terms
 @builtin("model.extract")
 def model_extract(ctx: Context, frame: Value, component: Promise) -> Value:
     """The response, offset or an extra variable of a model frame."""
-    name = as_strings(ctx.expr("component"))[0]
+    name = as_str(ctx.expr("component"), "component")
     if name == "response":
         return model_response(frame)
     found = model_offset(frame) if name == "offset" else field(frame, f"({name})")
@@ -112,6 +113,8 @@ def expand_model_frame(
     model: Value, extras: Value, envir: Value = None, na_expand: bool = False
 ) -> Value:
     """A fitted model's frame with more variables from its data."""
+    if type(field(model, "call")) is not Call:
+        raise RError("'model' must be a fitted model")
     old = call("formula", model)
     added = extras.args[-1] if type(extras) is Call else sum_of(map(Symbol, as_strings(extras)))
     wider = make_formula((old.args[0], sum_of([old.args[1], added])), envir or formula_env(old))

@@ -75,6 +75,8 @@ def biplot(
 ) -> None:
     """Plot observations and variables together, each on its own pair of axes."""
     (points, rows, titles), (tips, variables, _) = table_of(x), table_of(y)
+    if points.shape[1] != 2 or tips.shape[1] != 2 or not len(points) or not len(tips):
+        raise RError("'x' and 'y' must be matrices with two columns")
     pairs = [call("rep_len", given_or(*pair), 2) for pair in ((col, Integer([1, 2])), (cex, 1.0))]
     styles = [{"col": pairs[0].item(at), "cex": pairs[1].item(at)} for at in (0, 1)]
     near, far = (np.array([-abs(np.nanmin(m, 0)), abs(np.nanmax(m, 0))]) for m in (points, tips))

@@ -15,6 +15,7 @@ from minir.values import (
     Character,
     Dots,
     Double,
+    Integer,
     Missing,
     RError,
     Value,
@@ -30,6 +31,7 @@ from minir.values import (
     inherits,
     length_of,
     make_matrix,
+    recycle,
     set_attrs,
     warn,
 )
@@ -42,6 +44,7 @@ _METHODS = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowsk
 def square_form(packed: Array, n: int, diagonal: float = 0.0) -> Array:
     """The symmetric matrix whose lower triangle holds these values, by columns."""
     matrix, above = np.full((n, n), diagonal), ~np.tri(n, dtype=bool)
+    packed = recycle(packed, n * (n - 1) // 2)
     matrix[above] = packed
     matrix.T[above] = packed
     return matrix
@@ -128,7 +131,8 @@ def as_dist(ctx: Context, m: Value, diag: bool = False, upper: bool = False) -> 
         made_by = type(made_by)(call("as.name", "as.dist.default"), made_by.args, made_by.names)
         attrs = {"Labels": labels_or_none(rows or columns), "Size": len(values), "call": made_by}
         below = np.tri(*values.shape, k=-1, dtype=bool).T.ravel()
-        m = set_attrs(type(matrix)(matrix.data[below]), attrs | {"class": "dist"})
+        kind = Integer if type(matrix) is Integer else Double
+        m = set_attrs(kind(coerce(matrix, kind).data[below]), attrs | {"class": "dist"})
     flags = {"Diag": diag, "Upper": upper}
     given = [name for name in flags if ctx.supplied(name.lower()) or name not in attrs_of(m)]
     return set_attrs(m, {name: flags[name] for name in given})

@@ -76,7 +76,7 @@ def promax(x: Value, m: float = 4.0) -> Value:
     turn = _varimax(values, True, 1e-5)
     z = values @ turn
     shear = np.linalg.lstsq(z, z * np.abs(z) ** (m - 1))[0]
-    return _rotated(x, turn @ shear * np.sqrt(np.linalg.inv(shear.T @ shear).diagonal()))
+    return _rotated(x, turn @ shear * np.sqrt(as_array(call("solve", shear.T @ shear)).diagonal()))
 
 
 def _loadings(correlation: Array, uniquenesses: Array, count: int) -> tuple[Array, Array]:

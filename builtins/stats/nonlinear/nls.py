@@ -198,6 +198,8 @@ def nls(
         nls(mpg ~ a + b / wt, data = mtcars, start = list(a = 1, b = 10))
     """
     formula = to_formula(formula, ctx.env)
+    if type(formula) is not Call:
+        raise RError("invalid formula")
     if data is not None and not isinstance(data, (List, Environment)):
         raise RError("'data' must be a list or an environment")
     home = formula_env(formula)

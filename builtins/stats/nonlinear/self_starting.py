@@ -28,7 +28,7 @@ from minir.values import (
     make_frame,
     make_matrix,
     make_named,
-    recycle,
+    recycle_together,
     set_attrs,
 )
 
@@ -72,6 +72,8 @@ def sorted_xy_data(x: Value, y: Value, data: Value = None) -> Value:
     """The distinct values of x in order, each with its mean y."""
     scope = data_scope(data, current().calling_env)
     xs, ys = (as_doubles(call("eval", part, scope)) for part in (x, y))
+    if len(xs) != len(ys):
+        raise RError("arguments must have same length")
     known = ~np.isnan(xs + ys)
     places, groups = np.unique(xs[known], return_inverse=True)
     means = np.bincount(groups, ys[known]) / np.bincount(groups)
@@ -189,8 +191,10 @@ def _start_fol(x: Array, y: Array, dose: float) -> list[float]:
 
 def _evaluate(ctx: Context, formula: Callable[..., Array], *arguments: Double) -> Value:
     """A model's value; if its parameters are given as names, with its gradient by complex steps."""
-    values = [recycle(argument.data, max(map(len, arguments))) for argument in arguments]
-    result = Double(formula(*values), arguments[0].attrs)
+    values = recycle_together(*(argument.data for argument in arguments))
+    result = Double(
+        formula(*values), arguments[0].attrs if len(arguments[0]) == len(values[0]) else None
+    )
     wanted = as_strings(get_attr(ctx.function, "pnames"))
     given = [ctx.expr(name) for name in wanted]
     if not all(type(expr) is Symbol for expr in given):

@@ -22,6 +22,7 @@ from minir.values import (
     field,
     fields,
     get_attr,
+    is_factor,
     length_of,
 )
 
@@ -57,6 +58,8 @@ def qqnorm(
         qqnorm(precip)
         qqline(precip)
     """
+    if is_factor(y) and plot_it:
+        raise RError("‘range’ not meaningful for factors")
     sample = as_doubles(y)
     count = int((~np.isnan(sample)).sum())
     if not count:
@@ -94,9 +97,7 @@ def qqline(
     shares = given_or(probs, Double([0.25, 0.75]))
     if len(shares) != 2:
         raise RError("length(probs) == 2 is not TRUE")
-    sample = as_doubles(
-        call("quantile", as_doubles(y), shares, names=False, type=qtype, na_rm=True)
-    )
+    sample = as_doubles(call("quantile", y, shares, names=False, type=qtype, na_rm=True))
     xs, ys = [as_doubles(call(given_or(distribution, "qnorm"), shares)), sample][
         :: -1 if datax else 1
     ]

@@ -14,6 +14,7 @@ from minir.values import (
     Dots,
     List,
     Missing,
+    RError,
     Value,
     as_array,
     as_doubles,
@@ -64,6 +65,8 @@ def interaction_plot(
     """
     cells = call("tapply", response, List([x_factor, trace_factor]), fun)
     means, names = as_array(cells), call("rownames", cells)
+    if not means.size:
+        raise RError("no groups to plot")
     places, traces = np.arange(1.0, len(means) + 1), means.shape[1]
     if inherits(x_factor, "ordered") and is_numeric(
         numbers := call("type.convert", names, as_is=True)

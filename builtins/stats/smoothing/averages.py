@@ -48,6 +48,8 @@ def ksmooth(
     """The Nadaraya-Watson kernel average; the kernel's quartiles are half a bandwidth apart."""
     if y is None:
         raise RError("numeric y must be supplied.\nFor density estimation use density()")
+    if len(x) != len(y):
+        raise RError("'x' and 'y' lengths differ")
     if x_points is MISSING:
         ends = as_doubles(call("range", x)) if range_x is MISSING else range_x.data
         places = np.linspace(ends[0], ends[1], given_or(n_points, max(100, len(x))))

@@ -348,6 +348,8 @@ def loess_smooth(
     dots: Dots = NO_DOTS,
 ) -> Parts:
     """Evenly spaced points on a loess curve."""
+    if len(x) != len(y):
+        raise RError("'x' and 'y' lengths differ")
     known, control = ~np.isnan(x.data + y.data), fields(call("loess.control", dots))
     column, weights = x.data[known, None], np.ones(known.sum())
     pars = _parameters(span, degree, family, control)
