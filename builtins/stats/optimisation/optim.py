@@ -123,7 +123,7 @@ def hessian_at(
     return (matrix + matrix.T) / 2
 
 
-def _settings(control: Value, n: int) -> dict[str, Any]:
+def control_settings(control: Value, n: int) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     given = fields(control)
     for name, value in given.items():
@@ -188,7 +188,7 @@ def optim(
     if ((low > -np.inf).any() or (high < np.inf).any()) and method not in ("L-BFGS-B", "Brent"):
         warn("bounds can only be used with method L-BFGS-B (or Brent)")
         method = "L-BFGS-B"
-    settings, (f, gradient) = _settings(control, n), _functions(par, fn, gr, dots)
+    settings, (f, gradient) = control_settings(control, n), _functions(par, fn, gr, dots)
     if method == "L-BFGS-B" and ("reltol" in settings or "abstol" in settings):
         warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
     if n == 1 and method == "Nelder-Mead" and fields(control).get("warn.1d.NelderMead", True):
@@ -237,7 +237,7 @@ def optim_hess(
 ) -> Value:
     """A function's second derivatives at a point, by differences."""
     f, gradient = _functions(par, fn, gr, dots)
-    matrix = hessian_at(f, par.data, gradient, **_settings(control, len(par)))
+    matrix = hessian_at(f, par.data, gradient, **control_settings(control, len(par)))
     return make_matrix(matrix, names_of(par), names_of(par))
 
 

@@ -1,0 +1,1 @@
+"""Time series: the `ts` class, and the models fitted to it."""

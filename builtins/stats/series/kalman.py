@@ -1,0 +1,218 @@
+"""Linear Gaussian state-space models with one observed series (Durbin and Koopman)."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from minir.runtime import REQUIRED, builtin
+from minir.values import (
+    NA_REAL,
+    Array,
+    Double,
+    RError,
+    Value,
+    as_doubles,
+    field,
+    fields,
+    make_list,
+    make_named,
+    set_attr,
+)
+
+from .arma import autocovariances, padded, psi_weights, with_one
+from .filters import distances
+
+
+class StateSpace(NamedTuple):
+    """The fields carry the names that R's model lists use."""
+
+    Z: Array
+    """What an observation sees of the state."""
+    a: Array
+    """The estimate of the state."""
+    P: Array
+    """Its variance."""
+    T: Array
+    """The transition."""
+    V: Array
+    """The variance that a transition adds."""
+    h: float
+    """The variance of an observation's error."""
+    Pn: Array
+    """The variance of the prediction of the state."""
+
+
+class Filtered(NamedTuple):
+    errors: Array
+    variances: Array
+    states: Array
+    last: StateSpace
+
+    def residuals(self) -> Array:
+        return self.errors / np.sqrt(self.variances)
+
+
+def state_space(mod: Value) -> StateSpace:
+    """A model from its R list."""
+    parts = [field(mod, name) for name in StateSpace._fields]
+    if any(part is None for part in parts):
+        raise RError("invalid argument type")
+    seen, state, *_ = numbers = [as_doubles(part) for part in parts]
+    p, t, v, pn = (numbers[at].reshape((len(state),) * 2, order="F") for at in (2, 3, 4, 6))
+    return StateSpace(seen, state, p, t, v, float(numbers[5][0]), pn)
+
+
+def run_filter(
+    y: Array, model: StateSpace, fresh: int = 0, history: list[tuple[Array, Array]] | None = None
+) -> Filtered:
+    """The Kalman filter. `Pn` is taken as given up to step `fresh`; `history` gets predictions."""
+    seen, state, spread, move, noise, error_variance, ahead = model
+    errors, variances, states = [], [], []
+    settled, variance, gain, back = False, math.nan, state, move.T.copy()
+    for step, value in enumerate(y.tolist()):
+        state = move.dot(state)
+        if not settled and step > fresh:
+            before, ahead = ahead, move.dot(spread).dot(back) + noise
+            # Once the variances stop changing, only the state needs updating.
+            settled = (
+                step % 16 == 0
+                and step > fresh + 1
+                and errors[-1] == errors[-1]
+                and np.array_equal(before, ahead)
+            )
+        if history is not None:
+            history.append((state, ahead))
+        if value != value:
+            spread, settled, error = ahead, False, NA_REAL
+        else:
+            if not settled:
+                link = ahead.dot(seen)
+                variance = link.dot(seen) + error_variance
+                gain = link / variance
+                spread = ahead - link[:, None] * link / variance
+            error = value - seen.dot(state)
+            state = state + gain * error
+        errors.append(error)
+        variances.append(variance if error == error else NA_REAL)
+        states.append(state)
+    last = model._replace(a=state, P=spread, Pn=ahead)
+    return Filtered(np.array(errors), np.array(variances), np.array(states), last)
+
+
+def likelihood_terms(errors: Array, variances: Array) -> tuple[float, float]:
+    """The mean squared standardised error and the mean log variance, where observed."""
+    seen = ~np.isnan(errors)
+    return (errors[seen] ** 2 / variances[seen]).mean(), np.log(variances[seen]).mean()
+
+
+def forecast(model: StateSpace, steps: int) -> tuple[Array, Array, StateSpace]:
+    """The means and variances of the next observations, and the model after them."""
+    means, variances, state, spread = np.empty(steps), np.empty(steps), model.a, model.P
+    for step in range(steps):
+        state, spread = model.T @ state, model.T @ spread @ model.T.T + model.V
+        means[step], variances[step] = model.Z @ state, model.Z @ spread @ model.Z + model.h
+    return means, variances, model._replace(a=state, P=spread)
+
+
+def smoothed(y: Array, model: StateSpace, fresh: int = 0) -> tuple[Array, Array]:
+    """The mean and variance of each state given the whole series."""
+    history: list[tuple[Array, Array]] = []
+    run, size = run_filter(y, model, fresh, history), len(model.a)
+    means, spreads = np.empty((len(y), size)), np.empty((len(y), size, size))
+    score, information = np.zeros(size), np.zeros((size, size))
+    for step in reversed(range(len(y))):
+        state, ahead = history[step]
+        if y[step] != y[step]:
+            score, information = model.T.T @ score, model.T.T @ information @ model.T
+        else:
+            weight = model.Z / run.variances[step]
+            carry = model.T @ (np.eye(size) - np.outer(ahead @ weight, model.Z))
+            score = weight * run.errors[step] + carry.T @ score
+            information = np.outer(weight, model.Z) + carry.T @ information @ carry
+        means[step], spreads[step] = state + ahead @ score, ahead - ahead @ information @ ahead
+    return means, spreads
+
+
+def _stationary_variance(ar: Array, ma: Array, size: int) -> Array:
+    """The variance of an ARMA state, which is a sum of past values and shocks."""
+    sums = np.add.outer(np.arange(size), np.arange(size))
+    on_values, on_shocks = padded(ar, 2 * size)[sums], padded(with_one(ma), 2 * size)[sums]
+    among = autocovariances(ar, ma, size)[distances(size)]
+    between = np.triu(np.append(0.0, psi_weights(ar, ma, size))[distances(size)])
+    mixed = on_values @ between @ on_shocks.T
+    return on_values @ among @ on_values.T + mixed + mixed.T + on_shocks @ on_shocks.T
+
+
+def arima_space(ar: Array, ma: Array, delta: Array, kappa: float) -> StateSpace:
+    """An ARIMA model whose values before the start have the wide variance `kappa`."""
+    r, d = max(len(ar), len(ma) + 1), len(delta)
+    seen, move = np.concatenate([padded(np.ones(1), r), delta]), np.zeros((r + d, r + d))
+    move[:r, :r], move[r:, r:] = np.eye(r, k=1), np.eye(d, k=-1)
+    move[: len(ar), 0], move[r : r + 1] = ar, seen
+    shock, ahead = padded(with_one(ma), r + d), kappa * np.eye(r + d)
+    ahead[:r, :r] = _stationary_variance(ar, ma, r)
+    return StateSpace(
+        seen, np.zeros(r + d), np.zeros_like(move), move, np.outer(shock, shock), 0.0, ahead
+    )
+
+
+def arima_list(ar: Array, ma: Array, delta: Array, model: StateSpace) -> Value:
+    polynomials = {"phi": ar, "theta": padded(ma, max(len(ar) - 1, len(ma))), "Delta": delta}
+    return make_list(polynomials | model._asdict())
+
+
+@builtin("makeARIMA")
+def make_arima(
+    phi: Double,
+    theta: Double,
+    Delta: Double,
+    kappa: float = 1e6,
+    SSinit: Literal["Gardner1980", "Rossignol2011"] = "Gardner1980",
+    tol: float = 0.0,
+) -> Value:
+    """The state-space form of an ARIMA model."""
+    parts = phi.data, theta.data, Delta.data
+    return arima_list(*parts, arima_space(*parts, kappa))
+
+
+def _with_model(parts: dict[str, Any], mod: Value, last: StateSpace, update: bool) -> Value:
+    updated = make_list(fields(mod) | last._asdict()) if update else None
+    return set_attr(make_list(parts), "mod", updated)
+
+
+def _likelihood(run: Filtered) -> dict[str, float]:
+    scale, log_variance = likelihood_terms(run.errors, run.variances)
+    return {"Lik": 0.5 * (np.log(scale) + log_variance), "s2": scale}
+
+
+@builtin("KalmanLike")
+def kalman_like(y: Double, mod: Value, nit: int = 0, update: bool = False) -> Value:
+    """The profile likelihood of a state-space model."""
+    run = run_filter(y.data, state_space(mod), nit)
+    return _with_model(_likelihood(run), mod, run.last, update)
+
+
+@builtin("KalmanRun")
+def kalman_run(y: Double, mod: Value, nit: int = 0, update: bool = False) -> Value:
+    """The likelihood, residuals and filtered states of a state-space model."""
+    run = run_filter(y.data, state_space(mod), nit)
+    values = make_named(list(_likelihood(run).values()), ["Lik", "s2"])
+    parts = {"values": values, "resid": run.residuals(), "states": run.states}
+    return _with_model(parts, mod, run.last, update)
+
+
+@builtin("KalmanForecast")
+def kalman_forecast(n_ahead: int = 10, mod: Value = REQUIRED, update: bool = False) -> Value:
+    """The forecasts of a state-space model, and their variances."""
+    means, variances, last = forecast(state_space(mod), n_ahead)
+    return _with_model({"pred": means, "var": variances}, mod, last, update)
+
+
+@builtin("KalmanSmooth")
+def kalman_smooth(y: Double, mod: Value, nit: int = 0) -> Value:
+    """The states of a state-space model given the whole series, and their variances."""
+    means, spreads = smoothed(y.data, state_space(mod), nit)
+    return {"smooth": means, "var": spreads}
