@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from itertools import cycle, islice, takewhile
 from typing import Any
 
@@ -35,12 +36,15 @@ from ..graphics.regions import within
 from ..grDevices.colors import color_code
 from ..grDevices.styles import Label, labels_of
 from .keys import Key
+from .levels import ColorKey
 from .primitives import Drawing, Panel, look
 from .scales import Scale
 from .settings import setting, settings
 from .trellis import call_panel
 
 _PAD = 6.0
+_INTERVAL = re.compile(r"[{[] [-+.\de]+(, [-+.\de]+)? [}\]]")
+"""The label of a shingle's level."""
 _UNIT = np.array([0.0, 1.0])
 _SIDES: tuple[str, ...] = ("left", "bottom", "right", "top")
 
@@ -79,6 +83,8 @@ class _Figure:
         if key is None and self.parts["auto.key"] is not None:
             key = call("do.call", find_builtin("lattice::simpleKey"), self.parts["auto.key"])
         self.key = None if key is None else Key(self.page, key)
+        if (colors := self.parts.get("colorkey")) is not None:
+            self.key = ColorKey(self.page, colors)
 
     def _grid(self, shape: tuple[int, ...]) -> tuple[int, int]:
         given = as_doubles(self.parts.get("layout"))
@@ -122,6 +128,19 @@ class _Figure:
             for scale in self.scales[axis]
         )
 
+    def _banking(self) -> float:
+        """The run for each unit of rise that puts the typical segment at 45 degrees."""
+        runs = []
+        for packet in self.parts["panel.args"].data:
+            x, y = (as_doubles(field(packet, axis)) for axis in "xy")
+            if len(x) == len(y):
+                order = np.argsort(x, kind="stable")
+                runs += np.abs(np.diff(x[order]) / np.diff(y[order])).tolist()
+        usable = [run for run in runs if 0 < run < math.inf]
+        if not usable:
+            return np.ptp(self.scales["x"][0].ends) / np.ptp(self.scales["y"][0].ends)
+        return float(np.median(usable))
+
     def _lay_out(self) -> None:
         """Draw what surrounds the panels, and find the room that is left for them."""
         titles = {name: self._title(name) for name in ("main", "sub", "xlab", "ylab")}
@@ -152,12 +171,12 @@ class _Figure:
         width = (right - left - self.gaps[0] * (self.columns - 1)) / self.columns
         height = (top - bottom - self.gaps[1] * (self.rows - 1)) / self.rows - strips
         aspect = self.parts.get("aspect", "fill")
-        if aspect == "xy":
-            raise unsupported('aspect = "xy"')
         if aspect != "fill":
             ratio = (
-                np.ptp(self.scales["y"][0].ends) / np.ptp(self.scales["x"][0].ends)
-                if aspect == "iso"
+                np.ptp(self.scales["y"][0].ends)
+                / np.ptp(self.scales["x"][0].ends)
+                * (1 if aspect == "iso" else self._banking())
+                if aspect in ("iso", "xy")
                 else as_doubles(aspect)[0]
             )
             narrower = min(width, height / ratio)
@@ -193,7 +212,9 @@ class _Figure:
             "bottom": (x, below - _PAD - keys["bottom"] / 2),
             "top": (x, above + keys["top"] / 2),
         }
-        if self.key and self.key.space in centres:
+        if isinstance(self.key, ColorKey):
+            self.key.draw_beside(*centres[self.key.space], self.panels)
+        elif self.key and self.key.space in centres:
             self.key.draw(*centres[self.key.space])
 
     def draw(self, new_page: bool) -> None:
@@ -223,7 +244,7 @@ class _Figure:
                     row == self.rows - 1,
                 )
                 self._draw_panel(packet, row, column, edges)
-            if self.key and self.key.space == "inside":
+            if isinstance(self.key, Key) and self.key.space == "inside":
                 self.key.draw_inside(self.panels)
 
     def _draw_panel(self, packet: int, row: int, column: int, edges: tuple[bool, ...]) -> None:
@@ -280,22 +301,23 @@ class _Figure:
             labels_of(options.get("factor.levels", Character(levels)))[level],
             options.get("var.name", self.names[which]),
         )
-        if levels[0].startswith("{ ") and "factor.levels" not in options:
-            values = np.array([float(text[2:-2]) for text in levels])
-            x = np.clip(
-                strip.x((values[level] - values[0]) / (np.ptp(values) or 1)),
+        if all(map(_INTERVAL.fullmatch, levels)) and "factor.levels" not in options:
+            values = np.array([(text[2:-2].split(", ") * 2)[:2] for text in levels], float)
+            low, high = np.clip(
+                strip.x((values[level] - values.min()) / (np.ptp(values) or 1)),
                 area.left + 1.5,
                 area.right - 1.5,
             )
             strip.rects(
-                x - 1.5,
+                low - 1.5,
                 area.bottom,
-                x + 1.5,
+                high + 1.5,
                 area.top,
                 blank,
                 nth(setting("strip.shingle")["col"], which),
             )
-            label = name
+            with_level = as_doubles(options.get("strip.levels", False))[-1]
+            label = f"{name}{options.get('sep', ' : ')}{label}" if with_level else name
         elif as_bool(options.get("strip.names", False)):
             label = f"{name}{options.get('sep', ' : ')}{label}"
         strip.texts(strip.x(0.5), strip.y(0.5), [label], self.strip_text, 0.5, 0.5)

@@ -25,7 +25,17 @@ from ..graphics.forwarding import default, only
 from ..grDevices.coordinates import numbers_of
 from .primitives import draw_series, look
 from .settings import setting
-from .trellis import call_panel, make_trellis, read_formula
+from .trellis import Arguments, call_panel, make_trellis, read_formula
+
+
+def series_key(options: Arguments) -> Arguments:
+    """What an automatic key shows for a plot's `type`."""
+    kinds = set(as_strings(options.get("type", "p")))
+    return {
+        "points": "p" in kinds,
+        "lines": bool(kinds - {"p", "g"}),
+        "type": "b" if kinds & {"b", "o"} else "l",
+    }
 
 
 @builtin("xyplot", dispatch="generic")
@@ -44,13 +54,7 @@ def xyplot(ctx: Context, x: Value, data: Value = None, dots: LazyDots = NO_DOTS)
     variables = read_formula(ctx, x, data, dots)
     if variables.y is None:
         raise RError("the formula of xyplot() needs a variable on each side")
-    kinds = set(as_strings(variables.options.get("type", "p")))
-    joined = bool(kinds & {"b", "o"})
-    key = {
-        "points": "p" in kinds,
-        "lines": bool(kinds - {"p", "g"}),
-        "type": "b" if joined else "l",
-    }
+    key = series_key(variables.options)
     return make_trellis(
         ctx, variables, "panel.xyplot", lambda packet: (packet["x"], packet["y"]), key
     )

@@ -20,7 +20,7 @@ def _text(cex: float = 1.0, font: float = 1.0, lineheight: float = 1.0) -> dict[
     return {"alpha": 1.0, "cex": cex, "col": "black", "font": font, "lineheight": lineheight}
 
 
-def _standard() -> Theme:
+def standard() -> Theme:
     ink, fill, inks, fills, ones = (
         _INKS[0],
         _FILLS[0],
@@ -58,6 +58,7 @@ def _standard() -> Theme:
             "pch": ones,
         },
         "superpose.polygon": area | {"alpha": ones, "col": fills, "lty": ones, "lwd": ones},
+        "regions": {"alpha": 1.0, "col": None},
         "axis.line": _line("black"),
         "axis.text": _text(0.8),
         "par.xlab.text": _text(),
@@ -71,7 +72,7 @@ class Settings:
     """One device's theme."""
 
     def __init__(self, device: Device) -> None:
-        self.theme = _standard()
+        self.theme = standard()
 
     def change(self, changes: Value) -> None:
         changed = {
@@ -110,7 +111,7 @@ def trellis_par_set(
 @builtin("simpleTheme")
 def simple_theme(dots: Dots = NO_DOTS) -> Value:
     """A theme that gives symbols, lines and areas the same colours, types or sizes."""
-    given, standard, theme = dots.named(), _standard(), {}
+    given, standard, theme = dots.named(), standard(), {}
     for kind, special in (("symbol", "points"), ("line", "line"), ("polygon", "")):
         looks = {
             name: given.get(f"{name}.{special}", given.get(name))

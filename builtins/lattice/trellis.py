@@ -46,12 +46,14 @@ from minir.values import (
     make_array,
     make_factor,
     make_list,
+    row_count,
     unsupported,
 )
 
 from ..graphics.forwarding import default
 from ..grDevices.coordinates import numbers_of
 from ..stats.models.frame import data_scope
+from .shingles import memberships
 
 Arguments = dict[str, Value]
 Extent = Callable[[Arguments], tuple[Value, Value]]
@@ -124,6 +126,8 @@ def _terms(expr: Value, *operators: str) -> list[Value]:
 
 def _condition(values: Value) -> Value:
     """A factor; a number's levels are marked as those of a shingle."""
+    if inherits(values, "shingle"):
+        return values
     factor = call("as.factor", values)
     if is_factor(values) or is_character(values) or type(box(values)) is Logical:
         return factor
@@ -151,7 +155,7 @@ def read_formula(ctx: Context, formula: Value, data: Value, dots: Dots) -> Varia
     x_terms, y_terms = _terms(right, "+"), _terms(left[0], "+") if left else [None]
     pairs = [(x_term, y_term) for y_term in y_terms for x_term in x_terms]
     xs, ys = ([evaluate(term, scope) for term in side] for side in zip(*pairs, strict=True))
-    count, groups = length_of(xs[0]), options.get("groups")
+    count, groups = row_count(xs[0]), options.get("groups")
     rows = call("[", Integer(np.arange(1, count + 1)), default(options.get("subset"), True))
     kept = np.isin(np.arange(1, count + 1), as_doubles(rows))
     x, y = (parts[0] if len(parts) == 1 else call("c", *parts) for parts in (xs, ys))
@@ -263,11 +267,11 @@ def make_trellis(
         axis: call("log", data[axis], base) for axis in data if (base := log_base(scales[axis]))
     }
     conditions = {name: among_kept(factor) for name, factor in variables.conditions.items()}
-    levels = [levels_of(factor) for factor in conditions.values()]
-    shape, packet_of = [len(names) for names in levels] or [1], np.zeros(kept.sum())
-    for stride, factor in zip(np.cumprod([1, *shape]), conditions.values(), strict=False):
-        packet_of += stride * (as_doubles(factor) - 1)
-    rows = [np.flatnonzero(packet_of == packet) + 1 for packet in range(int(np.prod(shape)))]
+    levels, rows = [], [np.arange(kept.sum()) + 1]
+    for labels, masks in map(memberships, conditions.values()):
+        levels.append(labels)
+        rows = [at[inside[at - 1]] for inside in masks for at in rows]
+    shape = [len(labels) for labels in levels] or [1]
     numbers = np.flatnonzero(kept) + 1
     packets = [
         {axis: call("[", values, at) for axis, values in data.items()}

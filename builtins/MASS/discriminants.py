@@ -1,0 +1,393 @@
+"""Linear and quadratic discriminant analysis (Ripley 1996, chapters 2 and 3)."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from minir.runtime import Builtin, Context, Promise, builtin, call, evaluate, match_function, write
+from minir.values import (
+    MISSING,
+    NA_REAL,
+    NO_DOTS,
+    Array,
+    Call,
+    Character,
+    Dots,
+    Environment,
+    Labels,
+    Missing,
+    RError,
+    Value,
+    as_array,
+    as_doubles,
+    as_strings,
+    dimnames_of,
+    explicit_class,
+    field,
+    fields,
+    get_attr,
+    is_character,
+    is_data_frame,
+    is_matrix,
+    is_object,
+    length_of,
+    levels_of,
+    make_array,
+    make_frame,
+    make_list,
+    make_matrix,
+    make_named,
+    unsupported,
+    warn,
+)
+
+from ..graphics.forwarding import default, forward
+from ..stats.models.design import build_design
+from ..stats.models.frame import frame_from_call, model_frame
+from ..stats.models.lm import Fields
+from ..stats.models.predict import new_design
+from .fitting import generic_call, in_frame_order, print_call, without_intercept, without_nulls
+
+Estimator = Literal["moment", "mle", "mve", "t"]
+
+
+class _Sample(NamedTuple):
+    x: Array
+    rows: Labels
+    names: Labels
+    codes: Array
+    """Each row's group, from 0, among the groups that have members."""
+    groups: list[str]
+    levels: list[str]
+    counts: Array
+    prior: Array
+    means: Array
+
+
+def _sample(x: Value, grouping: Value, prior: Value) -> _Sample:
+    x = call("as.matrix", x)
+    if is_character(x) or not np.isfinite(data := as_array(x)).all():
+        raise RError("infinite, NA or NaN values in 'x'")
+    if len(data) != length_of(grouping):
+        raise RError("nrow(x) and length(grouping) are different")
+    factor = call("as.factor", grouping)
+    levels = levels_of(factor)
+    counts = np.bincount(factor.data - 1, minlength=len(levels))
+    shares = counts / len(data) if prior is MISSING else as_doubles(prior)
+    if (shares < 0).any() or round(shares.sum(), 5) != 1:
+        raise RError("invalid 'prior'")
+    if len(shares) != len(levels):
+        raise RError("'prior' is of incorrect length")
+    used = counts > 0
+    if empty := [level for level, count in zip(levels, counts, strict=True) if not count]:
+        warn(
+            f"group{'s' * (len(empty) > 1)} {' '.join(empty)} {'are' if len(empty) > 1 else 'is'} empty"
+        )
+    codes = (np.cumsum(used) - 1)[factor.data - 1]
+    means = np.array([data[codes == group].mean(0) for group in range(used.sum())])
+    groups = [level for level in levels if level not in empty]
+    rows, names = dimnames_of(x)
+    return _Sample(data, rows, names, codes, groups, levels, counts[used], shares[used], means)
+
+
+def _classified(misfits: Array, rows: Labels, groups: Any, levels: list[str]) -> Fields:
+    """The classes and posterior probabilities, from minus their logarithms up to a constant."""
+    posterior = np.exp(misfits.min(1, keepdims=True) - misfits)
+    posterior /= posterior.sum(1, keepdims=True)
+    posterior[np.isnan(posterior)] = NA_REAL
+    best = call("[", Character(groups), call("max.col", posterior))
+    return {
+        "class": call("factor", best, levels=Character(levels)),
+        "posterior": make_matrix(posterior, rows, groups),
+    }
+
+
+def _description(sample: _Sample) -> Fields:
+    return {
+        "prior": make_named(sample.prior, sample.groups),
+        "counts": make_named(sample.counts, sample.groups),
+        "means": make_matrix(sample.means, sample.groups, sample.names),
+    }
+
+
+def _linear(sample: _Sample, spent: int, tol: float, leave_out: bool) -> Fields:
+    (n, p), count = sample.x.shape, len(sample.groups)
+    within = sample.x - sample.means[sample.codes]
+    spreads = within.std(0, ddof=1)
+    if len(flat := np.flatnonzero(spreads < tol) + 1):
+        listed = " ".join(str(at).rjust(len(str(flat[-1]))) for at in flat)
+        raise RError(
+            f"variable{'s' * (len(flat) > 1)} {listed} appear{'s' * (len(flat) == 1)} to be constant within groups"
+        )
+    df = n - spent * count
+    _, roots, axes = np.linalg.svd(within / spreads / math.sqrt(df), full_matrices=False)
+    if (rank := (roots > tol).sum()) < p:
+        warn("variables are collinear")
+    sphering = axes[:rank].T / spreads[:, None] / roots[:rank]
+    if leave_out:
+        gaps = (sample.x @ sphering)[:, None] - sample.means @ sphering
+        own, size = gaps[np.arange(n), sample.codes], sample.counts[sample.codes]
+        grown, distances = size / (size - 1), (gaps**2).sum(2)
+        remaining = df - grown * (own**2).sum(1)
+        # Without a row, its group's mean moves away and the covariance loses a rank-one part.
+        distances += np.einsum("igk,ik->ig", gaps, own) ** 2 * (grown / remaining)[:, None]
+        distances[np.arange(n), sample.codes] *= grown**2
+        misfits = distances * (df - 1) / df / 2 - np.log(sample.prior)
+        return _classified(misfits, sample.rows, sample.groups, sample.levels)
+    between = np.sqrt(n * sample.prior / (count - spent))[:, None] * (
+        sample.means - sample.prior @ sample.means
+    )
+    _, roots, axes = np.linalg.svd(between @ sphering, full_matrices=False)
+    if not (rank := (roots > tol * roots[0]).sum()):
+        raise RError("group means are numerically identical")
+    scaling = make_matrix(
+        sphering @ axes[:rank].T, sample.names, [f"LD{at + 1}" for at in range(rank)]
+    )
+    return _description(sample) | {
+        "scaling": scaling,
+        "lev": Character(sample.levels),
+        "svd": roots[:rank],
+        "N": n,
+    }
+
+
+def _distances(x: Array, means: Array, scaling: Array) -> Array:
+    return np.column_stack(
+        [(((x - mean) @ scaling[:, :, at]) ** 2).sum(1) for at, mean in enumerate(means)]
+    )
+
+
+def _quadratic(sample: _Sample, spent: int, leave_out: bool) -> Fields:
+    n, p = sample.x.shape
+    if (sample.counts < p + 1).any():
+        raise RError("some group is too small for 'qda'")
+    scaling, sizes = np.zeros((p, p, len(sample.groups))), np.zeros(len(sample.groups))
+    for at, group in enumerate(sample.groups):
+        qr = call(
+            "qr",
+            (sample.x[sample.codes == at] - sample.means[at])
+            / math.sqrt(sample.counts[at] - spent),
+        )
+        if field(qr, "rank") < p:
+            raise RError(f"rank deficiency in group {group}")
+        root = np.triu(as_array(field(qr, "qr"))[:p])
+        scaling[:, :, at], sizes[at] = (
+            np.triu(np.linalg.inv(root)),
+            2 * np.log(np.abs(root.diagonal())).sum(),
+        )
+    if leave_out:
+        distances, own = _distances(sample.x, sample.means, scaling), (np.arange(n), sample.codes)
+        size, misfits = sample.counts[sample.codes], distances + sizes
+        grown, shrunk = size / (size - 1), (size - spent - 1) / (size - spent)
+        left = np.maximum(1 - grown * distances[own] / (size - spent), 1e-10)
+        misfits[own] = (
+            distances[own] * grown**2 * shrunk / left
+            + sizes[sample.codes]
+            + np.log(left)
+            - p * np.log(shrunk)
+        )
+        return _classified(
+            misfits / 2 - np.log(sample.prior), sample.rows, sample.groups, sample.levels
+        )
+    labels = [sample.names, [str(at + 1) for at in range(p)], sample.groups]
+    return _description(sample) | {
+        "scaling": make_array(scaling, labels),
+        "ldet": sizes,
+        "lev": Character(sample.levels),
+        "N": n,
+    }
+
+
+@builtin("lda", "qda", dispatch="generic")
+def discriminant(
+    ctx: Context,
+    x: Value,
+    grouping: Value,
+    dots: Dots = NO_DOTS,
+    prior: Value = MISSING,
+    tol: float = 1e-4,
+    method: Estimator = "moment",
+    CV: bool = False,
+    subset: Value = MISSING,
+    na_action: Value = MISSING,
+) -> Value:
+    """Linear (`lda`) or quadratic (`qda`) discriminant analysis.
+
+    x: a formula `group ~ measurements` followed by its data, or a matrix of measurements.
+    grouping: the group of each row of a matrix.
+    prior: the probability of each group; by default, its share of the rows.
+    CV: whether to classify each row by a fit to the others, instead of returning a model.
+
+    Example:
+        fit <- MASS::lda(Species ~ ., data = iris)
+        table(predict(fit)$class, iris$Species)
+    """
+    kind = ctx.function.name[:3]
+    if method in ("mve", "t"):
+        raise unsupported(f'method = "{method}"')
+    if subset is not MISSING:
+        x, grouping = (
+            call("[", call("as.matrix", x), subset, MISSING, drop=False),
+            call("[", grouping, subset),
+        )
+    if na_action is not MISSING:
+        grouping, x = call(
+            match_function(na_action, ctx.env),
+            make_frame({"g": grouping, "x": call("as.matrix", x)}),
+        ).data
+    if prior is MISSING and dots and not dots.names[0]:
+        prior = dots.values[0]
+    sample, spent = _sample(x, grouping, prior), int(method == "moment")
+    parts = _linear(sample, spent, tol, CV) if kind == "lda" else _quadratic(sample, spent, CV)
+    made_by = generic_call(ctx)
+    if is_data_frame(x) and "grouping" not in ctx.names:
+        names = ["" if name == "grouping" else name for name in made_by.names]
+        made_by = Call(made_by.function, made_by.args, names)
+    return parts | {"call": made_by} if CV else make_list(parts | {"call": made_by}, kind)
+
+
+@builtin("lda.formula", "qda.formula")
+def discriminant_formula(
+    ctx: Context,
+    formula: Value,
+    data: Value = MISSING,
+    dots: Dots = NO_DOTS,
+    subset: Promise | Missing = MISSING,
+    na_action: Value = MISSING,
+) -> Value:
+    """Discriminant analysis of `group ~ measurements`."""
+    frame = model_frame(formula, data, subset, na_action)
+    terms = get_attr(frame, "terms")
+    design = without_intercept(build_design(terms, frame))
+    fit = call(
+        f"MASS::{ctx.function.name[:3]}",
+        make_matrix(design.x, design.rows, design.names),
+        frame.data[0],
+        dots,
+    )
+    parts = fields(fit)
+    if not is_object(fit):
+        del parts["call"]
+    parts |= {"terms": terms, "call": generic_call(ctx), "contrasts": design.contrasts}
+    return without_nulls(parts | in_frame_order(frame), *explicit_class(fit))
+
+
+def _training_data(fit: Value, env: Environment) -> tuple[Value, Value]:
+    """The measurements and groups that a fit's call names."""
+    if (terms := field(fit, "terms")) is not None:
+        frame = frame_from_call(fit, terms, field(fit, "xlevels"))
+        return without_intercept(
+            build_design(terms, frame, field(fit, "contrasts"))
+        ).as_matrix(), frame.data[0]
+    made_by = field(fit, "call")
+    x, groups = (evaluate(expr, env) for expr in made_by.args[:2])
+    rows = (
+        evaluate(made_by.args[made_by.names.index("subset")], env)
+        if "subset" in made_by.names
+        else True
+    )
+    return call("[", call("as.matrix", x), rows, MISSING, drop=False), call("[", groups, rows)
+
+
+@builtin("predict.lda", "predict.qda")
+def predict_discriminant(
+    ctx: Context,
+    object: Value,
+    newdata: Value = MISSING,
+    prior: Value = MISSING,
+    dimen: int | Missing = MISSING,
+    method: Literal["plug-in", "predictive", "debiased", "looCV"] = "plug-in",
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Each row's most probable class and posterior probabilities; for `lda`, its scores too."""
+    parts = fields(object)
+    if method != "plug-in":
+        raise unsupported(f'method = "{method}"')
+    if newdata is MISSING:
+        newdata = _training_data(object, ctx.env)[0]
+    elif "terms" in parts:
+        newdata = without_intercept(new_design(object, newdata)[0]).as_matrix()
+    newdata = call(
+        "as.matrix", newdata if is_data_frame(newdata) or is_matrix(newdata) else call("t", newdata)
+    )
+    x, means, scaling = as_array(newdata), as_array(parts["means"]), as_array(parts["scaling"])
+    (rows, names), (groups, known) = dimnames_of(newdata), dimnames_of(parts["means"])
+    if x.shape[1] != means.shape[1]:
+        raise RError("wrong number of variables")
+    if names and known and names != known:
+        warn("variable names in 'newdata' do not match those in 'object'")
+    shares, levels = as_doubles(default(prior, parts["prior"])), as_strings(parts["lev"])
+    if (shares < 0).any() or round(shares.sum(), 5) != 1:
+        raise RError("invalid 'prior'")
+    if len(shares) != len(means):
+        raise RError("'prior' is of incorrect length")
+    if "ldet" in parts:
+        misfits = (_distances(x, means, scaling) + as_doubles(parts["ldet"])) / 2
+        return _classified(misfits - np.log(shares), rows, groups, levels)
+    scaling = scaling[:, : default(dimen, None)]
+    scores, centres = ((points - shares @ means) @ scaling for points in (x, means))
+    misfits = (centres**2).sum(1) / 2 - np.log(shares) - scores @ centres.T
+    axes = [f"LD{at + 1}" for at in range(scaling.shape[1])]
+    return _classified(misfits, rows, groups, levels) | {"x": make_matrix(scores, rows, axes)}
+
+
+@builtin("print.lda", "print.qda", visible=False)
+def print_discriminant(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Print a discriminant analysis."""
+    made_by = field(x, "call")
+    print_call(make_list({"call": Call(made_by.function, made_by.args, ("", *made_by.names[1:]))}))
+    shown = {"Prior probabilities of groups": field(x, "prior"), "Group means": field(x, "means")}
+    if len(squares := as_doubles(field(x, "svd")) ** 2):
+        shown["Coefficients of linear discriminants"] = field(x, "scaling")
+    if len(squares) > 1:
+        shown["Proportion of trace"] = call(
+            "round", make_named(squares / squares.sum(), dimnames_of(field(x, "scaling"))[1]), 4
+        )
+    for title, part in shown.items():
+        write(f"\n{title}:\n")
+        call("print", part, dots)
+    return x
+
+
+@builtin("coef.lda")
+def coef_lda(object: Value, dots: Dots = NO_DOTS) -> Value:
+    """The coefficients of the linear discriminants."""
+    return field(object, "scaling")
+
+
+@builtin("plot.lda", "pairs.lda", visible=False)
+def plot_lda(
+    ctx: Context,
+    x: Value,
+    dots: Dots = NO_DOTS,
+    cex: float = 0.7,
+    dimen: int | None = None,
+    abbrev: Value = False,
+    xlab: Value = "LD1",
+    ylab: Value = "LD2",
+) -> None:
+    """Draw the groups on the linear discriminants."""
+    data, groups = _training_data(x, ctx.env)
+    scaling = as_array(field(x, "scaling"))[:, :dimen]
+    scores = (as_array(data) - as_array(field(x, "means")).mean(0)) @ scaling
+    labels = call("as.character", groups)
+    labels = call("abbreviate", labels, abbrev) if abbrev else labels
+
+    def panel(x: Value, y: Value, dots: Dots = NO_DOTS) -> None:
+        forward("text", x, y, labels, dots, cex=cex)
+
+    if scores.shape[1] == 1:
+        forward("MASS::ldahist", scores[:, 0], groups, dots, xlab=xlab)
+    elif scores.shape[1] == 2 and ctx.function.name == "plot.lda":
+        forward("MASS::eqscplot", scores[:, 0], scores[:, 1], dots, xlab=xlab, ylab=ylab, type="n")
+        panel(scores[:, 0], scores[:, 1], dots)
+    else:
+        forward(
+            "pairs",
+            make_matrix(scores, None, [f"LD{at + 1}" for at in range(scores.shape[1])]),
+            dots,
+            panel=Builtin(panel),
+        )

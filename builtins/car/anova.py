@@ -1,0 +1,319 @@
+"""Type II and type III tests of a model's terms."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+
+from minir.runtime import Context, builtin, call, choose, message
+from minir.values import (
+    MISSING,
+    NA_REAL,
+    NO_DOTS,
+    Array,
+    Character,
+    Dots,
+    Missing,
+    RError,
+    Value,
+    as_array,
+    as_doubles,
+    as_float,
+    as_str,
+    as_strings,
+    dimnames_of,
+    field,
+    fields,
+    inherits,
+    make_list,
+    make_matrix,
+    make_named,
+    unsupported,
+    warn,
+)
+
+from ..graphics.forwarding import default
+from ..MASS.fitting import without_intercept
+from ..MASS.ordinal import deviance_with
+from ..stats.models.accessors import weight_array
+from ..stats.models.anova import response_text
+from ..stats.models.design import Design, design_of
+from ..stats.models.expansion import code_text
+from ..stats.models.frame import model_frame_of_fit, model_offset
+from ..stats.models.glm import problem_of
+from ..stats.models.lm import Fields
+from ..stats.models.multivariate_tests import multivariate_test
+from ..stats.models.scope import term_sets
+from ..stats.models.scoring import score
+from ..stats.models.tables import anova_table, chisq_tail, f_tail
+from ..stats.models.terms import term_labels, to_terms
+from .hypotheses import estimates_of, supplied_covariance, wald
+
+_Pairs = dict[str, tuple[list[int], list[int]]]
+"""For each term, the columns of a model without it, and of one with it."""
+
+
+def _comparisons(model: Value, design: Design, kind: str, with_intercept: bool) -> _Pairs:
+    """Type II leaves the terms that contain the tested one out of both models."""
+    terms = list(term_sets(model))
+    labels = dict(enumerate(term_labels(to_terms(model)), 1))
+    if kind == "III" and with_intercept and 0 in design.assign:
+        labels = {0: "(Intercept)"} | labels
+    pairs = {}
+    for number, label in labels.items():
+        relatives = {
+            at + 1 for at, other in enumerate(terms) if kind == "II" and terms[number - 1] < other
+        }
+        larger = [at for at, owner in enumerate(design.assign) if owner not in relatives]
+        pairs[label] = [at for at in larger if design.assign[at] != number], larger
+    return pairs
+
+
+def _f_table(squares: Array, df: Array, error: float, error_df: float) -> Fields:
+    ratios = np.append(squares / df / (error / error_df), NA_REAL)
+    df = np.append(df, error_df)
+    return {
+        "Sum Sq": np.append(squares, error),
+        "Df": df,
+        "F value": ratios,
+        "Pr(>F)": f_tail(ratios, df, error_df),
+    }
+
+
+def _products(model: Value, design: Design, pairs: _Pairs) -> tuple[list[Array], Array, Array]:
+    """Each term's sums of squares and products and degrees of freedom, and the residuals' sums."""
+    frame, roots = model_frame_of_fit(model), np.sqrt(weight_array(model))
+    y = (
+        as_array(frame.data[0]).reshape(len(roots), -1)
+        - as_doubles(default(model_offset(frame), 0.0))[:, None]
+    )
+    # Every model is fitted to the triangle of one decomposition, however long the data.
+    triangle = np.linalg.qr(np.column_stack((design.x, y)) * roots[:, None], "r")
+    x, y = np.hsplit(triangle, [design.x.shape[1]])
+
+    def residuals(columns: list[int]) -> tuple[Array, int]:
+        if not columns:
+            return y, 0
+        qr = call("qr", x[:, columns])
+        return as_array(call("qr.resid", qr, y)), field(qr, "rank")
+
+    products, df = [], []
+    for smaller, larger in pairs.values():
+        (before, low), (after, high) = residuals(smaller), residuals(larger)
+        products.append((before - after).T @ (before - after) + (0 if high > low else NA_REAL))
+        df.append(high - low)
+    left = residuals(list(range(x.shape[1])))[0]
+    return products, np.array(df, float), left.T @ left
+
+
+def _deviances(model: Value, design: Design, pairs: _Pairs) -> tuple[Array, Array]:
+    problem = problem_of(model) if inherits(model, "glm") else None
+
+    def fit(columns: list[int]) -> tuple[float, int]:
+        if len(columns) == len(design.names):
+            return field(model, "deviance"), field(model, "rank", len(columns))
+        if problem is None:
+            return deviance_with(model, columns), len(columns)
+        solution = score(design.x[:, columns], *problem)
+        return solution.deviance, solution.rank
+
+    changes, df = np.array(
+        [np.subtract(fit(smaller), fit(larger)) for smaller, larger in pairs.values()]
+    ).T
+    return np.where(df == 0, NA_REAL, changes), 0 - df
+
+
+def _wald_statistics(model: Value, covariance: Value, pairs: _Pairs) -> tuple[Array, Array]:
+    beta, matrix, _ = estimates_of(model, covariance)
+
+    def without(columns: list[int]) -> tuple[float, int]:
+        held = np.setdiff1d(np.flatnonzero(~np.isnan(beta)), columns)
+        return wald(beta[held], matrix[np.ix_(held, held)]), len(held)
+
+    statistics, df = np.array(
+        [np.subtract(without(smaller), without(larger)) for smaller, larger in pairs.values()]
+    ).T
+    return np.where(df == 0, NA_REAL, statistics), df
+
+
+@builtin("Anova", "Manova", dispatch="generic")
+def anova(
+    ctx: Context,
+    mod: Value,
+    dots: Dots = NO_DOTS,
+    type: Value = "II",
+    test_statistic: Value = None,
+    white_adjust: Value = False,
+    error: Value = None,
+    error_estimate: Literal["pearson", "dispersion", "deviance"] = "pearson",
+    singular_ok: bool | Missing = MISSING,
+) -> Value:
+    """Test each term after the others: all of them (type III), or those that don't contain it (II).
+
+    mod: a linear, generalised linear or ordinal model.
+    type: "II" or "III"; for type III, fit the model with contrasts such as `contr.sum`.
+    test.statistic: "LR", "Wald" or "F" for a generalised linear model.
+    white.adjust: "hc0" to "hc4" allows for errors of unequal variance.
+
+    Example:
+        car::Anova(lm(mpg ~ wt * factor(cyl), mtcars))
+    """
+
+    def given(name: str, value: Value) -> Value:
+        return next((own for short, own in dots.named().items() if name.startswith(short)), value)
+
+    unnamed = [value for name, value in dots.items() if not name]
+    if unnamed and inherits(mod, "glm"):
+        type = unnamed[0]
+    elif unnamed:
+        error = unnamed[0]
+    if error is not None and not inherits(error, "lm"):
+        raise RError("'error' must be a fitted model; name the type, as in type = 3")
+    if "idata" in dots.names or "imatrix" in dots.names or inherits(mod, "aovlist"):
+        raise unsupported("Anova() for repeated measures")
+    kind = {"2": "II", "3": "III"}.get(
+        chosen := choose(as_str(type), ("II", "III", "2", "3")), chosen
+    )
+    test, white_adjust = (
+        given("test.statistic", test_statistic),
+        given("white.adjust", white_adjust),
+    )
+    covariance, design = (
+        supplied_covariance(mod, given("vcov.", None), white_adjust),
+        design_of(mod),
+    )
+    design = without_intercept(design) if inherits(mod, "polr") else design
+    is_aliased = np.isnan(as_doubles(field(mod, "coefficients"))).any()
+    if is_aliased and not default(singular_ok, kind == "II"):
+        raise RError("there are aliased coefficients in the model")
+    if not term_labels(to_terms(mod)) and kind == "II":
+        warn("the model contains only an intercept: Type III test substituted")
+        kind = "III"
+    heading = [
+        f"Analysis of Deviance Table (Type {kind} tests)\n",
+        f"Response: {response_text(mod)}",
+    ]
+    if inherits(mod, "glm", "polr"):
+        test = choose(test, ("LR", "Wald", "F"))
+    by_deviance = inherits(mod, "glm", "polr") and test != "Wald"
+    pairs = _comparisons(mod, design, kind, not by_deviance)
+    source = mod if error is None else error
+    error_df = (
+        len(design.x) - len(design.names)
+        if inherits(mod, "rlm")
+        else as_float(call("df.residual", source))
+    )
+    if by_deviance:
+        changes, df = _deviances(mod, design, pairs)
+        dispersion = field(call("summary", source), "dispersion") if inherits(mod, "glm") else 1
+        if test == "LR":
+            return anova_table(
+                {
+                    "LR Chisq": changes / dispersion,
+                    "Df": df,
+                    "Pr(>Chisq)": chisq_tail(changes / dispersion, df),
+                },
+                list(pairs),
+                heading,
+            )
+        squares = (
+            dispersion * error_df
+            if error_estimate == "dispersion"
+            else (as_doubles(call("residuals", source, error_estimate)) ** 2).sum()
+        )
+        basis = {
+            "pearson": "Pearson residuals",
+            "dispersion": "estimated dispersion",
+            "deviance": "deviance",
+        }[error_estimate]
+        table = _f_table(changes, df, squares, error_df)
+        if kind == "III":
+            table = {name.replace("F value", "F values"): column for name, column in table.items()}
+        return anova_table(
+            table, [*pairs, "Residuals"], [*heading, f"Error estimate based on {basis} \n"]
+        )
+    if covariance is not None or inherits(mod, "glm", "rlm") or not inherits(mod, "lm"):
+        if covariance is not None:
+            message(
+                f"Coefficient covariances computed by {'hccm()' if white_adjust else code_text(dots.exprs[[name[:4] for name in dots.names].index('vcov')])}"
+            )
+        statistics, df = _wald_statistics(mod, covariance, pairs)
+        if test in ("Wald", "Chisq"):
+            return anova_table(
+                {"Df": df, "Chisq": statistics, "Pr(>Chisq)": chisq_tail(statistics, df)},
+                list(pairs),
+                heading,
+            )
+        table = _f_table(statistics, df, error_df, error_df)
+        return anova_table(
+            {"Df": table["Df"], "F": table["F value"], "Pr(>F)": table["Pr(>F)"]},
+            [*pairs, "Residuals"],
+            heading,
+        )
+    products, df, residual = _products(mod, design, pairs)
+    if inherits(mod, "mlm"):
+        names = dimnames_of(field(mod, "coefficients"))[1]
+        parts = {
+            "SSP": {
+                label: make_matrix(one, names, names)
+                for label, one in zip(pairs, products, strict=True)
+            },
+            "SSPE": make_matrix(residual, names, names),
+            "df": make_named(df, list(pairs)),
+            "error.df": error_df,
+            "terms": Character(list(pairs)),
+            "repeated": False,
+            "type": kind,
+        }
+        return make_list(
+            parts | {"test": choose(test, ("Pillai", "Wilks", "Hotelling-Lawley", "Roy"))},
+            "Anova.mlm",
+        )
+    if not error_df:
+        raise RError("residual df = 0")
+    if (rss := as_float(call("deviance", source))) < 2**-26:
+        raise RError("residual sum of squares is 0 (within rounding error)")
+    if is_aliased:
+        message(
+            "Note: model has aliased coefficients\n      sums of squares computed by model comparison"
+        )
+    return anova_table(
+        _f_table(np.ravel(products), df, rss, error_df),
+        [*pairs, "Residuals"],
+        [f"Anova Table (Type {kind} tests)\n", heading[1]],
+    )
+
+
+@builtin("print.Anova.mlm", visible=False)
+def print_multivariate(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Print a multivariate test of each term."""
+    parts, rows = fields(x), []
+    for products, df in zip(parts["SSP"].data, as_doubles(parts["df"]), strict=True):
+        roots = np.real(
+            np.linalg.eigvals(np.linalg.solve(as_array(parts["SSPE"]), as_array(products)))
+        )
+        rows.append([df, *multivariate_test(parts["test"], roots, df, parts["error.df"])])
+    columns = dict(
+        zip(
+            ("Df", "test stat", "approx F", "num Df", "den Df", "Pr(>F)"),
+            np.array(rows).T,
+            strict=True,
+        )
+    )
+    call(
+        "print",
+        anova_table(
+            columns,
+            as_strings(parts["terms"]),
+            [f"\nType {parts['type']} MANOVA Tests: {parts['test']} test statistic"],
+        ),
+        dots,
+    )
+    return x
+
+
+@builtin("summary.Anova.mlm")
+def summary_multivariate(object: Value, dots: Dots = NO_DOTS) -> Value:
+    """Not available: print the tests instead."""
+    raise unsupported("summary() of a multivariate Anova()")
