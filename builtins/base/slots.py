@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from minir.runtime.builtin import builtin
+from minir.runtime.calls import call
+from minir.runtime.dispatch import find_method
 from minir.runtime.promises import Promise
-from minir.values import RError, Value, as_str, class_of
+from minir.values import RError, Value, as_str, class_of, current, explicit_class
 
 from ..methods.instances import set_slot, slot
 from ..methods.registry import is_formal
@@ -14,6 +16,8 @@ from ..methods.registry import is_formal
 def at(object: Value, name: Promise) -> Value:
     """Take out a slot of an object of a formal class."""
     if not is_formal(object) and as_str(name.expr) != ".Data":
+        if method := find_method("@", explicit_class(object), current().calling_env):
+            return call(method[0], object, as_str(name.expr))
         raise RError(
             f'no applicable method for `@` applied to an object of class "{class_of(object)[0]}"'
         )

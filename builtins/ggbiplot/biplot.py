@@ -31,9 +31,9 @@ from ..ggplot2.building.tables import positions_by
 from ..ggplot2.layers import make_layer
 from ..ggplot2.plot import added, new_plot
 from ..grid.units import make_arrow, make_unit
-from ..scales.palettes import muted
 
 _ARROW_COLOUR = "#832424"
+_CIRCLE_COLOUR = "#7F2B00"
 
 
 def _decomposition(fit: Value) -> tuple[Value, Value, float]:
@@ -137,7 +137,8 @@ def ggbiplot(
             raise RError(f"`{name}` must have one value for each of the {len(scores)} observations")
     base = _layer("blank", {"xvar": scores[:, 0], "yvar": scores[:, 1]} | extras, "x=xvar y=yvar")
     titles = [
-        f"{'standardized ' * (obs_scale == 0)}PC{at + 1} ({100 * deviations[at] ** 2 / (deviations**2).sum():.1f}% explained var.)"
+        f"{'standardized ' * (obs_scale == 0)}PC{at + 1} "
+        f"({100 * deviations[at] ** 2 / (deviations**2).sum():.1f}% explained var.)"
         for at in chosen
     ]
     parts = [call("labs", x=titles[0], y=titles[1]), call("coord_equal")]
@@ -147,7 +148,7 @@ def ggbiplot(
                 "path",
                 {"xvar": radius * ring[:, 0], "yvar": radius * ring[:, 1]},
                 "",
-                colour=muted("white"),
+                colour=_CIRCLE_COLOUR,
                 linewidth=0.5,
                 alpha=1 / 3,
             )

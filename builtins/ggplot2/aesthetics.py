@@ -163,17 +163,14 @@ def stage_of(quosure: Value) -> str:
 def _plain(expr: Value) -> Value:
     """An expression as a title shows it."""
     expr = bare(expr)
-    if type(expr) is Symbol and (old := _OLD_STAT.fullmatch(expr.name)):
-        return Symbol(old[1])
+    if type(expr) is not Call:
+        old = _OLD_STAT.fullmatch(expr.name) if type(expr) is Symbol else None
+        return Symbol(old[1]) if old else expr
     if is_call(expr, "after_stat", "stat", "after_scale"):
         return _plain(expr.args[0])
     if is_call(expr, "$", "[[") and expr.args[0] is Symbol(".data"):
         return Symbol(as_str(expr.args[1]))
-    return (
-        Call(expr.function, [_plain(arg) for arg in expr.args], expr.names)
-        if type(expr) is Call
-        else expr
-    )
+    return Call(expr.function, [_plain(arg) for arg in expr.args], expr.names)
 
 
 def title_of(quosure: Value, aesthetic: str) -> str:

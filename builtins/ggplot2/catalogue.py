@@ -43,7 +43,7 @@ _TEXT: dict[str, Value] = {
     "fontface": 1.0,
     "lineheight": 1.2,
 }
-_ENDS = "lineend linejoin linemitre "
+_ENDS = "lineend linejoin "
 _PATH = _ENDS + "arrow arrow.fill "
 _NUDGE = "parse check_overlap nudge_x nudge_y size.unit "
 _OUTLIERS = " ".join(

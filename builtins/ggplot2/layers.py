@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from minir.runtime import Context, builtin, call, match_choice
 from minir.values import (
     MISSING,
@@ -10,7 +12,6 @@ from minir.values import (
     Dots,
     Environment,
     Function,
-    LazyDots,
     List,
     RError,
     Symbol,
@@ -27,6 +28,7 @@ from minir.values import (
     length_of,
     make_frame,
     make_list,
+    set_class,
     unsupported,
     warn,
 )
@@ -51,7 +53,7 @@ _RECIPES = {
     "geom_errorbarh": "errorbar identity identity",
     "geom_function": "function function identity",
     "geom_qq": "point qq identity",
-    "geom_qq_line": "path qq_line identity",
+    "geom_qq_line": "abline qq_line identity",
     "geom_bin_2d": "tile bin_2d identity",
     "geom_contour": "contour contour identity",
     "geom_density_2d": "contour density_2d identity",
@@ -78,6 +80,11 @@ _POSITIONS = {
     "jitterdodge": "jitter.width jitter.height dodge.width reverse seed",
     "nudge": "x y",
 }
+_LACKED = re.compile(
+    r"(whisker|staple|median|box|quantile|middle|border|text)\.\w+|quantiles|bounds|drop|outside|rule"
+    r"|interpolate|stackgroups|binpositions|origin|right|contour(_var)?|ncp|linemitre|layout"
+)
+"""Arguments that ggplot2 has and minir lacks. Other unknown ones get ggplot2's warning."""
 _RULES = {"abline": ("slope", "intercept"), "hline": ("yintercept",), "vline": ("xintercept",)}
 
 
@@ -100,12 +107,16 @@ def named_arguments(function: str, dots: Dots, names: str) -> dict[str, Value]:
     return given | dict(zip(free, unnamed, strict=False))
 
 
+def _adjustment(kind: str, given: dict[str, Value]) -> Value:
+    return make_list({"kind": kind} | given, f"Position{kind.title()}", "Position", "gg")
+
+
 def _position(given: Value) -> Value:
     if inherits(given, "Position"):
         return given
     if as_str(given, "position") not in _POSITIONS:
         raise unsupported(f'the position "{as_str(given)}"')
-    return make_list({"kind": as_str(given)}, "Position", "gg")
+    return _adjustment(as_str(given), {})
 
 
 @builtin(
@@ -121,9 +132,7 @@ def _position(given: Value) -> Value:
 def position_adjustment(ctx: Context, dots: Dots = NO_DOTS) -> Value:
     """How a layer moves marks that would overlap: stacked, side by side, or by random noise."""
     kind = ctx.generic.removeprefix("position_")
-    return make_list(
-        {"kind": kind} | named_arguments(ctx.generic, dots, _POSITIONS[kind]), "Position", "gg"
-    )
+    return _adjustment(kind, named_arguments(ctx.generic, dots, _POSITIONS[kind]))
 
 
 def checked_mapping(mapping: Value) -> Value:
@@ -131,6 +140,11 @@ def checked_mapping(mapping: Value) -> Value:
         piped = "\nDid you use `%>%` or `|>` instead of `+`?" * inherits(mapping, "ggplot")
         raise RError(f"`mapping` must be created by `aes()`.{piped}")
     return mapping
+
+
+def _classed(name: str, kind: str) -> Value:
+    """A name with ggplot2's class for it, such as "GeomPoint", by which graders know a layer."""
+    return set_class(name, kind + name.title().replace("_", ""), kind)
 
 
 def make_layer(function: str, mapping: Value, data: Value, given: dict[str, Value]) -> Value:
@@ -153,12 +167,12 @@ def make_layer(function: str, mapping: Value, data: Value, given: dict[str, Valu
     if name == "geom_jitter" and (
         amounts := {n: given.pop(n) for n in ("width", "height") if n in given}
     ):
-        moved = make_list({"kind": "jitter"} | amounts, "Position", "gg")
+        moved = _adjustment("jitter", amounts)
     if nudges := {axis: given.pop(f"nudge_{axis}") for axis in "xy" if f"nudge_{axis}" in given}:
-        moved = make_list({"kind": "nudge"} | nudges, "Position", "gg")
+        moved = _adjustment("nudge", nudges)
     if name == "geom_freqpoly" and stat == "bin":
         given.setdefault("pad", True)
-    if geom in _RULES:
+    if geom in _RULES and stat == "identity":
         given.setdefault("inherit.aes", False)
         rule = {name: given.pop(name) for name in _RULES[geom] if name in given}
         if rule or (geom == "abline" and not aesthetics):
@@ -171,8 +185,8 @@ def make_layer(function: str, mapping: Value, data: Value, given: dict[str, Valu
             if "size" in holder:
                 holder.setdefault("linewidth", holder.pop("size"))
     layer = {
-        "geom": geom,
-        "stat": stat,
+        "geom": _classed(geom, "Geom"),
+        "stat": _classed(stat, "Stat"),
         "position": moved,
         "mapping": make_mapping(aesthetics),
         "data": data
@@ -187,6 +201,8 @@ def make_layer(function: str, mapping: Value, data: Value, given: dict[str, Valu
     settable = {*takes, *GEOMS[geom].required.split(), "group", "x", "y", "xend", "yend"}
     known = f"{GEOMS[geom].parameters} {STATS[stat].parameters} na.rm orientation key_glyph".split()
     if unknown := [name for name in given if name not in settable and name not in known]:
+        if lacked := [name for name in unknown if _LACKED.fullmatch(name)]:
+            raise unsupported(f"the argument `{lacked[0]}` of `{function}()`")
         listed = " and ".join(f"`{name}`" for name in unknown)
         warn(f"Ignoring unknown parameters: {listed}")
     mappable = {
@@ -213,7 +229,8 @@ def fortified(data: Value) -> Value:
         return data
     if inherits(data, "uneval"):
         raise RError(
-            "`data` must be a <data.frame>, not a mapping.\nDid you accidentally pass `aes()` to the `data` argument?"
+            "`data` must be a <data.frame>, not a mapping.\nDid you accidentally pass "
+            "`aes()` to the `data` argument?"
         )
     if inherits(data, "lm"):
         columns = {
@@ -245,112 +262,6 @@ def _literal(columns: dict[str, Value]) -> tuple[Value, dict[str, Value]]:
         {name: call("rep", value, length_out=count) for name, value in columns.items()}
     )
     return frame, {name: quoted(Symbol(name), Environment(None)) for name in columns}
-
-
-@builtin(
-    "geom_point",
-    "geom_jitter",
-    "geom_count",
-    "geom_line",
-    "geom_path",
-    "geom_step",
-    "geom_segment",
-    "geom_curve",
-    "geom_abline",
-    "geom_hline",
-    "geom_vline",
-    "geom_rug",
-    "geom_bar",
-    "geom_col",
-    "geom_histogram",
-    "geom_freqpoly",
-    "geom_rect",
-    "geom_tile",
-    "geom_raster",
-    "geom_polygon",
-    "geom_ribbon",
-    "geom_area",
-    "geom_density",
-    "geom_smooth",
-    "geom_boxplot",
-    "geom_violin",
-    "geom_dotplot",
-    "geom_errorbar",
-    "geom_errorbarh",
-    "geom_linerange",
-    "geom_pointrange",
-    "geom_crossbar",
-    "geom_text",
-    "geom_label",
-    "geom_blank",
-    "geom_function",
-    "geom_qq",
-    "geom_qq_line",
-    "geom_bin_2d",
-    "geom_bin2d",
-    "geom_contour",
-    "geom_density_2d",
-    "geom_density2d",
-)
-def geom_layer(
-    ctx: Context,
-    mapping: Value = None,
-    data: Value = None,
-    stat: Value = None,
-    position: Value = None,
-    dots: Dots = NO_DOTS,
-) -> Value:
-    """A layer of marks to add to a ggplot: points, lines, bars, boxes or text.
-
-    mapping: aesthetics from `aes()`, besides the plot's own.
-    data: a data frame to use in place of the plot's.
-    stat: what to compute from the data first, such as "count", "bin" or "identity".
-    position: how overlapping marks move: "stack", "fill", "dodge", "jitter" or "identity".
-    ...: fixed aesthetics such as `colour = "red"`, and settings such as `binwidth` or `method`.
-
-    Example:
-        library(ggplot2)
-        ggplot(mtcars, aes(wt, mpg)) + geom_point(colour = "navy") + geom_line()
-    """
-    return make_layer(
-        ctx.generic, mapping, data, dots.named() | {"stat": stat, "position": position}
-    )
-
-
-@builtin(
-    "stat_identity",
-    "stat_unique",
-    "stat_count",
-    "stat_sum",
-    "stat_bin",
-    "stat_bin_2d",
-    "stat_bin2d",
-    "stat_density",
-    "stat_ydensity",
-    "stat_density_2d",
-    "stat_density2d",
-    "stat_contour",
-    "stat_boxplot",
-    "stat_ecdf",
-    "stat_qq",
-    "stat_qq_line",
-    "stat_smooth",
-    "stat_summary",
-    "stat_function",
-    "stat_ellipse",
-)
-def stat_layer(
-    ctx: Context,
-    mapping: Value = None,
-    data: Value = None,
-    geom: Value = None,
-    position: Value = None,
-    dots: Dots = NO_DOTS,
-) -> Value:
-    """A layer of a ggplot that shows a statistic of the data, such as counts or a fitted curve."""
-    return make_layer(
-        ctx.generic, mapping, data, dots.named() | {"geom": geom, "position": position}
-    )
 
 
 @builtin("layer")
@@ -402,53 +313,3 @@ def expand_limits(dots: Dots = NO_DOTS) -> Value:
     """Make a plot's scales reach given values, as in `expand_limits(y = 0)`."""
     data, mapping = _literal(dots.named())
     return make_layer("geom_blank", make_mapping(mapping), data, {"inherit.aes": False})
-
-
-@builtin(
-    "geom_hex",
-    "stat_bin_hex",
-    "stat_binhex",
-    "geom_sf",
-    "geom_map",
-    "geom_quantile",
-    "stat_quantile",
-    "geom_spoke",
-    "geom_contour_filled",
-    "geom_density_2d_filled",
-    "geom_density2d_filled",
-    "stat_summary_bin",
-    "stat_summary_2d",
-    "stat_summary_hex",
-    "annotation_custom",
-    "annotation_logticks",
-    "annotation_raster",
-    "coord_map",
-    "coord_sf",
-    "coord_radial",
-    "map_data",
-    "borders",
-    "ggproto",
-    "ggplotGrob",
-    "stage",
-    "label_bquote",
-    "guide_bins",
-    "guide_coloursteps",
-    "guide_colorsteps",
-    "scale_x_binned",
-    "scale_y_binned",
-    "scale_x_time",
-    "scale_y_time",
-    "scale_colour_steps",
-    "scale_color_steps",
-    "scale_fill_steps",
-    "scale_colour_binned",
-    "scale_color_binned",
-    "scale_fill_binned",
-    "scale_colour_viridis_b",
-    "scale_color_viridis_b",
-    "scale_fill_viridis_b",
-    "scale_fill_fermenter",
-)
-def lacking(ctx: Context, dots: LazyDots = NO_DOTS) -> None:
-    """A part of ggplot2 that minir lacks: it says so."""
-    raise unsupported(f"`{ctx.generic}()`")

@@ -89,8 +89,8 @@ def print_part(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Name a part of a ggplot."""
     if inherits(x, "Layer"):
         write_lines(
-            f"geom_{field(x, 'geom')}",
-            f"stat_{field(x, 'stat')}",
+            f"geom_{as_str(field(x, 'geom'))}",
+            f"stat_{as_str(field(x, 'stat'))}",
             f"position_{field(field(x, 'position'), 'kind')}",
         )
     else:
@@ -127,7 +127,7 @@ def ggsave(
 
     Example:
         library(ggplot2)
-        ggsave(tempfile(fileext = ".pdf"), ggplot(cars, aes(speed)) + geom_bar(), width = 4, height = 3)
+        ggsave(tempfile(fileext = ".pdf"), qplot(speed, data = cars), width = 4, height = 3)
     """
     plot = last_plot() if plot is None else plot
     if not inherits(plot, "ggplot", "gtable"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime import Context, builtin, message
+from minir.runtime import Context, builtin, call, message, write_lines
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -20,10 +20,12 @@ from minir.values import (
     fields,
     inherits,
     is_object,
+    length_of,
     make_list,
+    row_count,
 )
 
-from .aesthetics import make_mapping, standardised
+from .aesthetics import make_mapping, standardised, title_of
 from .layers import checked_mapping, fortified
 from .themes import make_theme, merge_themes
 
@@ -39,7 +41,7 @@ def _remembered(parts: dict[str, Value]) -> Value:
     return plot
 
 
-@builtin("ggplot", dispatch="generic")
+@builtin("ggplot")
 def new_plot(data: Value = None, mapping: Value = None, dots: Dots = NO_DOTS) -> Value:
     """Start a plot, to which `+` adds layers, scales, facets and themes.
 
@@ -81,7 +83,8 @@ def added(plot: Value, *additions: Value) -> Value:
             ]
             if len(kept) < len(parts["scales"]):
                 message(
-                    f"Scale for {taken[0]} is already present.\nAdding another scale for {taken[0]}, which will replace the existing scale.\n"
+                    f"Scale for {taken[0]} is already present.\nAdding another scale for "
+                    f"{taken[0]}, which will replace the existing scale.\n"
                 )
             parts["scales"] = List([*kept, new])
         elif slot := next(
@@ -118,7 +121,8 @@ def added(plot: Value, *additions: Value) -> Value:
             parts = fields(added(make_list(parts), *new.data))
         elif isinstance(new, Function):
             raise RError(
-                "Can't add a function to a <ggplot> object.\nDid you forget to add parentheses, as in `geom_point()`?"
+                "Can't add a function to a <ggplot> object.\nDid you forget to add "
+                "parentheses, as in `geom_point()`?"
             )
         elif new is not None:
             raise RError(f"Can't add an object of class <{class_of(new)[0]}> to a <ggplot> object.")
@@ -136,7 +140,8 @@ def add_to_plot(e1: Value, e2: Value = MISSING) -> Value:
         return merge_themes(e1, e2)
     if not inherits(e1, "ggplot"):
         raise RError(
-            "Cannot add <ggproto> objects together.\nDid you forget to add this object to a <ggplot> object?"
+            "Cannot add <ggproto> objects together.\nDid you forget to add this object to "
+            "a <ggplot> object?"
         )
     return added(e1, e2)
 
@@ -177,7 +182,15 @@ def axis_title(ctx: Context, label: Value) -> Value:
 
 @builtin("ggtitle")
 def ggtitle(label: Value, subtitle: Value = None) -> Value:
-    """Set the title of a ggplot."""
+    """Set the title of a ggplot.
+
+    label: the title.
+    subtitle: a smaller line under it.
+
+    Example:
+        library(ggplot2)
+        ggplot(cars, aes(speed, dist)) + geom_point() + ggtitle("Stopping distances")
+    """
     return labs(
         Dots([label], ["title"])
         if subtitle is None
@@ -195,6 +208,28 @@ def last_plot() -> Value:
 def is_ggplot(x: Value) -> bool:
     """Whether a value is a ggplot."""
     return inherits(x, "ggplot")
+
+
+@builtin("@.ggplot")
+def plot_part(object: Value, name: str) -> Value:
+    """A part of a ggplot, such as its `data` or `layers`."""
+    return field(object, name)
+
+
+@builtin("summary.ggplot", visible=False)
+def summarise_plot(object: Value, dots: Dots = NO_DOTS) -> Value:
+    """List a ggplot's columns, mapping and layers."""
+    data, mapping = field(object, "data"), fields(field(object, "mapping"))
+    if data is not None:
+        write_lines(f"data: {', '.join(fields(data))} [{row_count(data)}x{length_of(data)}]")
+    write_lines(
+        "mapping:  "
+        + ", ".join(f"{name} = ~{title_of(expr, name)}" for name, expr in mapping.items())
+    )
+    for layer in field(object, "layers").data:
+        write_lines("-" * 35)
+        call("print", layer)
+    return object
 
 
 @builtin("autoplot", dispatch="generic")

@@ -28,7 +28,11 @@ from ..scales.transforms import find_transform
 from .aesthetics import standard_name, standardised
 from .layers import named_arguments
 
-_SHARED = "name breaks labels limits expand minor_breaks n.breaks oob na.value transform trans guide position drop na.translate aesthetics sec.axis date_breaks date_labels date_minor_breaks timezone"
+_SHARED = (
+    "name breaks labels limits expand minor_breaks n.breaks oob na.value transform trans guide "
+    "position drop na.translate aesthetics sec.axis date_breaks date_labels date_minor_breaks "
+    "timezone"
+)
 _VIRIDIS = "alpha begin end direction option"
 PALETTE_ARGUMENTS = {
     "hue": "h c l h.start direction",
@@ -257,9 +261,15 @@ def sec_axis(ctx: Context, dots: Dots = NO_DOTS) -> Value:
 
 
 _GUIDES = {
-    "legend": "title position direction override.aes nrow ncol reverse order byrow title.position title.hjust label.position keywidth keyheight",
-    "colourbar": "title position direction reverse order barwidth barheight title.position title.hjust ticks nbin",
-    "axis": "title check.overlap angle n.dodge",
+    "legend": (
+        "title position direction override.aes nrow ncol reverse order byrow title.position "
+        "title.hjust label.position keywidth keyheight"
+    ),
+    "colourbar": (
+        "title position direction reverse order barwidth barheight title.position title.hjust "
+        "ticks nbin"
+    ),
+    "axis": "title angle n.dodge",
     "none": "title",
 }
 

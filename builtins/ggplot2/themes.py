@@ -39,12 +39,19 @@ _ROOTS = {
     "text": "title axis.text legend.text strip.text",
     "title": "axis.title legend.title plot.title plot.subtitle plot.caption plot.tag",
     "line": "axis.line axis.ticks panel.grid",
-    "rect": "legend.background legend.box.background panel.background panel.border plot.background strip.background",
+    "rect": (
+        "legend.background legend.box.background panel.background panel.border plot.background "
+        "strip.background"
+    ),
     "panel.background": "legend.key",
     "legend.key.size": "legend.key.width legend.key.height",
     "panel.grid": "panel.grid.major panel.grid.minor",
 }
-_BY_AXIS = "axis.text axis.title axis.line axis.ticks axis.ticks.length panel.grid.major panel.grid.minor panel.spacing strip.text strip.background legend.spacing legend.key.spacing"
+_BY_AXIS = (
+    "axis.text axis.title axis.line axis.ticks axis.ticks.length panel.grid.major "
+    "panel.grid.minor panel.spacing strip.text strip.background legend.spacing "
+    "legend.key.spacing"
+)
 _PARENTS = {child: parent for parent, children in _ROOTS.items() for child in children.split()}
 _PARENTS |= {f"{name}.{axis}": name for name in _BY_AXIS.split() for axis in "xy"}
 _PARENTS |= {
@@ -52,7 +59,12 @@ _PARENTS |= {
     for name in ("axis.text", "axis.title", "axis.line", "axis.ticks", "strip.text")
     for side in ("x.bottom", "x.top", "y.left", "y.right")
 }
-_SETTINGS = "aspect.ratio plot.margin plot.title.position plot.caption.position plot.tag.position strip.placement legend.position legend.position.inside legend.direction legend.justification legend.box legend.box.just legend.box.spacing legend.margin legend.box.margin legend.title.position legend.text.position legend.byrow legend.title.align legend.text.align"
+_SETTINGS = (
+    "aspect.ratio plot.margin plot.title.position plot.caption.position plot.tag.position "
+    "strip.placement legend.position legend.position.inside legend.direction "
+    "legend.justification legend.box legend.box.just legend.box.spacing legend.margin "
+    "legend.box.margin legend.title.position legend.text.position legend.byrow"
+)
 _NAMES = {*_PARENTS, *_PARENTS.values(), *_SETTINGS.split()}
 
 
@@ -110,7 +122,8 @@ def partial_theme(dots: Dots = NO_DOTS, complete: bool = False) -> Value:
     for name, value in given.items():
         if name not in _NAMES:
             warn(
-                f"The `{name}` theme element is not defined in minir's element hierarchy.{suggestion(name, sorted(_NAMES))}"
+                f"The `{name}` theme element is not defined in minir's element "
+                f"hierarchy.{suggestion(name, sorted(_NAMES))}"
             )
         root = name
         while root in _PARENTS:
@@ -161,6 +174,7 @@ def _grey(size: float, family: str, line: float, rect: float) -> dict[str, Value
             lineheight=0.9,
             margin=make_margin(),
         ),
+        "geom": make_list({"size": size, "linewidth": line}),
         "axis.line": _BLANK,
         "axis.text": _text(size=rel(0.8), colour="#4D4D4D"),
         "axis.text.x": _text(margin=make_margin(t=0.4 * half), vjust=1.0),
@@ -188,7 +202,7 @@ def _grey(size: float, family: str, line: float, rect: float) -> dict[str, Value
         "panel.grid.minor": _line(linewidth=rel(0.5)),
         "panel.spacing": make_unit(half, "pt"),
         "strip.background": _rect(fill="#D9D9D9", colour=NA),
-        "strip.text": _text(colour="#1A1A1A", size=rel(0.8), margin=make_margin(*[0.8 * half] * 4)),
+        "strip.text": _text(colour="#1A1A1A", size=rel(0.8), margin=make_unit(0.8 * half, "pt")),
         "strip.text.y": _text(angle=-90.0),
         "plot.background": _rect(colour="white"),
         "plot.title": _text(size=rel(1.2), hjust=0.0, vjust=1.0, margin=make_margin(b=half)),

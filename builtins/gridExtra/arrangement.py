@@ -10,7 +10,6 @@ from minir.graphics import Clip, Font, Item
 from minir.runtime import builtin, call
 from minir.values import (
     NO_DOTS,
-    Array,
     Dots,
     List,
     RError,
@@ -73,9 +72,9 @@ def arrange_grob(
     )
 
 
-def _edges(sizes: Value, count: int, start: float, end: float) -> Array:
+def _edges(sizes: Value, count: int, start: float, end: float) -> list[float]:
     shares = np.ones(count) if sizes is None else recycle(as_doubles(sizes), count)
-    return start + (end - start) * np.concatenate([[0], shares.cumsum()]) / shares.sum()
+    return (start + (end - start) * np.concatenate([[0], shares.cumsum()]) / shares.sum()).tolist()
 
 
 def arrangement_items(table: Value, area: Clip) -> list[Item]:
@@ -130,6 +129,6 @@ def grid_arrange(dots: Dots = NO_DOTS) -> Value:
     Example:
         library(ggplot2)
         library(gridExtra)
-        grid.arrange(ggplot(cars, aes(speed)) + geom_bar(), ggplot(cars, aes(dist)) + geom_bar(), ncol = 2)
+        grid.arrange(qplot(speed, data = cars), qplot(dist, data = cars), ncol = 2)
     """
     return draw_arrangement(call("gridExtra::arrangeGrob", dots))

@@ -37,12 +37,12 @@ _COMMON: dict[str, Value] = {
     "scale_cut": None,
 }
 _STYLES: dict[str, dict[str, Value]] = {
-    "number": {},
+    "number": {"big.mark": " "},
     "comma": {"big.mark": ","},
-    "percent": {"scale": 100.0, "suffix": "%"},
+    "percent": {"scale": 100.0, "suffix": "%", "big.mark": " "},
     "dollar": {"big.mark": ",", "prefix": "$"},
     "currency": {"big.mark": ",", "prefix": "$"},
-    "unit": {"unit": "m", "sep": " "},
+    "unit": {"unit": "m", "sep": " ", "big.mark": " "},
 }
 
 

@@ -31,8 +31,12 @@ from ..grDevices.colors import color_codes
 _VIRIDIS = dict(
     zip("ABCDEH", ("magma", "inferno", "plasma", "viridis", "cividis", "turbo"), strict=True)
 )
+_D65 = np.array([0.95047, 1, 1.08883])
 _BREWER = {
-    "seq": "Blues BuGn BuPu GnBu Greens Greys Oranges OrRd PuBu PuBuGn PuRd Purples RdPu Reds YlGn YlGnBu YlOrBr YlOrRd",
+    "seq": (
+        "Blues BuGn BuPu GnBu Greens Greys Oranges OrRd PuBu PuBuGn PuRd Purples RdPu Reds "
+        "YlGn YlGnBu YlOrBr YlOrRd"
+    ),
     "div": "BrBG PiYG PRGn PuOr RdBu RdGy RdYlBu RdYlGn Spectral",
     "qual": "Accent Dark2 Paired Pastel1 Pastel2 Set1 Set2 Set3",
 }
@@ -150,5 +154,11 @@ def translucent(codes: Array, opacity: Array) -> Array:
 def muted(colour: Value, l: float = 30.0, c: float = 70.0) -> Value:
     """Colours of the same hues, darker and greyer."""
     levels = as_array(call("col2rgb", colour)).T / 255
-    _, u, v = as_array(call("convertColor", levels, "sRGB", "Luv")).T
+    lightness, a, b = as_array(call("convertColor", levels, "sRGB", "Lab")).T
+    x, y, z = _D65[:, None] * ((lightness + 16) / 116 + np.array([a / 500, 0 * a, -b / 200])) ** 3
+    white = _D65 @ [1, 15, 3]
+    u, v = (
+        4 * (x / (x + 15 * y + 3 * z) - _D65[0] / white),
+        9 * (y / (x + 15 * y + 3 * z) - 1 / white),
+    )
     return call("hcl", np.degrees(np.arctan2(v, u)) % 360, c, l)

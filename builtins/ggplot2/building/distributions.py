@@ -80,6 +80,8 @@ def bin_edges(limits: Array, params: Settings) -> Array:
         else:
             width = (high - low) / (bins - 1)
             start = boundary if math.isnan(centre) else centre - width / 2
+            if math.isnan(start):
+                boundary = low - width / 2
             if (abs(limits % width - start % width) < 1e-12).any():
                 width = (high - low) / bins
     if not width > 0:
@@ -90,7 +92,8 @@ def bin_edges(limits: Array, params: Settings) -> Array:
     count = math.floor((high + (1 - 1e-8) * width - origin) / width + 1e-10)
     if count > 1e6:
         raise RError(
-            "The number of histogram bins must be less than 1,000,000.\nDid you make `binwidth` too small?"
+            "The number of histogram bins must be less than 1,000,000.\nDid you make "
+            "`binwidth` too small?"
         )
     return origin + width * np.arange(max(count, 1) + 1)
 
@@ -267,7 +270,7 @@ def box_statistics(data: Table, task: Task) -> Table:
 
 def cumulative_shares(data: Table, task: Task) -> Table:
     x = (
-        np.linspace(*finite_range(data["x"]), int(task.params.number("n")))
+        np.linspace(data["x"].min(), data["x"].max(), int(task.params.number("n")))
         if "n" in task.params
         else as_doubles(call("unique", data["x"]))
     )
@@ -276,7 +279,7 @@ def cumulative_shares(data: Table, task: Task) -> Table:
     order = np.argsort(data["x"])
     totals = np.concatenate([[0], _weights(data)[order].cumsum()])
     shares = totals[np.searchsorted(data["x"][order], x, "right")] / totals[-1]
-    return tabled(y=shares, x=x, ecdf=shares)
+    return tabled(x=x, y=shares, ecdf=shares)
 
 
 def call_listed(function: Value, first: Any, others: Value) -> Value:
@@ -302,4 +305,7 @@ def quantile_line(data: Table, task: Task) -> Table:
     shares = task.params.numbers("line.p", 0.25, 0.75)
     x, y = _theoretical(shares, task.params), as_doubles(call("quantile", data["sample"], shares))
     ends = finite_range(quantile_pairs(data, task)["theoretical"])
-    return tabled(x=ends, y=y[0] + (ends - x[0]) * (y[1] - y[0]) / (x[1] - x[0]))
+    slope = (y[1] - y[0]) / (x[1] - x[0])
+    return tabled(
+        x=ends, y=y[0] + (ends - x[0]) * slope, slope=slope, intercept=y[0] - slope * x[0]
+    )

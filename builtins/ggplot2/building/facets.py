@@ -135,7 +135,8 @@ class Facets:
         rows, columns = rows or -(-count // columns), columns or -(-count // rows)
         if rows * columns < count:
             raise RError(
-                f"Need {count} panels, but together `nrow` and `ncol` only provide {rows * columns}."
+                f"Need {count} panels, but together `nrow` and `ncol` only provide "
+                f"{rows * columns}."
             )
         places = [
             (at % rows, at // rows) if downwards else divmod(at, columns) for at in range(count)

@@ -57,7 +57,7 @@ def _spline_terms(knots: Array, x: Array) -> tuple[Array, Array]:
         + (np.diag(gaps, 1) + np.diag(gaps, -1)) / 6
     )
     sizes, directions = np.linalg.eigh(bends.T @ overlap @ bends)
-    sizes[:2] = sizes[2] * np.array([0.01, 0.1])
+    sizes[:2] = sizes[2] * np.array([0.1, 0.1])
     return spline(inside) + (x - inside)[:, None] * spline(
         inside, 1
     ), directions * sizes @ directions.T
@@ -65,7 +65,7 @@ def _spline_terms(knots: Array, x: Array) -> tuple[Array, Array]:
 
 def _penalised_spline(data: Table, at: Array) -> tuple[Array, Array]:
     """The fit and standard errors of `y ~ s(x, bs = "cs")` by REML (Wood 2017, 5.3 and 6.2)."""
-    from scipy.linalg import block_diag, null_space
+    from scipy.linalg import null_space
     from scipy.optimize import minimize_scalar
 
     distinct, count = np.unique(data["x"]), len(data["x"])
@@ -79,7 +79,7 @@ def _penalised_spline(data: Table, at: Array) -> tuple[Array, Array]:
     root = np.sqrt(data.get("weight", np.ones(count)))
     known, y = design[:count] * root[:, None], (data["y"] - data["y"].mean()) * root
     gram, moments = known.T @ known, known.T @ y
-    penalty = block_diag(0, centred.T @ penalty @ centred)
+    penalty = np.pad(centred.T @ penalty @ centred, (1, 0))
     penalty *= np.trace(gram) / np.trace(penalty)
 
     def criterion(log_weight: float) -> float:

@@ -38,6 +38,7 @@ from ...grDevices.styles import labels_of
 from ..aesthetics import bare, in_columns, quoted, stage_of, title_of
 from ..catalogue import GEOMS, SCALED, STATS, family_of
 from ..layers import fortified, make_layer
+from ..themes import Look
 from .distributions import Task
 from .facets import Facets, Panel
 from .positions import adjusted, with_extents
@@ -66,12 +67,22 @@ _EITHER_WAY = ("bar", "col", "boxplot", "violin", *_RANGED)
 
 
 class BuiltLayer:
-    def __init__(self, layer: Value, plot: Settings) -> None:
+    def __init__(self, layer: Value, plot: Settings, look: Look) -> None:
         given = settings_of(layer)
         self.geom, self.stat, self.function = map(given.text, ("geom", "stat", "constructor"))
         self.params, self.position = settings_of(given["params"]), settings_of(given["position"])
         self.fixed = fields(given["aes_params"])
         self.show_legend = given["show.legend"]
+        base = settings_of(look.setting("geom"))
+        factors = {
+            "size": base.number("size") / 11,
+            "linewidth": base.number("linewidth") / 0.5,
+            "stroke": base.number("linewidth") / 0.5,
+        }
+        self.defaults = {
+            name: value * factors[name] if name in factors else value
+            for name, value in GEOMS[self.geom].defaults.items()
+        }
         mapping = fields(plot["mapping"]) if given.flag("inherit.aes") else {}
         if "size" in mapping and self.geom in ("line", "path") and "linewidth" not in mapping:
             mapping["linewidth"] = mapping["size"]
@@ -125,7 +136,7 @@ class BuiltLayer:
         count = height_of(table)
         table = table | {
             name: as_column(value).repeat(count)
-            for name, value in GEOMS[self.geom].defaults.items()
+            for name, value in self.defaults.items()
             if name not in table
         }
         columns = (
@@ -143,7 +154,8 @@ class BuiltLayer:
 def _check_length(name: str, length: int, count: int) -> None:
     if length not in (1, count):
         raise RError(
-            f"Aesthetics must be either length 1 or the same as the data ({count}).\nFix the following mappings: `{name}`."
+            f"Aesthetics must be either length 1 or the same as the data ({count}).\nFix "
+            f"the following mappings: `{name}`."
         )
 
 
@@ -158,9 +170,9 @@ class BuiltPlot:
         if not inherits(plot, "ggplot"):
             raise RError("`plot` must be a ggplot.")
         self.given = given = settings_of(plot)
-        self.coordinates = settings_of(given["coordinates"])
+        self.coordinates, self.look = settings_of(given["coordinates"]), Look(given["theme"])
         self.layers = [
-            BuiltLayer(layer, given)
+            BuiltLayer(layer, given, self.look)
             for layer in given["layers"].data or [make_layer("geom_blank", None, None, {})]
         ]
         self.scales = {
@@ -224,7 +236,8 @@ class BuiltPlot:
             return objects(labels_of(value))
         if not is_atomic(value):
             raise RError(
-                f"The `{name}` aesthetic must be a vector, not an object of class <{class_of(value)[0]}>."
+                f"The `{name}` aesthetic must be a vector, not an object of class "
+                f"<{class_of(value)[0]}>."
             )
         if family not in ("x", "y", *SCALED) or (inherits(value, "AsIs") and family in SCALED):
             layer.unscaled.add(name)

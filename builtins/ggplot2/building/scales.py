@@ -10,7 +10,6 @@ import numpy as np
 from minir.runtime import call
 from minir.values import (
     MISSING,
-    NA,
     NA_REAL,
     Array,
     Character,
@@ -23,10 +22,12 @@ from minir.values import (
     box,
     get_attr,
     inherits,
-    is_atomic,
     is_call,
+    is_character,
     is_factor,
+    is_numeric,
     is_object,
+    keep_attrs,
     length_of,
     levels_of,
     names_of,
@@ -39,43 +40,18 @@ from minir.values import (
 
 from ...base.ordering import sorted_strings
 from ...grDevices.styles import labels_of
-from ...scales.bounds import finite_range, fractions
+from ...scales.bounds import finite_range
 from ...scales.breaks import extended_breaks, logarithmic_breaks, spaced_breaks
-from ...scales.palettes import gradient
 from ...scales.transforms import find_transform
-from ..scale_functions import PALETTE_ARGUMENTS, make_scale
-from .tables import absent, as_column, as_function, is_categorical, objects, settings_of
-
-_SHAPES = {True: (16, 17, 15, 3, 7, 8), False: (1, 2, 0, 3, 7, 8)}
-_LINE_TYPES = [
-    "solid",
-    "22",
-    "42",
-    "44",
-    "13",
-    "1343",
-    "73",
-    "2262",
-    "12223242",
-    "F282",
-    "F4448444",
-    "224282F2",
-    "F1",
-]
-_RANGES = {"size": (1, 6), "linewidth": (1, 6), "alpha": (0.1, 1)}
+from ..scale_functions import make_scale
+from .palettes import RANGES, Palette
+from .tables import absent, as_function, is_categorical, objects, settings_of
 
 
 class Ticks(NamedTuple):
     values: Array
     """Transformed numbers, or categories."""
     labels: list[Any]
-
-
-def _padded(values: Array, count: int) -> Array:
-    """Values cut to a length, or filled to it with missing ones."""
-    return np.concatenate([values, np.full(count, None if values.dtype == object else NA_REAL)])[
-        :count
-    ]
 
 
 class Scale:
@@ -86,6 +62,7 @@ class Scale:
         self.is_discrete = self.kind == "discrete"
         self.is_position = aesthetic in ("x", "y")
         self.transform = find_transform(self.given.get("transform"))
+        self.palette = Palette(aesthetic, self.given, self.transform)
         self.zone = self.given.get("timezone")
         self.order: list[str] = []
         """Every category met, in the order in which they are shown."""
@@ -186,12 +163,12 @@ class Scale:
                 return self._looked_up(column, np.arange(1.0, len(self.categories()) + 1), NA_REAL)
             return column if self.is_discrete else self._bounded(column)
         if self.is_discrete:
-            values = self._discrete_palette(
+            values = self.palette.discrete(
                 [level for level in self.categories() if level is not None]
             )
         else:
-            values = self._continuous_palette(self._bounded(column))
-        missing = self._missing(values)
+            values = self.palette.continuous(self._bounded(column), self.limits())
+        missing = self.palette.missing(values)
         if self.is_discrete:
             known = np.array([level is not None for level in self.categories()], bool)
             each = np.full(len(known), missing, values.dtype)
@@ -199,102 +176,10 @@ class Scale:
             return self._looked_up(column, each, missing)
         return np.where(absent(values), missing, values)
 
-    def _missing(self, like: Array) -> Any:
-        is_grey = (
-            self.aesthetic in ("colour", "fill")
-            and self.given.flag("na.translate", True)
-            and self.given.text("colouring") not in ("brewer", "viridis_d")
-        )
-        value = self.given.get("na.value", "grey50" if is_grey else NA)
-        return as_strings(value)[0] if like.dtype == object else as_doubles(value)[0]
-
-    def _palette_function(self, name: str, **defaults: Value) -> Value:
-        arguments = self.given.pick(
-            *set(PALETTE_ARGUMENTS[self.given.text("colouring")].split()) - {"values", "space"}
-        )
-        return call(f"scales::{name}_pal", **(defaults | arguments))
-
-    def _discrete_palette(self, levels: list[str]) -> Array:
-        count, palette = len(levels), self.given.text("colouring")
-        if palette == "manual":
-            given = self.given["values"]
-            values = as_column(call("unlist", given))
-            breaks = self.given.get("breaks")
-            names = names_of(given) or (as_strings(breaks) if is_atomic(breaks) else None)
-            if names:
-                by_name = dict(zip(names, values, strict=False))
-                return np.array(
-                    [by_name.get(level, self._missing(values)) for level in levels], values.dtype
-                )
-            if len(values) < count:
-                raise RError(
-                    f"Insufficient values in manual scale. {count} needed but only {len(values)} provided."
-                )
-            return values[:count]
-        if palette == "shape":
-            if count > 6:
-                warn(
-                    f"The shape palette can deal with a maximum of 6 discrete values because more than 6 becomes difficult to discriminate\nyou have requested {count} values. Consider specifying shapes manually if you need that many of them.",
-                    None,
-                )
-            return _padded(np.array(_SHAPES[self.given.flag("solid", True)], float), count)
-        if palette == "linetype":
-            return _padded(objects(_LINE_TYPES), count)
-        if palette == "range":
-            low, high = self.given.numbers(
-                "range", *((0.1, 1) if self.aesthetic == "alpha" else (2, 6))
-            )
-            return (
-                np.sqrt(np.linspace(low**2, high**2, count))
-                if self.aesthetic == "size"
-                else np.linspace(low, high, count)
-            )
-        return objects(
-            as_strings(call(self._palette_function(palette.removesuffix("_d")), count))
-            if count
-            else []
-        )
-
-    def _continuous_palette(self, column: Array) -> Array:
-        palette, limits, given = self.given.text("colouring"), self.limits(), self.given
-        at = fractions(column, limits)
-        if palette == "area":
-            return np.sqrt(abs(column) / limits[1]) * given.number("max_size", 6)
-        if palette in ("range", "radius"):
-            low, high = given.numbers("range", *_RANGES[self.aesthetic])
-            return low + (high - low) * (
-                np.sqrt(at) if (palette, self.aesthetic) == ("range", "size") else at
-            )
-        if palette in ("shape", "linetype"):
-            raise RError(
-                f"A continuous variable cannot be mapped to the {palette} aesthetic.\nMake it a category with `factor()`."
-            )
-        if palette == "gradient":
-            stops = Character([given.text("low", "#132B43"), given.text("high", "#56B1F7")])
-        elif palette == "gradient2":
-            stops = Character(
-                [
-                    given.text("low", "#832424"),
-                    given.text("mid", "white"),
-                    given.text("high", "#3A3A98"),
-                ]
-            )
-            middle = self.transform.forward(given.numbers("midpoint", 0))
-            at = (column - middle) / (2 * abs(limits - middle).max()) + 0.5
-        elif palette == "distiller":
-            stops = call(self._palette_function("brewer", direction=-1.0), 7)
-        else:
-            stops = (
-                call(self._palette_function("viridis"), 6)
-                if palette == "viridis_c"
-                else given["colours"]
-            )
-        return gradient(stops, at, given.numbers("values") if "values" in given else None)
-
     def extent(
         self, zoom: Value = None, expand: bool = True, padding: tuple[float, float] = (0.05, 0.6)
     ) -> Array:
-        """The stretch of an axis that a panel shows. `padding` is for numbers and for categories."""
+        """The stretch of an axis that a panel shows. `padding` is for numbers, then categories."""
         count = len(self.categories()) if self.is_discrete else 0
         limits = np.array([1.0, count]) if count else self.limits()
         if zoom is not None:
@@ -362,7 +247,7 @@ class Scale:
             return [*labels, *["NA"] * len(inside)]
         if "date_labels" in self.given:
             return as_strings(call("format", breaks, self.given["date_labels"]))
-        if self.is_discrete:
+        if is_character(breaks):
             return names_of(breaks) or [
                 "NA" if text is None else text for text in as_strings(breaks)
             ]
@@ -380,13 +265,16 @@ class Scale:
                 breaks = call(breaks, Character(levels))
             values = objects(as_strings(breaks))
             inside = np.array([value in levels for value in values], bool)
+            if self.is_position and not self.levels and is_numeric(self.given.get("limits")):
+                values = as_doubles(breaks)
+            breaks = Character(as_strings(breaks), keep_attrs(breaks, ("names",)))
         elif not len(self.range) and "limits" not in self.given:
             return Ticks(np.empty(0), [])
         else:
             low, high = shown = np.sort(self.limits() if shown is None else shown)
             breaks = self._breaks(shown)
             values = self.transform.forward(as_doubles(breaks))
-            slack = (high - low) * 1e-10
+            slack = (high - low) * 1e-10 * (self.is_position or self.transform.name != "identity")
             inside = (values >= low - slack) & (values <= high + slack)
         labels = self._labels(breaks, inside) if inside.any() else []
         return Ticks(
@@ -423,6 +311,6 @@ def default_scale(aesthetic: str, value: Value) -> Scale:
     )
     if is_categorical(value):
         variant = "ordinal" if inherits(value, "ordered") else "discrete"
-        if aesthetic in _RANGES and variant == "discrete":
+        if aesthetic in RANGES and variant == "discrete":
             warn(f"Using {aesthetic} for a discrete variable is not advised.", None)
     return Scale(aesthetic, make_scale(aesthetic, variant))

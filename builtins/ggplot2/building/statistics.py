@@ -95,13 +95,15 @@ def prepared(stat: str, table: Table, params: Settings, discrete_x: bool) -> Tab
         )
     if stat == "bin" and discrete_x:
         raise RError(
-            '`stat_bin()` requires a continuous x aesthetic, but it is discrete.\nPerhaps you want `stat="count"`?'
+            "`stat_bin()` requires a continuous x aesthetic, but it is discrete.\nPerhaps "
+            'you want `stat="count"`?'
         )
     if stat == "bin" and not params.pick("bins", "binwidth", "breaks"):
         message("`stat_bin()` using `bins = 30`. Pick better value `binwidth`.\n")
     if stat == "bindot" and "binwidth" not in params:
         message(
-            "Bin width defaults to 1/30 of the range of the data. Pick better value with `binwidth`.\n"
+            "Bin width defaults to 1/30 of the range of the data. Pick better value with "
+            "`binwidth`.\n"
         )
     if stat == "summary" and not any(
         name.startswith("fun") and name != "fun.args" for name in params
@@ -114,7 +116,8 @@ def prepared(stat: str, table: Table, params: Settings, discrete_x: bool) -> Tab
         usable &= np.isfinite(table[name])
     if not usable.all() and not params.flag("na.rm"):
         warn(
-            f"Removed {rows_text(int((~usable).sum()))} containing non-finite outside the scale range (`stat_{stat}()`).",
+            f"Removed {rows_text(int((~usable).sum()))} containing non-finite outside the "
+            f"scale range (`stat_{stat}()`).",
             None,
         )
     return rows_of(table, usable)
@@ -158,7 +161,9 @@ def computed(stat: str, panel: Table, task: Task) -> Table:
     result = bound(parts)
     if result and (dropped := [name for name in SCALED if name in panel and name not in result]):
         warn(
-            f"The following aesthetics were dropped during statistical transformation: {' and '.join(dropped)}.\nDid you forget to specify a `group` aesthetic or to convert a numerical variable into a factor?",
+            "The following aesthetics were dropped during statistical transformation: "
+            f"{' and '.join(dropped)}.\nDid you forget to specify a `group` aesthetic or to "
+            "convert a numerical variable into a factor?",
             None,
         )
     if result and stat == "ydensity":

@@ -8,6 +8,7 @@ import numpy as np
 
 from minir.values import Value
 
+from ...grDevices.colors import color_code
 from ..building.tables import Table
 from ..themes import Look
 from .geoms import restyled
@@ -23,6 +24,13 @@ def _line_style(element: dict[str, Value], count: int) -> Table:
         {"group": np.zeros(count)},
         **{name: element[name] for name in ("colour", "linewidth", "linetype")},
     )
+
+
+def draw_panel_outline(surface: Surface, look: Look) -> None:
+    """The edge of the panel's background, which plotnine leaves out."""
+    element = look.element("panel.background")
+    if element and color_code(element["colour"]) & 255:
+        surface.paths([np.array([0, 1, 1 + 1j, 1j, 0])], _line_style(element, 1))
 
 
 def draw_polar_grid(surface: Surface, view: View, look: Look) -> None:

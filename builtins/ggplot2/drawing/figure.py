@@ -25,8 +25,7 @@ from minir.values import Call, Symbol, Value, unsupported
 from ...grDevices.styles import labels_of
 from ..building.pipeline import BuiltPlot
 from ..building.tables import settings_of
-from ..themes import Look
-from .decorations import FarAxis, draw_polar_grid, draw_polar_labels
+from .decorations import FarAxis, draw_panel_outline, draw_polar_grid, draw_polar_labels
 from .geoms import draw_layer
 from .legends import find_legends, guide_of, plotnine_guide, title_for
 from .lettering import Tokens, in_cells
@@ -60,7 +59,7 @@ class _Drawing(plotnine.ggplot):
 
     def __init__(self, built: BuiltPlot, area: Clip) -> None:
         super().__init__()
-        self.built, self.tokens, self.look = built, Tokens(), Look(built.given["theme"])
+        self.built, self.tokens, self.look = built, Tokens(), built.look
         self.renderer = DisplayListRenderer(area, self.tokens)
         self.views = [
             View(built.coordinates, built.axis("x", panel), built.axis("y", panel))
@@ -104,7 +103,8 @@ class _Drawing(plotnine.ggplot):
             return None
         if self.built.facets.variables or view.is_polar or (second and self._is_far(aesthetic)):
             raise unsupported(
-                "an axis at the top or right together with facets, polar coordinates or another such axis"
+                "an axis at the top or right together with facets, polar coordinates or "
+                "another such axis"
             )
         if not second:
             return FarAxis(side, view.axis(aesthetic), self._title(aesthetic), self.look)
@@ -273,6 +273,8 @@ class _Drawing(plotnine.ggplot):
             (Surface(axes, self.tokens), view)
             for axes, view in zip(self.axs, self.views, strict=True)
         ]
+        for surface, _ in panels:
+            draw_panel_outline(surface, self.look)
         circles = [panel for panel in panels if panel[1].is_polar]
         for surface, view in circles:
             draw_polar_grid(surface, view, self.look)

@@ -45,7 +45,8 @@ def _complete(layer: BuiltLayer, table: Table) -> Table:
         lost |= absent(flipped(table, layer.flip)[name])
     if lost.any() and not layer.params.flag("na.rm"):
         warn(
-            f"Removed {rows_text(int(lost.sum()))} containing missing values or values outside the scale range (`geom_{layer.geom}()`).",
+            f"Removed {rows_text(int(lost.sum()))} containing missing values or values "
+            f"outside the scale range (`geom_{layer.geom}()`).",
             None,
         )
     return table if layer.geom in _LINES else rows_of(table, ~lost)
@@ -90,7 +91,8 @@ class Painter:
         groups = split_by(table, "group")
         if self.layer.geom == "line" and len(groups) == height_of(table):
             message(
-                "`geom_line()`: Each group consists of only one observation.\nDo you need to adjust the group aesthetic?\n"
+                "`geom_line()`: Each group consists of only one observation.\nDo you need "
+                "to adjust the group aesthetic?\n"
             )
         same = np.diff(bound(groups)["group"]) == 0
         table = bound(groups)

@@ -37,6 +37,7 @@ from ..catalogue import GEOMS, family_of
 from ..themes import Look
 from .geoms import boxed_labels, restyled
 from .lettering import Tokens, in_cells
+from .styling import nearest_side
 from .surface import MILLIMETRE, Surface, hex_texts
 
 _BAR_STEPS = 100
@@ -255,8 +256,12 @@ def plotnine_guide(
         "legend_text_position": given.get("label.position"),
     }
     extra = {name: as_str(value) for name, value in extra.items() if value is not None}
-    if not title_style:
-        extra["legend_title"] = plotnine.element_blank()
+    hjust = given.number("title.hjust", Settings(title_style).number("hjust", 0))
+    extra["legend_title"] = (
+        plotnine.element_text(ha=nearest_side(hjust)) if title_style else plotnine.element_blank()
+    )
+    if not given.flag("ticks", True):
+        extra["legend_ticks"] = plotnine.element_blank()
     shared: dict[str, Any] = {
         "title": tokens.add(in_cells([legend.title], title_style)[0]),
         "direction": direction,
@@ -277,7 +282,8 @@ def plotnine_guide(
         guide: Any = plotnine.guide_colorbar(
             display="rectangles", theme=plotnine.theme(**extra), **shared
         )
-        steps = np.linspace(*legend.scale.limits(), _BAR_STEPS)
+        low, high = legend.scale.limits()
+        steps = np.linspace(low, high, int(given.number("nbin", _BAR_STEPS)))
         guide.bar = pd.DataFrame(
             {"color": hex_texts(color_codes(as_vector(legend.scale.map(steps)))), "value": steps}
         )

@@ -116,7 +116,7 @@ def in_cells(
         [lettering.extent(measure("gjpqyQ", font).descent) for lettering in letterings], complex
     )
     if shared and len(extents):
-        extents[:] = complex(extents.real.max(), extents.imag.max())
+        extents[:] = complex(np.real(extents).max(), np.imag(extents).max())
     across, up = turned_justification(style)
     top, right, bottom, left = recycle(in_points(style["margin"]), 4)
     cells = []

@@ -91,32 +91,87 @@ class DisplayListRenderer(RendererBase):
         lines = [line for line in lines if len(line) > 1 and np.isfinite(line).all()]
         if not lines:
             return
-        x, y = (np.concatenate(lines) + self.area[:2]).T
-        cap, join, dashes = gc.get_capstyle(), gc.get_joinstyle(), gc.get_dashes()[1]
+        closed = path.codes is not None and path.codes[-1] == Path.CLOSEPOLY
+        self._add_paths(
+            gc,
+            np.concatenate(lines),
+            list(map(len, lines)),
+            np.array([stroke]),
+            np.array([fill]),
+            width,
+            gc.get_dashes()[1],
+            closed,
+        )
+
+    def _add_paths(
+        self,
+        gc: Any,
+        vertices: Array,
+        counts: list[int],
+        strokes: Array,
+        fills: Array,
+        width: float,
+        dashes: Any,
+        closed: bool,
+    ) -> None:
+        x, y = (vertices + self.area[:2]).T
+        cap, join = str(gc.get_capstyle()), str(gc.get_joinstyle())
         pen = Pen(
             float(width),
-            () if dashes is None else tuple(map(float, dashes)),
+            tuple(map(float, dashes or ())),
             _CAPS.get(cap, cap),
             _JOINS.get(join, join),
         )
-        closed = path.codes is not None and bool(path.codes[-1] == Path.CLOSEPOLY)
-        self._add(
+        self._add(gc, Paths(x, y, np.array(counts), strokes, fills, pen, bool(closed)))
+
+    def _add_alike(
+        self,
+        gc: Any,
+        transform: Any,
+        paths: Any,
+        fills: Any,
+        colours: Any,
+        width: float,
+        dashes: Any,
+    ) -> None:
+        """Straight-sided paths that share a pen, as one item."""
+        vertices = transform.transform(np.concatenate([path.vertices for path in paths]))
+        strokes, fills = (
+            _codes(paint if len(paint) else (1, 1, 1, 0))
+            for paint in (colours if width else (), fills)
+        )
+        self._add_paths(
             gc,
-            Paths(
-                x,
-                y,
-                np.array(list(map(len, lines))),
-                np.array([stroke]),
-                np.array([fill]),
-                pen,
-                closed,
-            ),
+            np.nan_to_num(vertices),
+            [len(path.vertices) for path in paths],
+            strokes,
+            fills,
+            width,
+            dashes,
+            paths[0].codes is not None,
         )
 
     def draw_path_collection(self, *args: Any, **kwargs: Any) -> None:
-        gc, _, _, scalings, offsets, placement, fills, colours, widths, _, _, symbols, *_ = args
+        (
+            gc,
+            transform,
+            paths,
+            scalings,
+            offsets,
+            placement,
+            fills,
+            colours,
+            widths,
+            styles,
+            _,
+            symbols,
+            *_,
+        ) = args
         if symbols[0] is None:
-            super().draw_path_collection(*args, **kwargs)
+            if len(paths) and len(set(widths)) == 1 and styles.count(styles[0]) == len(styles):
+                self._add_alike(gc, transform, paths, fills, colours, widths[0], styles[0][1])
+            else:
+                super().draw_path_collection(*args, **kwargs)
             return
         # matplotlib has no markers like R's, so points name their symbols as URLs.
         columns = np.broadcast_arrays(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import plotnine
+from plotnine.themes.elements import margin
 
 from minir.runtime import choose
 from minir.values import NA, Value, as_doubles, as_float, as_str, as_strings, is_character, recycle
@@ -18,9 +19,18 @@ from ..themes import Look
 from .lettering import turned_justification
 from .surface import MILLIMETRE, dash_style
 
-_LINES = "axis.line.x axis.line.y panel.grid.major.x panel.grid.major.y panel.grid.minor.x panel.grid.minor.y"
-_RECTANGLES = "plot.background panel.background panel.border strip.background.x strip.background.y legend.background legend.key legend.box.background"
-_TEXTS = "axis_text_x axis_text_y axis_title_x axis_title_y plot_title plot_subtitle plot_caption plot_tag strip_text"
+_LINES = (
+    "axis.line.x axis.line.y panel.grid.major.x panel.grid.major.y panel.grid.minor.x "
+    "panel.grid.minor.y"
+)
+_RECTANGLES = (
+    "plot.background panel.background panel.border strip.background.x strip.background.y "
+    "legend.background legend.key legend.box.background"
+)
+_TEXTS = (
+    "axis_text_x axis_text_y axis_title_x axis_title_y plot_title plot_subtitle plot_caption "
+    "plot_tag strip_text"
+)
 _PLACES = {
     "left": (0, 0.5),
     "right": (1, 0.5),
@@ -70,6 +80,11 @@ def _place(given: Value) -> Any:
     ]
 
 
+def nearest_side(hjust: float) -> Any:
+    """A justification, for the parts that plotnine aligns by name only."""
+    return ("left", "center", "right")[round(2 * min(max(hjust, 0), 1))]
+
+
 def legend_side(look: Look) -> str:
     position = look.setting("legend.position")
     return (
@@ -92,6 +107,7 @@ def _legend_settings(look: Look) -> dict[str, Any]:
         "legend_spacing": look.length("legend.spacing"),
         "legend_key_spacing_x": look.length("legend.key.spacing.x", gap),
         "legend_key_spacing_y": look.length("legend.key.spacing.y"),
+        "legend_box_just": "center" if side in ("top", "bottom") else "left",
         "legend_ticks": plotnine.element_line(color="white", size=0.4),
     }
     settings |= {
@@ -127,8 +143,7 @@ def plotnine_theme(
         name.replace(".", "_"): _rectangle(name, look.element(name)) for name in _RECTANGLES.split()
     }
     settings |= {
-        name: plotnine.element_text(margin=plotnine.themes.elements.margin(), rotation=0)
-        for name in _TEXTS.split()
+        name: plotnine.element_text(margin=margin(), rotation=0) for name in _TEXTS.split()
     }
     for axis in "xy":
         ticks = look.element(f"axis.ticks.{axis}")
@@ -143,15 +158,15 @@ def plotnine_theme(
             {"va": up} if name.endswith("y") else {"ha": across}
         )
     for text in (settings["plot_subtitle"].properties, settings["plot_caption"].properties):
-        text["ha"] = ("left", "center", "right")[round(2 * min(max(text["ha"], 0), 1))]
+        text["ha"] = nearest_side(text["ha"])
     settings["strip_text_y"] = plotnine.element_text(rotation=0)
     settings["strip_text_x"] = plotnine.element_text(
         ha=turned_justification(Settings(look.element("strip.text.x")))[0]
     )
     margins = recycle(in_points(look.setting("plot.margin")), 4) + [0, room.get("margin", 0), 0, 0]
     settings |= {
-        f"plot_margin_{side}": margin / width
-        for side, margin in zip(("top", "right", "bottom", "left"), margins.tolist(), strict=True)
+        f"plot_margin_{side}": gap / width
+        for side, gap in zip(("top", "right", "bottom", "left"), margins.tolist(), strict=True)
     }
     for name in ("plot.title.position", "plot.caption.position", "plot.tag.position"):
         if look.setting(name) is not None:

@@ -117,7 +117,7 @@ def _strokes(table: Table, fades: bool = True) -> dict[str, Any]:
     colours = np.where(
         [pattern is None for pattern in patterns], 0, colour_codes(table, "colour", fades)
     )
-    styles = objects([dash_style(*pair) for pair in zip(patterns, widths.tolist(), strict=True)])
+    styles = objects(list(map(dash_style, patterns, widths.tolist())))
     return {
         "color": hex_texts(colours),
         "size": widths * 0.75 * MILLIMETRE / _PLOTNINE_WIDTH,
@@ -166,12 +166,12 @@ class Surface:
         return np.real(lengths) / self.size.real + 1j * np.imag(lengths) / self.size.imag
 
     def to_points(self, places: Array) -> Array:
-        return places.real * self.size.real + 1j * places.imag * self.size.imag
+        return np.real(places) * self.size.real + 1j * np.imag(places) * self.size.imag
 
     def _xy(self, places: Array, x: str = "x", y: str = "y") -> dict[str, Array]:
         return {
-            x: self.corner.real + places.real * self.share.real,
-            y: self.corner.imag + places.imag * self.share.imag,
+            x: self.corner.real + np.real(places) * self.share.real,
+            y: self.corner.imag + np.imag(places) * self.share.imag,
         }
 
     def _draw(self, geom: Any, columns: dict[str, Any], **params: Any) -> None:
@@ -215,6 +215,8 @@ class Surface:
 
     def segments(self, starts: Array, ends: Array, style: Table, arrows: bool = True) -> None:
         known = np.isfinite(starts) & np.isfinite(ends)
+        if not known.any():
+            return
         starts, ends, style = starts[known], ends[known], rows_of(style, known)
         columns = self._xy(starts) | self._xy(ends, "xend", "yend") | _strokes(style)
         for rows in positions_by(np.array(list(map(str, columns["linetype"])))):
@@ -224,6 +226,8 @@ class Surface:
 
     def paths(self, paths: Sequence[Array], style: Table) -> None:
         """Lines through places, each in the style of one row. They break where a place is NA."""
+        if not paths:
+            return
         strokes = _strokes(style)
         for at, path in enumerate(paths):
             for part in np.split(path, np.flatnonzero(np.isnan(path))):
@@ -302,8 +306,8 @@ class Surface:
         columns = (
             colour_codes(style, "colour", fades),
             style["angle"],
-            _justification(style["hjust"], places.real),
-            _justification(style["vjust"], places.imag),
+            _justification(style["hjust"], np.real(places)),
+            _justification(style["vjust"], np.imag(places)),
             style["lineheight"],
         )
         return list(map(lettered, labels, fonts, *(column.tolist() for column in columns)))

@@ -98,7 +98,8 @@ class View:
         if given.flag("copies") and not given.pick("breaks", "labels"):
             return self.axis(name)
         function = given.get("transform") or given.get("trans") or current().builtin("identity")
-        grid = np.linspace(*self.ranges[name], 1000)
+        low, high = self.ranges[name]
+        grid = np.linspace(low, high, 1000)
         values = as_doubles(call(as_function(function), first.original(grid)))
         second = Scale(
             name,
