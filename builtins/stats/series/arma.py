@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -28,6 +30,15 @@ from minir.values import (
 
 from .filters import continued, convolved, distances, recursed
 from .times import starting
+
+
+@contextmanager
+def nonsingular() -> Iterator[None]:
+    """Reports a singular system of equations as an R error."""
+    try:
+        yield
+    except np.linalg.LinAlgError:
+        raise RError("system is exactly singular") from None
 
 
 def padded(values: Array, length: int) -> Array:
@@ -71,14 +82,16 @@ def extended(ar: Array, partial: float) -> Array:
     return np.append(ar - partial * ar[::-1], partial)
 
 
-def levinson(covariances: Array) -> tuple[list[Array], Array]:
-    """The best autoregression of each order from zero, and its prediction variance."""
-    fits, variances = [np.zeros(0)], [covariances[0]]
+def levinson(covariances: Array) -> list[Array]:
+    """The best autoregression of each order from zero, by the Durbin-Levinson recursion."""
+    fits = [np.zeros(0)]
     for order in range(1, len(covariances)):
-        partial = (covariances[order] - fits[-1] @ covariances[order - 1 : 0 : -1]) / variances[-1]
-        fits.append(extended(fits[-1], partial))
-        variances.append(variances[-1] * (1 - partial * partial))
-    return fits, np.array(variances)
+        ahead = np.subtract.reduce(
+            fits[-1] * covariances[order - 1 : 0 : -1], initial=covariances[order]
+        )
+        variance = np.subtract.reduce(fits[-1] * covariances[1:order], initial=covariances[0])
+        fits.append(extended(fits[-1], ahead / variance))
+    return fits
 
 
 def partials_of(fits: list[Array]) -> Array:
@@ -87,6 +100,8 @@ def partials_of(fits: list[Array]) -> Array:
 
 def smallest_root(ar: Array) -> float:
     """The least modulus of the roots of the autoregressive polynomial: above 1 if stationary."""
+    if not np.isfinite(ar).all():
+        raise RError("invalid polynomial coefficient")
     return float(np.abs(np.roots(with_one(-ar)[::-1])).min(initial=np.inf))
 
 
@@ -100,10 +115,15 @@ def arma_acf(
         raise RError("empty model supplied")
     last = max(len(phi), len(theta) + 1) if lag_max is MISSING else lag_max
     shown = last if len(phi) or pacf else max(last, len(theta))
-    covariances = autocovariances(phi, theta, shown + 1)
+    with nonsingular():
+        first = autocovariances(phi, theta, max(len(phi), len(theta) + 1) + 1)
+    values, weights = (first / first[0]).tolist(), phi.tolist()
+    while len(values) <= shown:
+        values.append(sum(w * value for w, value in zip(weights, reversed(values), strict=False)))
+    correlations = np.array(values[: shown + 1])
     if pacf:
-        return partials_of(levinson(covariances / covariances[0])[0])
-    return make_named(covariances / covariances[0], [str(at) for at in range(shown + 1)])
+        return partials_of(levinson(correlations))
+    return make_named(correlations, [str(at) for at in range(shown + 1)])
 
 
 @builtin("ARMAtoMA")
@@ -120,7 +140,7 @@ def acf_to_ar(acf: Double) -> Value:
     orders = range(1, len(acf))
     if not orders:
         raise RError("'acf' must be of length two or more")
-    table = np.array([padded(fit, len(orders)) for fit in levinson(acf.data)[0][1:]])
+    table = np.array([padded(fit, len(orders)) for fit in levinson(acf.data)[1:]])
     return make_matrix(table, [f"ar({at})" for at in orders], [str(at) for at in orders])
 
 
@@ -185,4 +205,4 @@ def arima_sim(
     x = recursed(x, ar)[burn_in:]
     for _ in range(int(differences)):
         x = np.append(0.0, x).cumsum()
-    return starting(x, 1.0, 1.0)
+    return starting(x, 1.0 if burn_in else 1.0 - differences, 1.0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -33,108 +33,22 @@ from minir.values import (
     make_list,
     make_matrix,
     make_named,
-    unsupported,
     warn,
 )
 
-from ..optimisation.optim import minimise
+from .ar_estimators import (
+    Fit,
+    burg,
+    coefficient_blocks,
+    least_squares,
+    maximum_likelihood,
+    yule_walker,
+)
 from .arima_methods import shown_digits, write_call
-from .arma import extended, levinson, partials_of, psi_weights
-from .correlation import sample_covariances, usable, whittle
-from .filters import distances, lagged_rows
-from .likelihood import ExactLikelihood, Orders, stationary, unconstrained
+from .arma import nonsingular, partials_of, psi_weights
+from .correlation import sample_covariances, usable
+from .filters import distances
 from .times import column_names, columns_of, following, is_ts, like, timing
-
-
-class Fit(NamedTuple):
-    """An autoregression of one order. `ar` is indexed by lag, response and predictor."""
-
-    ar: Array
-    variance: Array
-    aic: float
-    shift: float = 0.0
-    """How far the estimated mean is from the sample's."""
-    intercept: Array | None = None
-    errors: Array | None = None
-
-
-def _single(ar: Array, variance: float, aic: float, shift: float = 0.0) -> Fit:
-    return Fit(ar.reshape(-1, 1, 1), np.full((1, 1), variance), aic, shift)
-
-
-def _yule_walker(x: Array, last: int, n: int) -> list[Fit]:
-    covariances, width = sample_covariances(x, last), x.shape[1]
-    if not covariances[0].diagonal().all():
-        raise RError("zero-variance series")
-    return [
-        Fit(
-            ar,
-            variance * n / np.float64(n - width * (order + 1)),
-            n * np.linalg.slogdet(variance)[1] + 2 * order * width**2,
-        )
-        for order, (ar, variance) in enumerate(zip(*whittle(covariances), strict=True))
-    ]
-
-
-def _burg(x: Array, last: int, var_method: int) -> list[Fit]:
-    n, ar, forward, backward, variance = len(x), np.zeros(0), x, x, x @ x / len(x)
-    if not variance:
-        raise RError("zero-variance series")
-    fits = [_single(ar, variance, n * np.log(variance))]
-    for order in range(1, last + 1):
-        forward, backward = forward[1:], backward[:-1]
-        partial = 2 * (forward @ backward) / (forward @ forward + backward @ backward)
-        forward, backward = forward - partial * backward, backward - partial * forward
-        ar, variance = extended(ar, partial), variance * (1 - partial**2)
-        if var_method != 1:
-            variance = (forward @ forward + backward @ backward) / (2 * (n - order))
-        fits.append(_single(ar, variance, n * np.log(variance) + 2 * order))
-    return fits
-
-
-def _least_squares(x: Array, orders: range, intercept: bool) -> list[Fit]:
-    (n, width), fits = x.shape, []
-    scale = x.std(axis=0, ddof=1)
-    for order in orders:
-        lagged = (x / scale)[lagged_rows(n, order + 1)].reshape(n - order, -1)
-        y = lagged[:, :width]
-        design = np.column_stack([np.ones((len(y), int(intercept))), lagged[:, width:]])
-        products = design.T @ design
-        if products.size and call("$", call("qr", products), "rank") < len(products):
-            warn(
-                f"model order:  {order} singularities in the computation of the projection "
-                f"matrix results are only valid up to model order {order - 1}"
-            )
-            break
-        inverse = np.linalg.inv(products)
-        coef = inverse @ design.T @ y
-        misses = y - design @ coef
-        variance = misses.T @ misses / len(y)
-        units = scale / np.concatenate([np.ones(int(intercept)), np.tile(scale, order)])[:, None]
-        errors = np.sqrt(np.outer(inverse.diagonal(), variance.diagonal()))
-        aic = n * np.linalg.slogdet(variance)[1] + 2 * coef.size
-        coef = coef * units
-        ar, constant = _by_lag(coef[int(intercept) :]), coef[0] if intercept else None
-        fits.append(Fit(ar, variance * np.outer(scale, scale), aic, 0.0, constant, errors * units))
-    return fits
-
-
-def _by_lag(rows: Array) -> Array:
-    return rows.reshape(-1, rows.shape[1], rows.shape[1]).transpose(0, 2, 1)
-
-
-def _maximum_likelihood(x: Array, order: int, demean: bool) -> Fit:
-    n, scale = len(x), x.std(ddof=1)
-    exact, y = ExactLikelihood(Orders(order, 0, 0, 0, 1, 0, 0), 0.0), x / scale
-
-    def criterion(free: Array) -> float:
-        return exact(y - free[order:].sum(), stationary(free[:order]))
-
-    start = unconstrained(levinson(sample_covariances(y[:, None], order).ravel())[0][-1])
-    found = minimise(criterion, np.append(start, [0.0] * demean), None, "BFGS", reltol=1e-12)
-    ar, shift = stationary(found.par[:order]), found.par[order:].sum()
-    variance = exact.terms(y - shift, ar)[0] * scale**2
-    return _single(ar, variance, 2 * n * found.value + 2 * order, shift * scale)
 
 
 def _residuals(x: Array, fit: Fit) -> Array:
@@ -170,21 +84,18 @@ def _fit(
         limit = "'n.obs'" if method == "Yule-Walker" else "'n.used'"
         raise RError(f"'order.max' must be {f'>= {least}' if last < least else f'< {limit}'}")
     orders = range(0 if aic or least else last, last + 1)
-    if method == "Yule-Walker":
-        fits = _yule_walker(values, last, n)
-    elif method == "Unconstrained LS":
-        fits = _least_squares(values, orders, intercept)
-    elif width > 1:
-        raise (
-            RError("MLE only implemented for univariate series")
-            if method == "MLE"
-            else unsupported("Burg's method for several series")
-        )
-    elif method == "MLE":
-        fits = [_maximum_likelihood(values[:, 0], order, demean) for order in orders]
-    else:
-        fits = _burg(values[:, 0], last, var_method)
-    if not fits:
+    if method == "MLE" and width > 1:
+        raise RError("MLE only implemented for univariate series")
+    with nonsingular():
+        if method == "Yule-Walker":
+            fits = yule_walker(values, last, n)
+        elif method == "Burg":
+            fits = burg(values, last, var_method)
+        elif method == "MLE":
+            fits = [maximum_likelihood(values[:, 0], order, demean) for order in orders]
+        else:
+            fits = least_squares(values, orders, intercept)
+    if all(math.isnan(fit.aic) for fit in fits):
         raise RError("singularities in the computation of the projection matrix")
     scores = np.append([fit.aic for fit in fits], [np.inf] * (len(orders) - len(fits)))
     fit = fits[int(np.nanargmin(scores)) if aic else -1]
@@ -197,7 +108,7 @@ def _fit(
     plain = width == 1 and fit.errors is None
     misses = misses[:, 0] if width == 1 else misses
     parts: dict[str, Any] = {
-        "order": order,
+        "order": order if aic else float(order),
         "ar": fit.ar.ravel() if plain else by_lag(fit.ar),
         "var.pred": fit.variance.item() if width == 1 else make_matrix(fit.variance, names, names),
         "x.mean": make_named(mean + fit.shift, None if plain else names),
@@ -217,7 +128,7 @@ def _fit(
         "call": ctx.match_call(),
     }
     if fit.errors is not None:
-        errors = _by_lag(fit.errors[int(intercept) :])
+        errors = coefficient_blocks(fit.errors[int(intercept) :])
         parts["asy.se.coef"] = {
             "x.mean": make_named(fit.errors[0] if intercept else np.zeros(width), names),
             "ar": errors.ravel() if width == 1 else by_lag(errors),

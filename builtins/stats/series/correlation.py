@@ -36,7 +36,7 @@ from minir.values import (
     row_count,
 )
 
-from .arma import levinson, partials_of
+from .arma import levinson, nonsingular, partials_of
 from .times import as_ts, column_names, columns_of, timing
 from .windows import bound
 
@@ -67,6 +67,14 @@ def sample_covariances(values: Array, last: int) -> Array:
     return np.where(pairs > 0, sums / (pairs + np.arange(last + 1)[:, None, None]), NA_REAL)
 
 
+def lengthened(forward: Array, backward: Array, ahead: Array, behind: Array) -> tuple[Array, Array]:
+    """Forward and backward vector autoregressions one order up, given their last coefficients."""
+    return (
+        np.concatenate([forward - ahead @ backward[::-1], [ahead]]),
+        np.concatenate([backward - behind @ forward[::-1], [behind]]),
+    )
+
+
 def whittle(covariances: Array) -> tuple[list[Array], list[Array]]:
     """Whittle's recursion: the vector autoregression of each order, and its error variance."""
     forward = backward = np.zeros((0, *covariances.shape[1:]))
@@ -74,10 +82,7 @@ def whittle(covariances: Array) -> tuple[list[Array], list[Array]]:
     for order in range(1, len(covariances)):
         gap = covariances[order] - (forward @ covariances[order - 1 : 0 : -1]).sum(axis=0)
         ahead, behind = gap @ np.linalg.inv(reverse), gap.T @ np.linalg.inv(variances[-1])
-        forward, backward = (
-            np.concatenate([forward - ahead @ backward[::-1], [ahead]]),
-            np.concatenate([backward - behind @ forward[::-1], [behind]]),
-        )
+        forward, backward = lengthened(forward, backward, ahead, behind)
         fits.append(forward)
         variances.append(variances[-1] - ahead @ gap.T)
         reverse = reverse - behind @ gap
@@ -96,11 +101,12 @@ def _estimates(x: Value, lag_max: int | None, kind: str, demean: bool) -> tuple[
         spread = np.sqrt(table[0].diagonal())
         table = np.clip(table / np.outer(spread, spread), -1, 1) if n > 1 else np.ones_like(table)
     elif kind == "partial" and width == 1:
-        table = partials_of(levinson(table.ravel())[0]).reshape(-1, 1, 1)
+        table = partials_of(levinson(table.ravel())).reshape(-1, 1, 1)
     elif kind == "partial":
         if np.isnan(values).any():
             raise RError("NAs in 'x'")
-        table = partials_of(whittle(table)[0])
+        with nonsingular():
+            table = partials_of(whittle(table)[0])
     signs = np.where(np.tri(width, k=-1), -1.0, 1.0)
     return table, np.arange(first, last + 1)[:, None, None] * (signs / timing(x)[2])
 

@@ -26,6 +26,7 @@ from minir.values import (
     fields,
     is_character,
     is_matrix,
+    length_of,
     make_list,
     make_matrix,
     make_named,
@@ -35,7 +36,8 @@ from minir.values import (
 
 from .correlation import usable
 from .filters import convolved
-from .times import column_count, like, periods_of, timing
+from .partial_sort import middle_pair
+from .times import column_count, like, periods_of, starting, timing
 
 Seasonality = Literal["additive", "multiplicative"]
 
@@ -44,7 +46,7 @@ def classical_parts(
     x: Array, rate: float, kind: Seasonality, weights: Array | None = None
 ) -> tuple[Array, Array]:
     """The moving-average trend, and the mean seasonal effect from the first value's period on."""
-    if rate <= 1 or (~np.isnan(x)).sum() < 2 * rate:
+    if rate <= 1 or length_of(call("na.omit", starting(x, 1.0, rate))) < 2 * rate:
         raise RError("time series has no or less than 2 periods")
     period = int(rate)
     if weights is None:
@@ -121,7 +123,7 @@ class Smoother(NamedTuple):
 
 def _robustness(remainder: Array) -> Array:
     sizes = np.abs(remainder)
-    limit = 6 * np.median(sizes)
+    limit = 3 * sum(middle_pair(sizes.tolist()))
     weights = np.where(sizes <= 0.999 * limit, (1 - (sizes / limit) ** 2) ** 2, 0.0)
     return np.where(sizes <= 0.001 * limit, 1.0, weights)
 
@@ -251,7 +253,7 @@ def summary_stl(object: Value, digits: int | Missing = MISSING, dots: Dots = NO_
     table = as_array(parts)
     ranges = np.array([call("IQR", column) for column in (*table.T, table.sum(axis=1))])
     shares = call("round", 100 * ranges / ranges[-1], 1)
-    rows = [call("format", ranges, digits=max(2, digits - 3)), call("format", shares)]
+    rows = [call("format", ranges, digits=max(3, digits - 3)), call("format", shares)]
     titles = ["STL.seasonal", "STL.trend", "STL.remainder", "data"]
     cells = np.array([row.data for row in rows])
     call("print", make_matrix(cells, ["", "   %"], titles), quote=False)

@@ -137,7 +137,7 @@ def distances(n: int) -> Array:
 
 
 @builtin("toeplitz")
-def toeplitz(x: Vector, r: Value = None, symmetric: bool | Missing = MISSING) -> Value:
+def toeplitz(x: Vector, r: Vector | None = None, symmetric: bool | Missing = MISSING) -> Value:
     """The matrix with constant diagonals whose first column is `x` and first row `r`."""
     if set(attrs_of(x)) - {"names"}:
         raise RError("'x' is not a vector")

@@ -232,6 +232,8 @@ def print_holt_winters(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Print the rates and the final components of exponential smoothing."""
     trend = "without" if _is_off(field(x, "beta")) else "with"
     season = "without" if _is_off(field(x, "gamma")) else as_str(field(x, "seasonal"))
+    if trend == "without" and season != "without":
+        season = f"with {season}"
     write(f"Holt-Winters exponential smoothing {trend} trend and {season} seasonal component.\n")
     write_call(x)
     write("Smoothing parameters:\n")

@@ -22,7 +22,7 @@ from minir.values import (
     set_attr,
 )
 
-from .arma import autocovariances, padded, psi_weights, with_one
+from .arma import autocovariances, nonsingular, padded, psi_weights, with_one
 from .filters import distances
 
 
@@ -175,7 +175,8 @@ def make_arima(
 ) -> Value:
     """The state-space form of an ARIMA model."""
     parts = phi.data, theta.data, Delta.data
-    return arima_list(*parts, arima_space(*parts, kappa))
+    with nonsingular():
+        return arima_list(*parts, arima_space(*parts, kappa))
 
 
 def _with_model(parts: dict[str, Any], mod: Value, last: StateSpace, update: bool) -> Value:

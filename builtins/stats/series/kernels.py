@@ -132,8 +132,7 @@ def kernapply(x: Value, k: Value, circular: bool = False, dots: Dots = NO_DOTS) 
     """Smooth a series, or another kernel, with a kernel."""
     weights = weights_of(k)
     if is_kernel(x):
-        name = f"Composite({as_str(get_attr(x, 'name'))},{as_str(get_attr(k, 'name'))})"
-        return _from_weights(np.convolve(weights_of(x), weights), name)
+        return _from_weights(np.convolve(weights_of(x), weights), "unknown")
     if row_count(x) < len(weights):
         raise RError("'x' is shorter than kernel 'k'")
     lost = 0 if circular else len(weights) // 2
@@ -141,6 +140,6 @@ def kernapply(x: Value, k: Value, circular: bool = False, dots: Dots = NO_DOTS) 
     if is_ts(x):
         first, _, rate = timing(x)
         return starting(
-            smooth if is_matrix(x) else smooth[:, 0], first + lost / rate, rate, column_names(x)
+            smooth if is_matrix(x) else smooth[:, 0], first + 2 * lost / rate, rate, column_names(x)
         )
     return make_matrix(smooth, None, column_names(x)) if is_matrix(x) else smooth[:, 0]

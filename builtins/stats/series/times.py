@@ -21,6 +21,7 @@ from minir.values import (
     Missing,
     RError,
     Value,
+    Vector,
     as_doubles,
     as_strings,
     box,
@@ -39,6 +40,7 @@ from minir.values import (
     set_attr,
     set_attrs,
     set_class,
+    type_of,
     warn,
     wrap,
 )
@@ -97,6 +99,8 @@ def following(x: Value, data: Array, names: Labels = None) -> Value:
 def rows_at(x: Value, rows: Array) -> Value:
     """Rows by position from zero, without times; a row that is not there is NA."""
     x, n = box(x), row_count(x)
+    if not isinstance(x, Vector):
+        raise RError(f"object of type '{type_of(x)}' is not subsettable")
     rows = np.where((rows < 0) | (rows >= n), -1, rows)
     if not is_matrix(x):
         names = get_attr(x, "names")
@@ -112,7 +116,7 @@ def rows_at(x: Value, rows: Array) -> Value:
 def moment(given: Value, rate: float) -> float:
     """A time given as a number, or as a year and a period."""
     parts = as_doubles(given).tolist()
-    if not parts or any(part != part for part in parts[:2]):
+    if not parts or not all(map(math.isfinite, parts[:2])):
         raise RError("missing value where TRUE/FALSE needed")
     return parts[0] + (parts[1] - 1) / rate if len(parts) > 1 else parts[0]
 
@@ -145,10 +149,10 @@ def ts(
             names = call("colnames", data) if get_attr(data, "dimnames") else numbered
         data = call("dimnames<-", data, [None, names])
     n = row_count(data)
-    if not n:
+    if not n or not isinstance(box(data), Vector):
         raise RError("'ts' object must have one or more observations")
     rate = 1 / deltat if frequency is MISSING else frequency
-    if not rate > 0:
+    if not 0 < rate < math.inf:
         raise RError("invalid time series parameters specified (1)")
     if rate > 1 and 0 < abs(rate - round(rate)) < ts_eps:
         rate = float(round(rate))
@@ -214,8 +218,8 @@ def has_tsp(x: Value) -> Value:
 
 def _year_and_period(when: float, rate: float, tolerance: float) -> Value:
     if abs(when * rate - round(when * rate)) < tolerance > abs(rate - round(rate)):
-        year = math.floor(when + tolerance / rate)
-        return Double([year, math.floor(rate * (when - year) + 1.001)])
+        year = float(np.floor(when + tolerance / rate))
+        return Double([year, np.floor(rate * (when - year) + 1.001)])
     return when
 
 
@@ -277,6 +281,8 @@ def cycle(x: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("lag", dispatch="generic")
 def lag(x: Value, k: float = 1.0, dots: Dots = NO_DOTS) -> Value:
     """Shift a series' times back by `k` steps; the values stay as they are."""
+    if not math.isfinite(k):
+        raise RError("invalid time series parameters specified (1)")
     if k != round(k):
         warn("'k' is not an integer")
     first, last, rate = timing(has_tsp(x))

@@ -304,7 +304,7 @@ def diff_ts(x: Value, lag: int = 1, differences: int = 1, dots: Dots = NO_DOTS) 
 @builtin("na.contiguous", dispatch="generic")
 def na_contiguous(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The longest stretch of a series that has no missing value."""
-    n = row_count(object)
+    n = row_count(as_ts(object))
     gaps = np.flatnonzero(box(object).missing().reshape(-1, n).any(axis=0))
     if len(gaps) == n:
         raise RError("all times contain an NA")

@@ -1,0 +1,142 @@
+"""The ways of estimating an autoregression of each order."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from minir.runtime import call
+from minir.values import (
+    Array,
+    RError,
+    warn,
+)
+
+from ..optimisation.optim import minimise
+from .correlation import lengthened, sample_covariances, whittle
+from .filters import lagged_rows
+from .likelihood import ExactLikelihood, Orders, stationary
+
+
+class Fit(NamedTuple):
+    """An autoregression of one order. `ar` is indexed by lag, response and predictor."""
+
+    ar: Array
+    variance: Array
+    aic: float
+    shift: float = 0.0
+    """How far the estimated mean is from the sample's."""
+    intercept: Array | None = None
+    errors: Array | None = None
+
+
+def _aic(variance: Array, n: int, parameters: int) -> float:
+    return n * np.linalg.slogdet(variance)[1] + 2 * parameters
+
+
+def yule_walker(x: Array, last: int, n: int) -> list[Fit]:
+    covariances, width = sample_covariances(x, last), x.shape[1]
+    if not covariances[0].diagonal().all():
+        raise RError("zero-variance series")
+    return [
+        Fit(
+            ar,
+            variance * n / np.float64(n - width * (order + 1)),
+            _aic(variance, n, ar.size),
+        )
+        for order, (ar, variance) in enumerate(zip(*whittle(covariances), strict=True))
+    ]
+
+
+def _reflections(
+    ahead: Array, behind: Array, forward: Array, backward: Array
+) -> tuple[Array, Array]:
+    """The forward and backward partial coefficients that leave the least generalised variance.
+
+    `ahead` and `behind` are the errors so far, and `forward` and `backward` their variances.
+    """
+    inverse, cross, width = np.linalg.inv(forward), ahead.T @ behind, len(forward)
+    early, late = behind.T @ behind, inverse @ ahead.T @ ahead @ inverse
+    partial, weight = np.zeros((width, width)), inverse
+    for _ in range(50):
+        system = np.kron(weight, early) + np.kron(late, backward @ weight @ backward)
+        target = weight @ cross + inverse @ cross @ weight @ backward
+        before, partial = partial, np.linalg.solve(system, target.ravel()).reshape(width, width)
+        if width == 1 or np.allclose(partial, before, rtol=1e-11, atol=0):
+            break
+        errors = np.vstack(
+            [ahead - behind @ partial.T, behind - ahead @ inverse @ partial @ backward]
+        )
+        weight = np.linalg.inv(errors.T @ errors)
+    return partial, backward @ partial.T @ inverse
+
+
+def burg(x: Array, last: int, var_method: int) -> list[Fit]:
+    n, width = x.shape
+    ahead = behind = x
+    forward = backward = x.T @ x / n
+    if not forward.diagonal().all():
+        raise RError("zero-variance series")
+    ar = reverse = np.zeros((0, width, width))
+    fits = [Fit(ar, forward, _aic(forward, n, 0))]
+    for order in range(1, last + 1):
+        ahead, behind = ahead[1:], behind[:-1]
+        partial, mirror = _reflections(ahead, behind, forward, backward)
+        ahead, behind = ahead - behind @ partial.T, behind - ahead @ mirror.T
+        ar, reverse = lengthened(ar, reverse, partial, mirror)
+        forward, backward = (
+            forward - partial @ mirror @ forward,
+            backward - mirror @ partial @ backward,
+        )
+        pooled = (ahead.T @ ahead + behind.T @ behind) / (2 * (n - order))
+        variance = forward if var_method == 1 else pooled
+        fits.append(Fit(ar, variance, _aic(variance, n, ar.size)))
+    return fits
+
+
+def least_squares(x: Array, orders: range, intercept: bool) -> list[Fit]:
+    (n, width), fits = x.shape, []
+    scale = x.std(axis=0, ddof=1)
+    for order in orders:
+        lagged = (x / scale)[lagged_rows(n, order + 1)].reshape(n - order, -1)
+        y = lagged[:, :width]
+        design = np.column_stack([np.ones((len(y), int(intercept))), lagged[:, width:]])
+        products = design.T @ design
+        if products.size and call("$", call("qr", products), "rank") < len(products):
+            warn(
+                f"model order:  {order} singularities in the computation of the projection "
+                f"matrix results are only valid up to model order {order - 1}"
+            )
+            break
+        inverse = np.linalg.inv(products)
+        coef = inverse @ design.T @ y
+        misses = y - design @ coef
+        variance = misses.T @ misses / len(y)
+        units = scale / np.concatenate([np.ones(int(intercept)), np.tile(scale, order)])[:, None]
+        errors = np.sqrt(np.outer(inverse.diagonal(), variance.diagonal()))
+        aic = _aic(variance, n, coef.size)
+        coef = coef * units
+        ar, constant = coefficient_blocks(coef[int(intercept) :]), coef[0] if intercept else None
+        fits.append(Fit(ar, variance * np.outer(scale, scale), aic, 0.0, constant, errors * units))
+    return fits
+
+
+def coefficient_blocks(rows: Array) -> Array:
+    return rows.reshape(-1, rows.shape[1], rows.shape[1]).transpose(0, 2, 1)
+
+
+def maximum_likelihood(x: Array, order: int, demean: bool) -> Fit:
+    n, scale = len(x), x.std(ddof=1)
+    exact, y = ExactLikelihood(Orders(order, 0, 0, 0, 1, 0, 0), 0.0), x / scale
+
+    def criterion(free: Array) -> float:
+        return exact(y - free[order:].sum(), stationary(free[:order]))
+
+    steps = np.append(np.ones(order), [1 / math.sqrt(n)] * demean)
+    found = minimise(criterion, 0 * steps, None, "BFGS", parscale=steps, reltol=1e-8)
+    ar, shift = stationary(found.par[:order]), found.par[order:].sum()
+    variance = exact.terms(y - shift, ar)[0] * scale**2
+    aic = 2 * n * found.value + 2 * order
+    return Fit(ar.reshape(-1, 1, 1), np.full((1, 1), variance), aic, shift * scale)
