@@ -22,6 +22,7 @@ from minir.values import (
     as_float,
     as_integers,
     as_str,
+    current,
     field,
     fields,
     is_character,
@@ -52,7 +53,7 @@ _DENSITIES = {
 
 
 def _exact_fit(name: str, x: Array) -> tuple[dict[str, float], list[float], str] | None:
-    """The estimates, their variances for one observation and the density, if a formula gives them."""
+    """The estimates, their variances for one value, and the density, where a formula exists."""
     mean = x.mean()
     if name in ("lognormal", "log-normal"):
         if (x <= 0).any():
@@ -124,7 +125,7 @@ def fitdistr(x: Value, densfun: Value, start: Value = None, dots: Dots = NO_DOTS
         }
         if not guess:
             raise RError("'start' must be a named list")
-        names, density = list(guess), _DENSITIES.get(name, densfun)
+        names, density = list(guess), current().builtin(_DENSITIES[name]) if name else densfun
 
         def misfit(point: Array) -> float:
             given = dict(zip(names, point.tolist(), strict=True)) | fixed.named()
@@ -223,7 +224,7 @@ def width_sj(
     method: Literal["ste", "dpi"] = "ste",
 ) -> float:
     """Sheather and Jones's width of a kernel: four times `bw.SJ`."""
-    return 4 * call("bw.SJ", x, nb, lower=lower, upper=upper, method=method, tol=2.0**-13)
+    return 4 * call("bw.SJ", x, nb, lower=lower, upper=upper, method=method)
 
 
 @builtin("kde2d")

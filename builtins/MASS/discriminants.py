@@ -68,6 +68,8 @@ class _Sample(NamedTuple):
 
 
 def _sample(x: Value, grouping: Value, prior: Value) -> _Sample:
+    if not is_data_frame(x) and not is_matrix(x):
+        raise RError("'x' is not a matrix")
     x = call("as.matrix", x)
     if is_character(x) or not np.isfinite(data := as_array(x)).all():
         raise RError("infinite, NA or NaN values in 'x'")
@@ -84,7 +86,8 @@ def _sample(x: Value, grouping: Value, prior: Value) -> _Sample:
     used = counts > 0
     if empty := [level for level, count in zip(levels, counts, strict=True) if not count]:
         warn(
-            f"group{'s' * (len(empty) > 1)} {' '.join(empty)} {'are' if len(empty) > 1 else 'is'} empty"
+            f"group{'s' * (len(empty) > 1)} {' '.join(empty)} "
+            f"{'are' if len(empty) > 1 else 'is'} empty"
         )
     codes = (np.cumsum(used) - 1)[factor.data - 1]
     means = np.array([data[codes == group].mean(0) for group in range(used.sum())])
@@ -120,7 +123,8 @@ def _linear(sample: _Sample, spent: int, tol: float, leave_out: bool) -> Fields:
     if len(flat := np.flatnonzero(spreads < tol) + 1):
         listed = " ".join(str(at).rjust(len(str(flat[-1]))) for at in flat)
         raise RError(
-            f"variable{'s' * (len(flat) > 1)} {listed} appear{'s' * (len(flat) == 1)} to be constant within groups"
+            f"variable{'s' * (len(flat) > 1)} {listed} "
+            f"appear{'s' * (len(flat) == 1)} to be constant within groups"
         )
     df = n - spent * count
     _, roots, axes = np.linalg.svd(within / spreads / math.sqrt(df), full_matrices=False)

@@ -329,7 +329,8 @@ def print_polr(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value
     call("print", cuts, quote=False, digits=digits)
     deviance = field(x, "deviance")
     write(
-        f"\nResidual Deviance: {call('format', deviance, nsmall=2)} \nAIC: {call('format', deviance + 2 * field(x, 'edf'), nsmall=2)} \n"
+        f"\nResidual Deviance: {call('format', deviance, nsmall=2)} \n"
+        f"AIC: {call('format', deviance + 2 * field(x, 'edf'), nsmall=2)} \n"
     )
     print_missing(x)
     if count is None and field(x, "convergence"):

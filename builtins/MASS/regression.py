@@ -244,7 +244,8 @@ def select_ridge(obj: Value) -> None:
     """Print three estimates of the best penalty."""
     best = as_doubles(field(obj, "lambda"))[as_doubles(field(obj, "GCV")).argmin()]
     write(
-        f"modified HKB estimator is {formatted(field(obj, 'kHKB'))} \nmodified L-W estimator is {formatted(field(obj, 'kLW'))} \n"
+        f"modified HKB estimator is {formatted(field(obj, 'kHKB'))} \n"
+        f"modified L-W estimator is {formatted(field(obj, 'kLW'))} \n"
     )
     write(f"smallest value of GCV  at {formatted(best)} \n")
 

@@ -290,11 +290,18 @@ def print_summary_rlm(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -
     write("\nCoefficients:\n")
     call("print", call("format", call("round", field(x, "coefficients"), digits)), quote=False)
     write(
-        f"\nResidual standard error: {rounded_text(field(x, 'sigma'), digits)} on {formatted(df)} degrees of freedom\n"
+        f"\nResidual standard error: {rounded_text(field(x, 'sigma'), digits)} "
+        f"on {formatted(df)} degrees of freedom\n"
     )
     print_missing(x, "  ")
     print_lower_triangle(field(x, "correlation"), digits)
     return x
+
+
+@builtin("anova.rlm")
+def anova_rlm(object: Value, dots: Dots = NO_DOTS) -> Value:
+    """Not available: a robust fit has no residual degrees of freedom to test against."""
+    raise unsupported("anova() of a robust regression")
 
 
 @builtin("vcov.rlm")

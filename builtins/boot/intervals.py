@@ -97,8 +97,9 @@ def empinf(
             field(boot_out, name) for name in ("data", "statistic", "stype", "strata")
         )
     stype = default(stype, "w")
+    enough = row_count(field(boot_out, "t")) >= row_count(data)
     type = type or (
-        "reg" if t is not None else "inf" if stype == "w" else "jack" if boot_out is None else "reg"
+        "reg" if t is not None else "inf" if stype == "w" else "reg" if enough else "jack"
     )
     if type == "reg":
         return _influence_by_regression(
@@ -187,7 +188,8 @@ def boot_ci(
     if all_equal(as_doubles(t)[finite]):
         call(
             "print",
-            f"All values of t are equal to  {as_str(call('mean', t, na_rm=True))} \n Cannot calculate confidence intervals",
+            f"All values of t are equal to  {as_str(call('mean', t, na_rm=True))} \n"
+            " Cannot calculate confidence intervals",
         )
         return None
     if len(finite) != row_count(replicates):
@@ -229,18 +231,11 @@ def boot_ci(
         add("percent", *_order_statistics(values, np.append(lower, upper)))
     if kinds & {"all", "bca"}:
         influence = as_doubles(
-            wrap(
-                empinf(boot_out, index=columns[0], t=given if h is None else call(h, t), dots=dots)
-            )
-            if L is None
-            else L
+            wrap(empinf(boot_out, index=columns[0], t=given, dots=dots)) if L is None else L
         )
-        add(
-            "bca",
-            *_order_statistics(
-                values, _adjusted_chances(values, centre, influence, np.append(lower, upper))
-            ),
-        )
+        chances = _adjusted_chances(values, centre, influence, np.append(lower, upper))
+        ranks, ends = _order_statistics(as_doubles(t)[finite], chances)
+        add("bca", ranks, through(h, ends))
     return make_list(parts, "bootci")
 
 
@@ -250,24 +245,21 @@ def print_intervals(x: Value, hinv: Function | None = None, dots: Dots = NO_DOTS
     parts = fields(x)
     tables = {name: as_array(parts[name]) for name in _KINDS if name in parts}
     write(
-        f"BOOTSTRAP CONFIDENCE INTERVAL CALCULATIONS\nBased on {parts['R']} bootstrap replicates\n\n"
+        f"BOOTSTRAP CONFIDENCE INTERVAL CALCULATIONS\n"
+        f"Based on {parts['R']} bootstrap replicates\n\n"
     )
     print_call(x, "CALL : \n")
     write("\nIntervals : ")
     centre = as_float(parts["t0"] if hinv is None else call(hinv, parts["t0"]))
     digits = int(np.clip(4 - np.ceil(np.log10(abs(centre))), 0, 4))
-    names = list(tables)
+    names, ends = list(tables), np.ravel([table[:, -2:] for table in tables.values()])
+    ends = ends if hinv is None else as_doubles(call(hinv, ends))
+    # The extra number leaves room for a sign.
+    shown = as_strings(call("format", call("round", np.append(ends, -1), digits)))[:-1]
+    texts = dict(zip(names, np.reshape(shown, (len(names), -1, 2)) if names else (), strict=True))
     for row in [names] if 0 < len(names) < 4 else [names[:-2], names[-2:]] if names else []:
         write("\nLevel " + " ".join(_KINDS[name][0] for name in row) + "\n")
-        cells = []
-        for name in row:
-            ends = tables[name][:, -2:].ravel()
-            ends = ends if hinv is None else as_doubles(call(hinv, ends))
-            # The extra number leaves room for a sign.
-            texts = as_strings(call("format", call("round", np.append(ends, -1), digits)))
-            cells.append(
-                [f"({low}, {high} )  " for low, high in zip(texts[:-1:2], texts[1::2], strict=True)]
-            )
+        cells = [[f"({low}, {high} )  " for low, high in texts[name]] for name in row]
         lines = zip(tables[row[0]][:, 0].tolist(), *cells, strict=True)
         write(
             " \n".join(f"{as_str(100 * level)}%   {' '.join(own)}" for level, *own in lines) + "\n"

@@ -235,9 +235,9 @@ def anova(
         )
     if covariance is not None or inherits(mod, "glm", "rlm") or not inherits(mod, "lm"):
         if covariance is not None:
-            message(
-                f"Coefficient covariances computed by {'hccm()' if white_adjust else code_text(dots.exprs[[name[:4] for name in dots.names].index('vcov')])}"
-            )
+            written = {name[:4]: expr for name, expr in zip(dots.names, dots.exprs, strict=True)}
+            maker = "hccm()" if white_adjust else code_text(written["vcov"])
+            message(f"Coefficient covariances computed by {maker}")
         statistics, df = _wald_statistics(mod, covariance, pairs)
         if test in ("Wald", "Chisq"):
             return anova_table(
@@ -276,7 +276,8 @@ def anova(
         raise RError("residual sum of squares is 0 (within rounding error)")
     if is_aliased:
         message(
-            "Note: model has aliased coefficients\n      sums of squares computed by model comparison"
+            "Note: model has aliased coefficients\n"
+            "      sums of squares computed by model comparison"
         )
     return anova_table(
         _f_table(np.ravel(products), df, rss, error_df),
@@ -294,7 +295,7 @@ def print_multivariate(x: Value, dots: Dots = NO_DOTS) -> Value:
             np.linalg.eigvals(np.linalg.solve(as_array(parts["SSPE"]), as_array(products)))
         )
         rows.append([df, *multivariate_test(parts["test"], roots, df, parts["error.df"])])
-    columns = dict(
+    columns: Fields = dict(
         zip(
             ("Df", "test stat", "approx F", "num Df", "den Df", "Pr(>F)"),
             np.array(rows).T,

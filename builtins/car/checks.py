@@ -63,7 +63,8 @@ def vif(mod: Value, type: Literal["terms", "predictor"] = "terms", dots: Dots = 
     terms, labels = list(term_sets(mod)), term_labels(to_terms(mod))
     if type == "terms" and not inherits(mod, "polr") and any(len(term) > 1 for term in terms):
         message(
-            "there are higher-order terms (interactions) in this model\nconsider setting type = 'predictor'; see ?vif"
+            "there are higher-order terms (interactions) in this model\n"
+            "consider setting type = 'predictor'; see ?vif"
         )
     beta, covariance, _ = estimates_of(mod)
     if np.isnan(beta).any():
@@ -206,10 +207,12 @@ def print_chisq_test(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) ->
     """Print a score test."""
     parts = fields(x)
     write(
-        f"{parts['test']} \n{parts['formula.name']} formula: {' '.join(as_strings(parts['formula']))} \n"
+        f"{parts['test']} \n"
+        f"{parts['formula.name']} formula: {' '.join(as_strings(parts['formula']))} \n"
     )
     write(
-        f"Chisquare = {formatted(parts['ChiSquare'])}, Df = {formatted(parts['Df'])}, p = {call('format.pval', parts['p'], digits=shown_digits(digits, 2))}\n"
+        f"Chisquare = {formatted(parts['ChiSquare'])}, Df = {formatted(parts['Df'])}, "
+        f"p = {call('format.pval', parts['p'], digits=shown_digits(digits, 2))}\n"
     )
     return x
 
@@ -280,9 +283,10 @@ def print_durbin_watson(x: Value, dots: Dots = NO_DOTS) -> Value:
             ["lag", "Autocorrelation", "D-W Statistic", "p-value"][: len(columns)],
         ),
     )
-    sign = {"two.sided": "!=", "positive": ">", "negative": "<"}.get(parts.get("alternative", ""))
-    if sign:
-        write(f" Alternative hypothesis: rho{'[lag]' * (count > 1)} {sign} 0\n")
+    sign = {"two.sided": " != ", "positive": " > ", "negative": " < "}.get(
+        parts.get("alternative", ""), ""
+    )
+    write(f" Alternative hypothesis: rho{'[lag]' * (count > 1)}{sign}0\n")
     return x
 
 
@@ -323,7 +327,8 @@ def print_outlier_test(x: Value, digits: int = 5, dots: Dots = NO_DOTS) -> Value
     t, p, adjusted, significant, cutoff = x.data
     if not significant:
         write(
-            f"No Studentized residuals with Bonferroni p < {formatted(cutoff)}\nLargest |rstudent|:\n"
+            f"No Studentized residuals with Bonferroni p < {formatted(cutoff)}\n"
+            "Largest |rstudent|:\n"
         )
     call(
         "print",

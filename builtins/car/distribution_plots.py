@@ -31,6 +31,7 @@ from minir.values import (
     make_list,
     make_matrix,
     names_of,
+    set_class,
     set_names,
     warn,
 )
@@ -99,7 +100,14 @@ def qq_plot(
     dots = dots.without(*shape.names)
     if is_model and family == "t":
         shape = with_defaults(shape, df=field(x, "df.residual") - 1)
-    sample = call("rstudent", x) if is_model else x
+    sample = x
+    if is_model:
+        # Positions count the rows that the fit left out.
+        omitted = field(x, "na.action")
+        sample = call(
+            "rstudent",
+            call("[[<-", x, "na.action", value=omitted and set_class(omitted, "exclude")),
+        )
     values, names = as_doubles(sample), names_of(sample)
     options = {"level": envelope} if is_numeric(envelope) else settings_of(envelope, level=0.95)
 
@@ -290,7 +298,7 @@ def labelled_boxplot(
         zip(map(as_integers, groups.values()), as_array(field(drawn, "stats")).T, strict=True)
     ):
         for sign, end in ((1, ends[0]), (-1, ends[4])) if options else ():
-            beyond, most = rows[sign * values[rows] < sign * end], as_float(options["n"])
+            beyond, most = rows[sign * values[rows] < sign * end], as_float((options or {})["n"])
             beyond = (
                 beyond
                 if len(beyond) <= most

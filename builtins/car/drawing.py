@@ -73,7 +73,7 @@ def gridded_plot(x: Any, y: Any, dots: Dots = NO_DOTS, **defaults: Value) -> Non
         "plot",
         x,
         y,
-        with_defaults(dots.without("grid", "col", "pch", "cex", "lwd"), **defaults),
+        with_defaults(dots.without("labels", "grid", "col", "pch", "cex", "lwd"), **defaults),
         type="n",
     )
     if dots.get("grid", True):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call, evaluate, int_option, write, write_lines
+from minir.runtime import Context, builtin, call, evaluate, int_option, muffling, write, write_lines
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -107,7 +107,8 @@ def _parsed(text: str, names: list[str]) -> Array:
         terms = [term for term in _TERM.finditer(side) if term[2] or term[3]]
         if len(sides) > 2 or not terms or "".join(term[0] for term in terms) != side:
             raise RError(
-                f'The hypothesis "{text}" is not well formed: contains bad coefficient/variable names.'
+                f'The hypothesis "{text}" is not well formed: '
+                "contains bad coefficient/variable names."
             )
         for term in terms:
             size = sign * (-1) ** term[1].count("-") * float(term[2] or 1)
@@ -119,9 +120,9 @@ def _equation(row: Array, right: float, names: list[str]) -> str:
     text = ""
     for size, name in zip(row.tolist(), names, strict=True):
         if size:
-            text += f"{' - ' if size < 0 else '  + '}{'' if abs(size) == 1 else as_str(abs(size)) + ' '}{name}"
-    text = f"{text.removeprefix('  + ').lstrip()} = {'- ' * (right < 0)}{as_str(abs(right))}"
-    return re.sub(" +", " ", text)
+            text += " - " if size < 0 else "  + "
+            text += name if abs(size) == 1 else f"{as_str(abs(size))} {name}"
+    return f"{text.removeprefix('  + ').lstrip()} = {'- ' * (right < 0)}{as_str(abs(right))}"
 
 
 @builtin("linearHypothesis", "lht", dispatch="generic")
@@ -177,7 +178,7 @@ def linear_hypothesis(
     }
     if verbose:
         shown = {
-            "Hypothesis matrix:": make_matrix(matrix, labels, names),
+            "Hypothesis matrix:": make_matrix(matrix, labels, names if labels else None),
             "Right-hand-side vector:": make_named(
                 right, ["*rhs*"] if count == 1 and labels else labels
             ),
@@ -186,7 +187,8 @@ def linear_hypothesis(
             ),
         }
         shown[
-            f"\nEstimated variance{'/covariance matrix for' if count > 1 else ' of'} linear function"
+            f"\nEstimated variance{'/covariance matrix for' if count > 1 else ' of'} "
+            "linear function"
         ] = attrs["vcov"] if count > 1 else float(spread[0, 0])
         for title, part in shown.items():
             write(f"\n{title}\n")
@@ -202,7 +204,7 @@ def linear_hypothesis(
     if df is not None:
         columns["Res.Df"] = as_float(df) + np.array([count, 0])
     if is_linear and supplied is None:
-        rss = as_float(call("deviance", model))
+        rss, df = as_float(call("deviance", model)), as_float(df)
         columns |= {
             "RSS": rss + np.array([statistic * rss / df, 0]),
             "Df": change,
@@ -266,7 +268,7 @@ def delta_method(
     if rhs is not None:
         z = (estimate - rhs) / error
         columns |= {"Hypothesis": rhs, "z value": z, "Pr(>|z|)": 2 * call("pnorm", -abs(z))}
-    return make_frame(columns, [func or g], ("deltaMethod", "data.frame"))
+    return make_frame(columns, [func or code_text(expr)], ("deltaMethod", "data.frame"))
 
 
 @builtin("print.deltaMethod", visible=False)
@@ -288,7 +290,8 @@ def confint_with_estimates(
 ) -> Value:
     """Confidence intervals beside their estimates."""
     if (covariance := supplied_covariance(object, dots.get("vcov.", vcov_))) is None:
-        ends = call("confint", object, dots, parm=parm, level=level)
+        with muffling("message"):
+            ends = call("confint", object, dots, parm=parm, level=level)
     else:
         ends = wald_intervals(
             call("coef", object),
@@ -334,6 +337,9 @@ def compare_coefs(
         [name or f"Model {at + 1}" for at, name in enumerate(dots.names)],
     )
     texts = np.full((len(names), 5, len(fits)), "", object)
+    texts[:, 3] = np.reshape(
+        as_strings(call("format.pval", numbers[:, :, 3].ravel(), digits=2)), (len(names), -1)
+    )
     for cells, own in zip(numbers, texts, strict=True):
         own[: 1 + se] = as_array(call("format", cells.T[: 1 + se], digits=digits), Character)
         own[2], own[3] = (
@@ -347,7 +353,7 @@ def compare_coefs(
         write("Calls:\n")
         for at, model in enumerate(dots.values):
             text = f"{at + 1}: " * (len(fits) > 1) + code_text(call("getCall", model))
-            write_lines(*as_strings(call("strwrap", text, width=int_option("width"), exdent=2)))
+            write_lines(*as_strings(call("strwrap", text, width=int_option("width"), exdent=3)))
         write("\n")
         call(
             "print",

@@ -215,7 +215,8 @@ def summary_powers(object: Value, dots: Dots = NO_DOTS) -> Value:
         names_of(parts["lambda"]),
         ["Est Power", "Rounded Pwr", "Wald Lwr Bnd", "Wald Upr Bnd"],
     )
-    label = f"{parts['family']} Transformation{'s to Multinormality' if len(powers) > 1 else ' to Normality'} \n"
+    aim = "s to Multinormality" if len(powers) > 1 else " to Normality"
+    label = f"{parts['family']} Transformation{aim} \n"
     tests = call("rbind", test_transform(object, 0.0), test_transform(object, 1.0))
     return make_list(
         {"label": label, "result": table, "tests": tests, "family": parts["family"]},
@@ -334,6 +335,8 @@ def print_box_tidwell(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -
     if overall is not None:
         error_df, _, df, _, ratio, p = (as_doubles(column)[1] for column in overall.data)
         write(
-            f"\nScore test for null hypothesis that all lambdas = 1:\nF = {formatted(ratio, digits)}, df = {df:.0f} and {error_df:.0f}, Pr(>F) = {call('format.pval', p, digits=digits - 1)}\n\n"
+            "\nScore test for null hypothesis that all lambdas = 1:\n"
+            f"F = {formatted(ratio, digits)}, df = {df:.0f} and {error_df:.0f}, "
+            f"Pr(>F) = {call('format.pval', p, digits=digits - 1)}\n\n"
         )
     return x

@@ -43,7 +43,7 @@ def recode(
     interval: str = ":",
     separator: str = ";",
 ) -> Value:
-    """Replace values by rules such as "1:3 = 'low'; c(4, 5) = 'high'; else = NA"; the first that fits wins."""
+    """Replace values by the first rule that fits, as in "1:3 = 'low'; 4 = 'high'; else = NA"."""
     was_factor = is_factor(var)
     result = var = call("as.character", var) if was_factor else var
     scope = Environment(ctx.env, {"lo": -math.inf, "hi": math.inf})

@@ -179,7 +179,7 @@ def _curvature(model: Value, x: Array, is_tukey: bool) -> list[float]:
         return [NA_REAL, NA_REAL]
     effect, df = own @ errors / np.linalg.norm(own), field(model, "df.residual") - 1
     t = effect / math.sqrt((errors @ errors - effect**2) / df)
-    return [t, 2 * call("pt", -abs(t), math.inf if is_tukey else df)]
+    return [float(t), 2 * call("pt", -abs(t), math.inf if is_tukey else df)]
 
 
 @builtin("residualPlots", "residualPlot", visible=False)

@@ -21,6 +21,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_strings,
+    dimnames_of,
     field,
     fields,
     get_attr,
@@ -31,7 +32,6 @@ from minir.values import (
     make_list,
     make_matrix,
     make_named,
-    names_of,
     row_count,
     set_attr,
     set_attrs,
@@ -118,7 +118,7 @@ def frame_data(model: Value) -> Value:
 
 
 def _labels(replicates: Value) -> list[str]:
-    return names_of(field(replicates, "t0")) or [
+    return dimnames_of(field(replicates, "t"))[1] or [
         str(at + 1) for at in range(length_of(field(replicates, "t0")))
     ]
 
@@ -193,7 +193,10 @@ def confint_boot(
     )
     return set_attrs(
         table,
-        {"type": names_of(results[0])[3], "class": Character(["confint.boot", "matrix", "array"])},
+        {
+            "type": list(fields(results[0]))[3],
+            "class": Character(["confint.boot", "matrix", "array"]),
+        },
     )
 
 

@@ -195,13 +195,7 @@ def scatterplot(
         (ylab, xlab), (y, x), labels = fields(frame), frame.data, as_strings(row_labels(frame))
         groups, title = default(groups, given), name or title
     if is_factor(x) or is_character(x):
-        return call(
-            "car::Boxplot",
-            y,
-            x,
-            with_defaults(dots, xlab=xlab, ylab=ylab),
-            id={"labels": Character(labels)} if labels else True,
-        )
+        return call("car::Boxplot", y, x, with_defaults(dots, xlab=xlab, ylab=ylab))
     groups = None if groups is None else call("as.factor", groups)
     xs, ys = (
         as_doubles(call("jitter", values, field(jitter, axis)) if field(jitter, axis) else values)

@@ -49,10 +49,10 @@ def _table_variables(ctx: Context, table: Value, dots: Dots) -> Variables:
 def _stacks(places: Array, values: Array, codes: Array) -> tuple[Array, Array]:
     """Where each bar starts and ends, when positive and negative ones pile up apart."""
     starts, tops = np.zeros(len(values)), dict[tuple[float, bool], float]()
-    for at in np.argsort(codes, kind="stable"):
+    for at in np.argsort(codes, kind="stable").tolist():
         if np.isfinite(values[at]):
-            starts[at] = tops.get(pile := (places[at], values[at] > 0), 0.0)
-            tops[pile] = starts[at] + values[at]
+            starts[at] = tops.get(pile := (float(places[at]), bool(values[at] > 0)), 0.0)
+            tops[pile] = float(starts[at] + values[at])
     return starts, starts + values
 
 

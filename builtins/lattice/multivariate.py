@@ -71,7 +71,7 @@ def panel_splom(dots: Dots = NO_DOTS) -> None:
 
 
 def _draw_diagonal(cell: Panel, name: Value, ticks: int, dots: Dots) -> None:
-    """A variable's name, with the lower half of its scale at the bottom left and the rest opposite."""
+    """A variable's name, with half of its scale along each edge."""
     left, bottom, right, top = cell.area
     cell.texts(
         (left + right) / 2,

@@ -111,11 +111,10 @@ def trellis_par_set(
 @builtin("simpleTheme")
 def simple_theme(dots: Dots = NO_DOTS) -> Value:
     """A theme that gives symbols, lines and areas the same colours, types or sizes."""
-    given, standard, theme = dots.named(), standard(), {}
+    given, usual, theme = dots.named(), standard(), {}
     for kind, special in (("symbol", "points"), ("line", "line"), ("polygon", "")):
         looks = {
-            name: given.get(f"{name}.{special}", given.get(name))
-            for name in standard[f"plot.{kind}"]
+            name: given.get(f"{name}.{special}", given.get(name)) for name in usual[f"plot.{kind}"]
         }
         looks = {name: value for name, value in looks.items() if value is not None}
         theme[f"plot.{kind}"] = {name: call("[", value, 1) for name, value in looks.items()}
