@@ -150,6 +150,8 @@ def data_frame(
     if fix_empty_names and "" in names:
         names = [name if name != "" else f"Var.{at}" for at, name in enumerate(names, 1)]
     labels = legal_names(tuple(names)) if check_names and names else Character(names)
+    if "" in names:
+        labels = Character([name and label for name, label in zip(names, labels.data, strict=True)])
     if rows is not None and len(rows) != count:
         warn("row names were found from a short variable and have been discarded")
         rows = None

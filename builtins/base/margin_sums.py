@@ -41,7 +41,7 @@ def _totals(data: Array, axis: int, na_rm: bool, mean: bool) -> Array:
     return (sums.astype(wide) / counts if mean else sums).astype(complex if is_complex else float)
 
 
-def _margin_totals(x: Value, na_rm: bool, dims: int, axis: int, mean: bool) -> Value:
+def _margin_totals(x: Value, na_rm: Value, dims: int, axis: int, mean: bool) -> Value:
     x = frame_as_matrix(x)
     dim = dim_of(x) or ()
     if len(dim) < 2:
@@ -52,7 +52,7 @@ def _margin_totals(x: Value, na_rm: bool, dims: int, axis: int, mean: bool) -> V
         raise RError("'x' must be numeric or complex")
     data = as_doubles(x) if x.data.dtype.kind == "i" and NA_INTEGER in x.data else x.data
     grid = data.reshape((math.prod(dim[:dims]), math.prod(dim[dims:])), order="F")
-    totals = _totals(grid, axis, na_rm, mean)
+    totals = _totals(grid, axis, as_bool(na_rm, "na.rm"), mean)
     kept = range(dims) if axis else range(dims, len(dim))
     labels = [labels_of(x)[at] for at in kept]
     if len(kept) > 1:
@@ -63,7 +63,7 @@ def _margin_totals(x: Value, na_rm: bool, dims: int, axis: int, mean: bool) -> V
 
 
 @builtin("rowSums")
-def row_sums(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
+def row_sums(x: Value, na_rm: Value = False, dims: int = 1) -> Value:
     """The sum of each row.
 
     x: a matrix or a data frame of numbers.
@@ -76,7 +76,7 @@ def row_sums(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
 
 
 @builtin("colSums")
-def col_sums(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
+def col_sums(x: Value, na_rm: Value = False, dims: int = 1) -> Value:
     """The sum of each column.
 
     x: a matrix or a data frame of numbers.
@@ -89,7 +89,7 @@ def col_sums(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
 
 
 @builtin("rowMeans")
-def row_means(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
+def row_means(x: Value, na_rm: Value = False, dims: int = 1) -> Value:
     """The mean of each row.
 
     Example:
@@ -99,7 +99,7 @@ def row_means(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
 
 
 @builtin("colMeans")
-def col_means(x: Value, na_rm: bool = False, dims: int = 1) -> Value:
+def col_means(x: Value, na_rm: Value = False, dims: int = 1) -> Value:
     """The mean of each column.
 
     x: a numeric matrix or data frame.

@@ -128,7 +128,7 @@ def transform(__data: Value, dots: LazyDots = NO_DOTS) -> Value:
         transform(women, bmi = 703 * weight / height^2)
     """
     return transform_frame(
-        data_frame(Dots([__data], exprs=[Symbol("_data")]), check_names=False), dots
+        call("as.data.frame", Promise(Symbol("_data"), current().calling_env, __data)), dots
     )
 
 

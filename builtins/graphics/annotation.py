@@ -164,6 +164,7 @@ def mtext(
     base = state.style(dots)
     for item, row in enumerate(np.transpose(numbers).tolist()):
         which, where, out, beyond, place, hadj, vadj, size = row
+        where = where // 1
         if where not in (1, 2, 3, 4):
             raise RError("invalid 'side' value")
         where, beyond = int(where), bool(beyond)

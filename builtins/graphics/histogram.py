@@ -122,6 +122,9 @@ def hist(
     even = bool(np.ptp(widths) < 1e-7 * np.ptp(edges))
     if freq is not None and probability is not MISSING and freq == probability:
         raise RError("'probability' is an alias for '!freq', however they differ.")
+    if not include_lowest and length_of(breaks) < 2:
+        warn("'include.lowest' ignored as 'breaks' is not a vector")
+        include_lowest = True
     counts = _bin_counts(numbers, edges, right, include_lowest, fuzz)
     if counts.sum() < len(numbers):
         raise RError("some 'x' not counted; maybe 'breaks' do not span range of 'x'")

@@ -191,9 +191,10 @@ def ks_test_default(
         second = np.sort(known(y))
         if not (n := len(second)):
             raise RError("not enough 'y' data")
-        pooled, exact = np.concatenate([first, second]), m * n < 10000 if exact is None else exact
+        pooled = np.concatenate([first, second])
+        exact = not simulate_p_value and (m * n < 10000 if exact is None else exact)
         gaps = first.searchsorted(pooled, "right") / m - second.searchsorted(pooled, "right") / n
-        d, simulate = _directed(gaps, alternative).max(), simulate_p_value and not exact
+        d, simulate = _directed(gaps, alternative).max(), simulate_p_value
         if not exact and not simulate and len(np.unique(pooled)) < m + n:
             warn("p-value will be approximate in the presence of ties")
         p = psmirnov(

@@ -26,6 +26,7 @@ from minir.values import (
     RError,
     Value,
     Vector,
+    as_bool,
     as_float,
     as_int,
     as_str,
@@ -97,9 +98,17 @@ def choose(value: Value, choices: tuple[str, ...]) -> str:
     return choice
 
 
+_FIRST_ELEMENT_FLAGS = frozenset(
+    {"lower.tail", "log.p", "log", "byrow", "fromLast", "beside", "outer"}
+)
+"""Flags of which R reads the first element; most others are the condition of an `if`."""
+
+
 def _as_flag(value: Value, name: str) -> bool:
     if type(value) is bool:
         return value
+    if name in _FIRST_ELEMENT_FLAGS:
+        return as_bool(value, name)
     try:
         return truth(value, CURRENT_CALL)
     except RError as error:
