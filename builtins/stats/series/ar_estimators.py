@@ -50,48 +50,40 @@ def yule_walker(x: Array, last: int, n: int) -> list[Fit]:
     ]
 
 
-def _reflections(
-    ahead: Array, behind: Array, forward: Array, backward: Array
-) -> tuple[Array, Array]:
-    """The forward and backward partial coefficients that leave the least generalised variance.
-
-    `ahead` and `behind` are the errors so far, and `forward` and `backward` their variances.
-    """
-    inverse, cross, width = np.linalg.inv(forward), ahead.T @ behind, len(forward)
+def _reflections(ahead: Array, behind: Array, variance: Array) -> tuple[Array, Array]:
+    """The partial coefficients that leave the errors ahead and behind least in determinant."""
+    inverse, cross, width = np.linalg.inv(variance), ahead.T @ behind, len(variance)
     early, late = behind.T @ behind, inverse @ ahead.T @ ahead @ inverse
-    partial, weight = np.zeros((width, width)), inverse
-    for _ in range(50):
-        system = np.kron(weight, early) + np.kron(late, backward @ weight @ backward)
-        target = weight @ cross + inverse @ cross @ weight @ backward
+    partial = mirror = np.zeros((width, width))
+    weight = inverse
+    for _ in range(20):
+        system = np.kron(weight, early) + np.kron(late, variance @ weight @ variance)
+        target = weight @ cross + inverse @ cross @ weight @ variance
         before, partial = partial, np.linalg.solve(system, target.ravel()).reshape(width, width)
+        mirror = variance @ partial.T @ inverse
         if width == 1 or np.allclose(partial, before, rtol=1e-11, atol=0):
             break
-        errors = np.vstack(
-            [ahead - behind @ partial.T, behind - ahead @ inverse @ partial @ backward]
-        )
+        errors = np.vstack([ahead - behind @ partial.T, behind - ahead @ mirror.T])
         weight = np.linalg.inv(errors.T @ errors)
-    return partial, backward @ partial.T @ inverse
+    return partial, mirror
 
 
 def burg(x: Array, last: int, var_method: int) -> list[Fit]:
     n, width = x.shape
-    ahead = behind = x
-    forward = backward = x.T @ x / n
-    if not forward.diagonal().all():
+    ahead, behind, variance = x, x, x.T @ x / n
+    if not variance.diagonal().all():
         raise RError("zero-variance series")
     ar = reverse = np.zeros((0, width, width))
-    fits = [Fit(ar, forward, _aic(forward, n, 0))]
+    fits = [Fit(ar, variance, _aic(variance, n, 0))]
     for order in range(1, last + 1):
         ahead, behind = ahead[1:], behind[:-1]
-        partial, mirror = _reflections(ahead, behind, forward, backward)
+        partial, mirror = _reflections(ahead, behind, variance)
         ahead, behind = ahead - behind @ partial.T, behind - ahead @ mirror.T
         ar, reverse = lengthened(ar, reverse, partial, mirror)
-        forward, backward = (
-            forward - partial @ mirror @ forward,
-            backward - mirror @ partial @ backward,
-        )
-        pooled = (ahead.T @ ahead + behind.T @ behind) / (2 * (n - order))
-        variance = forward if var_method == 1 else pooled
+        if var_method == 1:
+            variance = variance - partial @ mirror @ variance
+        else:
+            variance = (ahead.T @ ahead + behind.T @ behind) / (2 * (n - order))
         fits.append(Fit(ar, variance, _aic(variance, n, ar.size)))
     return fits
 

@@ -38,9 +38,9 @@ def shown_digits(digits: int | Missing) -> int:
     return max(3, int_option("digits") - 3) if digits is MISSING else digits
 
 
-def write_call(fit: Value, width: int = 60) -> None:
-    lines = as_strings(call("deparse", field(fit, "call"), width_cutoff=width))
-    write("\n".join(["", "Call:", *lines, "", ""]))
+def write_call(fit: Value, folded: bool = False) -> None:
+    lines = as_strings(call("deparse", field(fit, "call"), width_cutoff=75 if folded else 60))
+    write("\nCall:\n" + ("\n" if folded else "").join(lines) + "\n\n")
 
 
 @builtin("print.Arima", visible=False)
@@ -49,7 +49,7 @@ def print_arima(
 ) -> Value:
     """Print an ARIMA model's coefficients and fit."""
     digits, coef = shown_digits(digits), field(x, "coef")
-    write_call(x, 75)
+    write_call(x, folded=True)
     if length_of(coef):
         write("Coefficients:\n")
         table = call("round", coef, digits)

@@ -126,7 +126,7 @@ def structural_model(
 @builtin("print.StructTS", visible=False)
 def print_structural(x: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) -> Value:
     """Print the variances of a structural model."""
-    write_call(x, 75)
+    write_call(x, folded=True)
     write("Variances:\n")
     call("print.default", field(x, "coef"), dots, print_gap=2, digits=shown_digits(digits))
     return x
