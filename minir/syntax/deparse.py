@@ -31,6 +31,7 @@ from minir.values import (
     names_of,
     type_of,
 )
+from minir.values.number_text import scientific_penalty
 
 from .constants import Control, double_text, element_texts, range_text
 from .writer import CodeWriter, Enough
@@ -175,7 +176,7 @@ class _ValueWriter(CodeWriter):
 
     def _formal_instance(self, instance: Value) -> None:
         slots = dict(attrs_of(instance))
-        name = as_str(slots.pop("class"))
+        name = as_str(slots.pop("class", "S4"))
         if type(instance) is not S4Object:
             slots = {".Data": instance.with_attrs(None)} | slots
         self.put("new(")
@@ -203,10 +204,15 @@ def deparse(
     """
     if backtick is None:
         backtick = isinstance(value, (Call, Expression, Function))
+    settings = cutoff, control, max_lines, backtick, scientific_penalty()
+    if type(value) is Call and value.deparsed and value.deparsed[0] == settings:
+        return value.deparsed[1].copy()
     writer = _ValueWriter(cutoff, control, max_lines, backtick)
     with contextlib.suppress(Enough):
         writer.value(value)
         writer.end_line()
+    if type(value) is Call:
+        value.deparsed = settings, writer.lines.copy()
     return writer.lines
 
 
