@@ -32,7 +32,6 @@ from minir.values import (
     box,
     coerce,
     dim_of,
-    is_matrix,
     is_object,
     length_of,
     recycle,
@@ -73,10 +72,9 @@ def _title(name: str, expr: Value, level: int) -> str:
     return text if len(text) <= 10 else text[:10] + "..."
 
 
-def _shared_extent(parts: list[Value], axis: int, what: str) -> int:
+def _shared_extent(parts: list[Value], dims: list[tuple[int, ...]], axis: int, what: str) -> int:
     """The number of rows that bound columns share, or the reverse."""
-    extents = [(at, dim_of(part)) for at, part in enumerate(parts, 1) if is_matrix(part)]
-    extents = [(at, dim[axis]) for at, dim in extents if dim]
+    extents = [(at, dim[axis]) for at, dim in enumerate(dims, 1) if len(dim) == 2]
     for at, extent in extents:
         if extent != extents[0][1]:
             raise RError(f"number of {what} of matrices must match (see arg {at})")
@@ -100,30 +98,36 @@ def bind(dots: Dots, by_rows: bool, level: int = 1) -> Value:
         return _laid_out(
             type(dots.values[0]), rows, Character(given) if any(given) else None, None, by_rows
         )
-    parts = [box(value) for value in dots.values]
-    if all(part is None for part in parts):
-        return None
+    parts = list(map(box, dots.values))
+    kind: type[Vector] | None = None
     for at, part in enumerate(parts):
+        if part is None:
+            continue
         if part is MISSING:
             raise RError("argument is missing, with no default")
         if type(part) in (Symbol, Call):
-            parts[at] = List([part])
-        elif part is not None and not isinstance(part, Vector):
+            part = parts[at] = List([part])
+        elif not isinstance(part, Vector):
             raise RError(f"cannot create a matrix from type '{type_of(part)}'")
-    kind = max((type(part) for part in parts if part is not None), key=lambda kind: kind.rank)
+        if kind is None or part.rank > kind.rank:
+            kind = type(part)
+    if kind is None:
+        return None
     kind = List if issubclass(kind, List) and kind is not Expression else kind
     shared, what = int(by_rows), "columns" if by_rows else "rows"
-    size = _shared_extent(parts, shared, what)
+    dims = [dim_of(part) or () for part in parts]
+    size = _shared_extent(parts, dims, shared, what)
     blocks: list[Array] = []
     titles: list[str | None] = []
     matrix_labels = vector_labels = None
     has_titles = warned = False
     for at, part in enumerate(parts):
-        if is_matrix(part):
-            data, labels = cells(coerce(part, kind)), labels_of(part)
+        if len(dims[at]) == 2:
+            data, labels = cells(coerce(part, kind), dims[at]), labels_of(part)
             blocks.append(data if by_rows else data.T)
-            titles += as_strings(labels[1 - shared]) or [""] * len(blocks[-1])
-            has_titles |= labels[1 - shared] is not None
+            own = labels[1 - shared]
+            titles += (own is not None and as_strings(own)) or [""] * len(blocks[-1])
+            has_titles |= own is not None
             matrix_labels = matrix_labels or labels[shared]
         elif (length := length_of(part)) or not size:
             if length and (length > size or size % length) and not warned:

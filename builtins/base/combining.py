@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,6 @@ from minir.values import (
     Value,
     Vector,
     as_int,
-    box,
     coerce,
     dots_list,
     is_factor,
@@ -37,7 +37,10 @@ from minir.values import (
 from .hashing import match_positions
 
 _NUMBERS = {float, int, bool}
-_DOUBLES = {Double, float}
+_SCALARS = frozenset(BOXES)
+_ATOMS = _SCALARS | set(BOXES.values())
+_DOUBLES = {Double, *_NUMBERS}
+_DATA, _RANK = attrgetter("data"), attrgetter("rank")
 
 
 def _leaves(values: Sequence[Value]) -> list[Value]:
@@ -50,22 +53,32 @@ def _leaves(values: Sequence[Value]) -> list[Value]:
     return leaves
 
 
-def concatenate(values: Sequence[Value]) -> Vector | None:
-    """The elements of all the values in their common type, without attributes."""
-    kinds = set(map(type, values))
-    if len(kinds) == 1 and type(values[0]) in BOXES:
-        return BOXES[type(values[0])](values)
+def concatenate(values: Sequence[Value], kinds: set[type] | None = None) -> Vector | None:
+    """The elements of all the values in their common type, without attributes.
+
+    `kinds` are the values' Python types, if the caller knows them.
+    """
+    kinds = kinds or set(map(type, values))
+    if len(kinds) == 1 and (kind := type(values[0])) in _ATOMS:
+        if kind in BOXES:
+            return BOXES[kind](values)
+        return kind(np.concatenate(list(map(_DATA, values))))
     if float in kinds and kinds <= _NUMBERS:
         return Double(values)
-    if kinds <= _DOUBLES and kinds:
-        return Double(np.concatenate([(v,) if type(v) is float else v.data for v in values]))
-    boxed = [box(value) for value in values if value is not None]
-    parts = [part if isinstance(part, Vector) else List([part]) for part in boxed]
+    if Double in kinds and kinds <= _DOUBLES:
+        return Double(np.concatenate([v.data if type(v) is Double else (v,) for v in values]))
+    parts = [
+        value if isinstance(value, Vector) else BOXES.get(type(value), List)([value])
+        for value in values
+        if value is not None
+    ]
     if not parts:
         return None
-    target = max(map(type, parts), key=lambda kind: kind.rank)
+    target = type(max(parts, key=_RANK))
     if issubclass(target, List):
-        elements = [element for part in parts for element in part.items()]
+        elements: list[Value] = []
+        for part in parts:
+            elements += part.items()
         return Expression(elements) if target is Expression else List(elements)
     return target(np.concatenate([coerce(part, target).data for part in parts]))
 
@@ -122,9 +135,10 @@ def combine(
     use_names: bool = True,
 ) -> Value:
     """R's `c`, without dispatch; `tags` are the names of the arguments."""
-    are_scalars = set(map(type, values)) <= BOXES.keys()
-    result = concatenate(_leaves(values) if recursive and not are_scalars else values)
-    if are_scalars:
+    kinds = set(map(type, values))
+    recursive = recursive and not kinds <= _ATOMS
+    result = concatenate(_leaves(values)) if recursive else concatenate(values, kinds)
+    if kinds <= _SCALARS:
         if result and use_names and tags is not None:
             result.attrs = {"names": Character(tags)}
     elif result and use_names and (tags is not None or _has_names(values, recursive)):

@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
+from minir.runtime.builtin import Builtin, builtin
 from minir.runtime.calls import call, call_with
+from minir.runtime.dispatch import classes_to_try, find_method
 from minir.values import (
     MISSING,
     NA_INT,
@@ -24,6 +25,7 @@ from minir.values import (
     as_integers,
     as_strings,
     box,
+    current,
     dim_of,
     get_attr,
     is_data_frame,
@@ -31,6 +33,7 @@ from minir.values import (
     length_of,
     make_call,
     make_factor,
+    row_count,
     set_attr,
 )
 
@@ -40,7 +43,12 @@ _SETTING_DIMNAMES = make_call("<-", make_call("dimnames", Symbol("x")), Symbol("
 
 
 def _extents(x: Value) -> tuple[int, ...]:
-    return tuple(as_integers(call("dim", x)).tolist()) if is_object(x) else dim_of(x) or ()
+    if not is_object(x):
+        return dim_of(x) or ()
+    found = find_method("dim", classes_to_try(x), current().calling_env)
+    if found and found[1] == "dim.data.frame" and type(found[0]) is Builtin and type(x) is List:
+        return row_count(x), len(x.data)
+    return tuple(as_integers(call("dim", x)).tolist())
 
 
 @builtin("nrow")

@@ -187,7 +187,9 @@ def _compare_codes(operator: str, e1: Value, e2: Value, absent: int) -> Value:
     """Compare by position among the levels; `absent` is the code of a value that is no level."""
     levels = levels_of(e1 if is_factor(e1) else e2)
 
-    def positions(operand: Value) -> Integer:
+    def positions(operand: Value) -> Value:
+        if type(operand) is str and operand in levels:
+            return levels.index(operand) + 1
         if is_factor(operand):
             own = levels_of(operand)
             return Integer(

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from minir.runtime.text_index import first_positions
 from minir.values import (
     Array,
     Atomic,
@@ -114,6 +115,12 @@ def number_codes(whole: Array) -> tuple[Array, Array]:
     return _renumbered(slots, len(distinct))
 
 
+def _origins(vector: Vector) -> Array:
+    """Where each element first occurs."""
+    length = len(vector.data)
+    return np.fromiter(map({}.setdefault, _keys(vector), range(length)), np.intp, length)
+
+
 def group_codes(vector: Vector) -> tuple[Array, Array]:
     """Each element's group, counted from zero as they appear, and where each group first does.
 
@@ -126,7 +133,7 @@ def group_codes(vector: Vector) -> tuple[Array, Array]:
             return number_codes(whole)
         if type(vector) is Character and _pandas_pays(length):
             return _factorized(vector.data)
-    origins = np.fromiter(map({}.setdefault, _keys(vector), range(length)), np.intp, length)
+    origins = _origins(vector)
     is_first = origins == np.arange(length)
     return (is_first.cumsum() - 1).take(origins), is_first.nonzero()[0]
 
@@ -144,6 +151,8 @@ def duplicated_mask(columns: Sequence[Vector], from_last: bool = False) -> Array
     """Which rows repeat an earlier one, or a later one."""
     if from_last:
         return duplicated_mask([type(column)(column.data[::-1]) for column in columns])[::-1]
+    if len(columns) == 1 and len(columns[0].data) <= _SHORT:
+        return _origins(columns[0]) != np.arange(len(columns[0].data))
     mask = np.ones(len(columns[0].data), bool)
     mask[row_codes(columns)[1]] = False
     return mask
@@ -175,5 +184,5 @@ def match_positions(x: Vector, table: Vector) -> Array:
     if size + len(x.data) > _SHORT * 10 and type(x) not in (Character, List):
         codes, firsts = group_codes(type(x)(np.concatenate((table.data, x.data))))
         return np.where(firsts < size, firsts, -1).take(codes[size:])
-    first = dict(zip(reversed(_keys(table)), range(size - 1, -1, -1), strict=True))
+    first = first_positions(_keys(table))
     return np.fromiter(map(first.get, _keys(x), repeat(-1)), np.intp, len(x.data))

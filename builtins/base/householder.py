@@ -8,13 +8,9 @@ be zero, show the last bit. A large one goes to LAPACK.
 
 from __future__ import annotations
 
-import importlib.machinery
-import importlib.util
 import math
-import os
 from collections.abc import Callable
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,26 +30,12 @@ from minir.values import (
     fields,
 )
 
+from .scipy_parts import blas, lapack
+
 _WORK_PER_COLUMN = 64
 _SMALL_WORK = 200_000
 _SMALL_COLUMNS = 60
 _FIELDS = Character(["qr", "rank", "qraux", "pivot"])
-
-
-@cache
-def _wrappers(library: str) -> Any:
-    """scipy's wrappers, loaded if possible without `scipy.linalg`, which is slow to import."""
-    import scipy
-
-    folder = os.path.join(os.path.dirname(scipy.__file__), "linalg")
-    spec = importlib.machinery.PathFinder.find_spec(f"scipy.linalg._f{library}", [folder])
-    if spec is None:
-        return importlib.import_module(f"scipy.linalg.{library}")
-    return importlib.util.module_from_spec(spec)
-
-
-def blas() -> Any:
-    return _wrappers("blas")
 
 
 @lru_cache(maxsize=16)
@@ -82,7 +64,7 @@ def reflect_in_place(a: Array) -> Array:
     n, p = a.shape
     scales = np.zeros(p)
     if n and p:
-        reflected = _wrappers("lapack").dgeqrf(a, _WORK_PER_COLUMN * p, overwrite_a=True)
+        reflected = lapack().dgeqrf(a, _WORK_PER_COLUMN * p, overwrite_a=True)
         scales[: min(n, p)] = reflected[1]
     return scales
 
@@ -178,7 +160,7 @@ class QR:
         basis = np.asfortranarray(self.qr[:, :k] / np.where(scales, scales, 1))
         if k:
             work = _WORK_PER_COLUMN * k
-            basis = _wrappers("lapack").dorgqr(basis, scales, work, overwrite_a=True)[0]
+            basis = lapack().dorgqr(basis, scales, work, overwrite_a=True)[0]
         return basis
 
     def _reflect(self, y: Array, direction: int) -> Array:

@@ -36,6 +36,10 @@ _USUAL = Strictness()
 
 
 def _same_doubles(x: Array, y: Array, rules: Strictness) -> bool:
+    if rules.zeros_alike:
+        at = (x != y).tobytes().find(1)
+        if at < 0 or x[at] == x[at]:
+            return at < 0
     x, y = np.ascontiguousarray(x), np.ascontiguousarray(y)
     same_bits = x.view(np.int64) == y.view(np.int64)
     same = same_bits | (x == y) if rules.zeros_alike else same_bits
@@ -64,6 +68,8 @@ def is_identical(x: Value, y: Value, rules: Strictness = _USUAL) -> bool:
     """R's `identical`."""
     if x is y or (type(x) is type(y) and type(x) in (str, int, bool)):
         return x is y or x == y
+    if type(x) is float is type(y) and x == x and rules.zeros_alike:
+        return x == y
     x, y = box(x), box(y)
     if type(x) is not type(y):
         return False
@@ -76,7 +82,7 @@ def is_identical(x: Value, y: Value, rules: Strictness = _USUAL) -> bool:
             return _same_doubles(x.data, y.data, rules)
         if type(x) is Complex:
             return all(_same_doubles(f(x.data), f(y.data), rules) for f in (np.real, np.imag))
-        return bool((x.data == y.data).all())
+        return not np.count_nonzero(x.data != y.data)
     if isinstance(x, List):
         return _same_elements(x.data, y.data, rules)
     if type(x) is Call:
@@ -112,4 +118,5 @@ def identical(
     Example:
         identical(c(1, 2), 1:2)
     """
-    return is_identical(x, y, Strictness(num_eq, single_NA, attrib_as_set, ignore_environment))
+    rules = num_eq, single_NA, attrib_as_set, ignore_environment
+    return is_identical(x, y, _USUAL if rules == _USUAL else Strictness(*rules))

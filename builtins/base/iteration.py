@@ -57,10 +57,12 @@ def names_attribute(x: Value) -> Value:
 
 
 def direct_runner(function: Function, others: Sequence[Value] = ()) -> Callable[..., Value] | None:
-    """For a primitive, what runs it on values without a class, with no promises or dispatch."""
-    if type(function) is Builtin and function.primitive and function.eager and not others:
-        return function.run
-    return None
+    """For a builtin that cannot see how its arguments were written, what runs it on values
+    without a class, with no promises or dispatch."""
+    if type(function) is not Builtin or not function.eager or others:
+        return None
+    is_blind = function.primitive or not (function.takes_context or "..." in function.formal_names)
+    return function.run if is_blind else None
 
 
 def results_over(

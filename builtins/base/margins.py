@@ -27,9 +27,11 @@ from minir.values import (
     Value,
     Vector,
     as_strings,
+    attrs_of,
     box,
     dim_of,
     get_attr,
+    is_atomic,
     is_object,
     length_of,
     make_call,
@@ -51,6 +53,10 @@ from .shapes import (
     titles_of,
 )
 
+_PRODUCT = make_call("tcrossprod", Symbol("X"), Symbol("Y"))
+_SHAPING = make_call(
+    "<-", make_call("dim", Symbol("robj")), make_call("c", Symbol("dX"), Symbol("dY"))
+)
 _EACH_SLICE = Call(FUN_SYMBOL, (make_call("[", Symbol("newX"), MISSING, INDEX), DOTS))
 
 
@@ -112,7 +118,7 @@ def apply_(
     size, first = length_of(results[0]), results[0]
     if not math.prod(shape):
         return None if first is None else _arranged(call("[", first, 0), shape, labels, titles)
-    is_recursive = first is not None and not call("is.atomic", first)
+    is_recursive = first is not None and not is_atomic(first)
     if not simplify or is_recursive or any(length_of(result) != size for result in results):
         return _arranged(List(results), shape, labels, titles)
     flat = joined(results)
@@ -211,7 +217,13 @@ def _repeated(x: Value, times: int, each: int) -> Value:
     x = box(x)
     if is_object(x) or not isinstance(x, Vector) or names_of(x):
         return call("rep", x, times=times, each=each)
-    return from_cells(type(x), np.tile(cells(x, [-1]).repeat(each), times))
+    return from_cells(type(x), cells(x, [1, len(x)]).repeat(each, 1).repeat(times, 0).T)
+
+
+def _column(x: Value) -> Value:
+    if isinstance(x, Vector) and not is_object(x):
+        return x.with_attrs(shape_attrs((len(x), 1)))
+    return call("matrix", call("as.vector", x))
 
 
 @builtin("outer")
@@ -227,9 +239,7 @@ def outer(ctx: Context, X: Value, Y: Value, FUN: Value = "*", dots: LazyDots = N
     if type(FUN) is str and FUN == "*":
         if dots:
             raise RError('using ... with FUN = "*" is an error')
-        x, y = call("as.vector", X), call("as.vector", Y)
-        shown = make_call("tcrossprod", Symbol("X"), Symbol("Y"))
-        result = call_with("tcrossprod", [call("matrix", x), call("matrix", y)], shown=shown)
+        result = call_with("tcrossprod", [_column(X), _column(Y)], shown=_PRODUCT)
     else:
         left = Promise(Symbol("X"), ctx.env, _repeated(X, length_of(Y), 1))
         right = Promise(Symbol("Y"), ctx.env, _repeated(Y, 1, length_of(X)))
@@ -238,12 +248,11 @@ def outer(ctx: Context, X: Value, Y: Value, FUN: Value = "*", dots: LazyDots = N
     if x_titles or y_titles:
         titles = (x_titles or [""] * len(x_shape)) + (y_titles or [""] * len(y_shape))
     attrs = shape_attrs(x_shape + y_shape, x_labels + y_labels, titles)
-    shown = make_call("<-", make_call("dim", Symbol("robj")), make_call("c", *_EXTENTS))
-    result = call_with("dim<-", [result, attrs["dim"]], shown=shown)
+    fits = isinstance(result, Vector) and len(result) == math.prod(x_shape + y_shape)
+    if fits and attrs_of(result).keys() <= {"dim"}:
+        return result.with_attrs(attrs)
+    result = call_with("dim<-", [result, attrs["dim"]], shown=_SHAPING)
     return call("dimnames<-", result, attrs["dimnames"]) if "dimnames" in attrs else result
-
-
-_EXTENTS = Symbol("dX"), Symbol("dY")
 
 
 @builtin("%o%")

@@ -20,6 +20,7 @@ from minir.values import (
     Dots,
     Double,
     Integer,
+    List,
     Logical,
     Raw,
     RError,
@@ -66,7 +67,7 @@ def _filled(data: Vector, size: int) -> Array:
         raise RError("too many elements specified")
     if not len(data):
         data = data.take(np.array([-1]))
-    return recycle(cells(data, [-1]), size)
+    return recycle(cells(data, [-1]) if isinstance(data, List) else data.data, size)
 
 
 def _with_dimnames(array: Value, dimnames: Value) -> Value:
@@ -76,8 +77,8 @@ def _with_dimnames(array: Value, dimnames: Value) -> Value:
 
 
 def _extent(value: Value, name: str) -> int:
-    if type(value) is int and value >= 0:
-        return value
+    if (type(value) is int or type(value) is float) and 0 <= value <= INT_MAX:
+        return int(value)
     if not is_numeric(value) and type_of(value) != "logical":
         raise RError("non-numeric matrix extent")
     number = as_doubles(value)[0] if length_of(value) else math.nan
@@ -152,12 +153,13 @@ def array(data: Value = NA, dim: Value = MISSING, dimnames: Value = None) -> Val
     extents = Integer([len(values)]) if dim is MISSING else coerce(dim, Integer)
     if not len(extents):
         raise RError("'dims' cannot be of length 0")
-    if NA_INTEGER in extents.data:
+    sizes = extents.data.tolist()
+    if NA_INTEGER in sizes:
         raise RError("'dim' cannot be NA")
-    if extents.data.min() < 0:
+    if min(sizes) < 0:
         raise RError("negative length vectors are not allowed")
     attrs = {"dim": extents.with_attrs(keep_attrs(extents, ("names",)))}
-    flat = _filled(values, math.prod(extents.data.tolist()))
+    flat = _filled(values, math.prod(sizes))
     return _with_dimnames(from_cells(type(values), flat, attrs), dimnames)
 
 
@@ -292,16 +294,17 @@ def diag(
     if x is MISSING:
         x = 1.0
     elif length_of(x) == 1 and not sized:
-        x, nrow = 1.0, coerce(x, Integer)
+        x, nrow = 1.0, x if type(x) in (int, float) and 0 <= x <= INT_MAX else coerce(x, Integer)
     rows = length_of(x) if nrow is MISSING else _extent(nrow, "nrow")
     columns = rows if ncol is MISSING else _extent(ncol, "ncol")
-    values = box(x) if type(box(x)) in (Logical, Integer, Complex, Raw) else coerce(x, Double)
+    if type(values := box(x)) not in (Logical, Integer, Complex, Raw):
+        values = coerce(values, Double)
     count = min(rows, columns)
     if count and not len(values):
         raise RError("'x' must have positive length")
-    data = np.zeros((rows, columns), values.dtype, order="F")
-    np.fill_diagonal(data, recycle(values.data, count))
-    return shaped(type(values), data)
+    data = np.zeros(rows * columns, values.dtype)
+    data[: count * (rows + 1) : rows + 1] = recycle(values.data, count)
+    return type(values)(data, shape_attrs((rows, columns)))
 
 
 @builtin("diag<-")

@@ -34,6 +34,7 @@ _FAR = (
      0.59983224206588793769, 1.0),
 )
 # fmt: on
+_WORTH_NUMPY = 20
 
 
 def polynomial(coefficients: tuple[float, ...], x: Any) -> Any:
@@ -67,8 +68,10 @@ def normal_quantiles(p: Array) -> Array:
     """For a flat array of probabilities strictly between 0 and 1."""
     offset = p - 0.5
     result = _central(offset)
-    outer = np.flatnonzero(np.abs(offset) > 0.425)
-    if len(outer):
+    outer = (np.abs(offset) > 0.425).nonzero()[0]
+    if len(outer) < _WORTH_NUMPY:
+        result[outer] = list(map(normal_quantile, p[outer].tolist()))
+    else:
         tail = p[outer]
         # numpy's own logarithm differs from the C library's in the last bit.
         logs = np.fromiter(map(math.log, np.minimum(tail, 1 - tail).tolist()), float, len(tail))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -58,6 +59,15 @@ def _normals_from(uniforms: Array) -> Array:
     return normal_quantiles((np.floor(uniforms[0::2] * _HIGH_BITS) + uniforms[1::2]) / _HIGH_BITS)
 
 
+def _in_pieces(draw: Callable[[int], Array], count: int) -> Array:
+    """Many numbers, made a few at a time so that the work stays in the processor's cache."""
+    numbers = np.empty(count)
+    for start in range(0, count, _LARGEST_REFILL):
+        piece = numbers[start : start + _LARGEST_REFILL]
+        piece[:] = draw(len(piece))
+    return numbers
+
+
 class RandomStream(Binding):
     """The generator of one session; get it from `stream()`.
 
@@ -80,7 +90,8 @@ class RandomStream(Binding):
 
     def _restart(self, words: Array, at: int) -> None:
         state: Any = {"bit_generator": "MT19937", "state": {"key": words.tolist(), "pos": at}}
-        self._twister.state = self._trailing.state = state
+        self._twister.state = self._start = state
+        """Where the trailing twister is to start, once `.Random.seed` is read."""
         self._behind = 0
         """How far the trailing twister is from the start of the buffer."""
         self._refill_size = 64
@@ -91,6 +102,7 @@ class RandomStream(Binding):
         self.position = 0
         self._view: Any = buffer.data
         self._normal_tables: list[Array | None] = [None, None]
+        self._normal_views: list[Any] = [(), ()]
         self._exponential_table: tuple[Any, Any] = ((), ())
 
     def refill(self, needed: int = 1) -> None:
@@ -105,6 +117,8 @@ class RandomStream(Binding):
         self._use(np.maximum(buffer, _SMALLEST, out=buffer))
 
     def read(self, env: Environment, name: str) -> Value:
+        if self._start:
+            self._trailing.state, self._start = self._start, None
         self._trailing.random_raw(self._behind + self.position, output=False)
         self._behind = -self.position
         state = self._trailing.state["state"]
@@ -148,7 +162,9 @@ class RandomStream(Binding):
         return self.buffer[self.position : self.position + count]
 
     def uniforms(self, count: int) -> Array:
-        """Do not write into the result."""
+        """Do not write into a result that is a view."""
+        if count > 2 * _LARGEST_REFILL:
+            return _in_pieces(self.uniforms, count)
         numbers = self.peek(count)
         self.position += count
         return numbers
@@ -157,7 +173,7 @@ class RandomStream(Binding):
         """Normals for the whole buffer at once cost less than a few made one by one."""
         pairs = (len(self.buffer) - parity) // 2
         table = _normals_from(self.buffer[parity : parity + 2 * pairs])
-        self._normal_tables[parity] = table
+        self._normal_tables[parity], self._normal_views[parity] = table, table.data
         return table
 
     def normals_by_position(self) -> Array:
@@ -169,20 +185,19 @@ class RandomStream(Binding):
 
     def normal(self) -> float:
         at = self.position
-        if at + 2 > len(self._view) or len(self._view) > 2 * _LARGEST_REFILL:
-            return normal_quantile((int(self.uniform() * _HIGH_BITS) + self.uniform()) / _HIGH_BITS)
-        table = self._normal_tables[at & 1]
+        try:
+            number = self._normal_views[at & 1][at >> 1]
+        except IndexError:
+            if at + 2 > len(self._view) or len(self._view) > 2 * _LARGEST_REFILL:
+                high = int(self.uniform() * _HIGH_BITS)
+                return normal_quantile((high + self.uniform()) / _HIGH_BITS)
+            number = self._normal_table(at & 1).item(at >> 1)
         self.position = at + 2
-        return (self._normal_table(at & 1) if table is None else table).item(at >> 1)
+        return number
 
     def normals(self, count: int) -> Array:
         if count > _LARGEST_REFILL // 8 or len(self._view) > 2 * _LARGEST_REFILL:
-            # Piece by piece, so that the work stays in the processor's cache.
-            numbers = np.empty(count)
-            for start in range(0, count, _LARGEST_REFILL):
-                piece = numbers[start : start + _LARGEST_REFILL]
-                piece[:] = _normals_from(self.uniforms(2 * len(piece)))
-            return numbers
+            return _in_pieces(lambda size: _normals_from(self.uniforms(2 * size)), count)
         if self.position + 2 * count > len(self._view):
             self.refill(2 * count)
         at = self.position

@@ -24,6 +24,7 @@ from minir.values import (
 )
 
 from .random_stream import RandomStream, stream
+from .scipy_parts import lapack
 
 _TOO_LARGE = "cannot take a sample larger than the population when 'replace = FALSE'"
 
@@ -73,13 +74,11 @@ def _shrinking_indices(random: RandomStream, count: int, size: int) -> list[int]
 def _without_replacement(random: RandomStream, count: int, size: int) -> Array:
     """Each draw takes one of those left, and the last of them fills its place."""
     picks = _shrinking_indices(random, count, size)
-    if size > 300_000:
-        from scipy.linalg import lapack
-
+    if size > 500 and count < 8 * size:
         # Seen from the far end, these are the row interchanges of a pivoted factorisation.
         rows = np.arange(count - 1.0, -1, -1).reshape(-1, 1)
         pivots = (count - 1 - np.asarray(picks)).astype(np.int32)
-        return vars(lapack)["dlaswp"](rows, pivots, overwrite_a=True)[:size, 0].astype(np.int64)
+        return lapack().dlaswp(rows, pivots, overwrite_a=True)[:size, 0].astype(np.int64)
     picks = picks if isinstance(picks, list) else picks.tolist()
     left = list(range(count)) if count < 8 * size else _Unmoved()
     drawn = []

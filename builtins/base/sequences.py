@@ -75,6 +75,9 @@ def colon(from_: Value, to: Value) -> Value:
     Example:
         1:5
     """
+    are_numbers = type(from_) in (int, float) and type(to) in (int, float)
+    if are_numbers and 0 <= from_ <= to < INT_MAX and not (from_ % 1 or to % 1):
+        return Integer(np.arange(int(from_), int(to) + 1, dtype=np.int32))
     if type(from_) is Integer and is_factor(from_) and is_factor(to):
         return call("interaction", from_, to, sep=":", lex_order=True)
     start, end = _end_point(from_), _end_point(to)
@@ -96,7 +99,9 @@ def seq_len(length_out: Value) -> Integer:
     Example:
         seq_len(3)
     """
-    if type(length_out) is not int and length_of(length_out) != 1:
+    if type(length_out) in (int, float) and 0 <= length_out <= INT_MAX:
+        return counting(int(length_out))
+    if length_of(length_out) != 1:
         warn("first element used of 'length.out' argument")
     count = as_float(length_out) if length_of(length_out) else math.nan
     if not 0 <= count < math.inf:

@@ -6,13 +6,16 @@ import numpy as np
 
 from minir.runtime import builtin, call, call_with
 from minir.runtime.extraction import gather, pick
+from minir.runtime.text_index import text_position
 from minir.values import (
     MISSING,
     NA_INT,
+    NA_INTEGER,
     NO_DOTS,
     Array,
     Character,
     Dots,
+    Double,
     Integer,
     Logical,
     RError,
@@ -200,8 +203,18 @@ def _positions(x: Value, table: Value) -> Array:
     return match_positions(*operands)
 
 
+def _position_of_one(x: Value, table: Value) -> int | None:
+    """For a single string or number in a table of its kind, what `_positions` would find."""
+    if type(x) is str:
+        if type(table) is Character and not is_object(table):
+            return text_position(table.data, x)
+    elif type(x) in (int, float) and x > NA_INTEGER and type(table) in (Integer, Double):
+        return None if is_object(table) else (table.data == x).tobytes().find(1)
+    return None
+
+
 @builtin("match")
-def match(x: Value, table: Value, nomatch: Value = NA_INT, incomparables: Value = None) -> Integer:
+def match(x: Value, table: Value, nomatch: Value = NA_INT, incomparables: Value = None) -> Value:
     """The position of each value's first occurrence in a table.
 
     x: the values to look for.
@@ -212,6 +225,9 @@ def match(x: Value, table: Value, nomatch: Value = NA_INT, incomparables: Value 
     Example:
         match(c("b", "z"), letters[1:3])
     """
+    at = _position_of_one(x, table) if incomparables is None else None
+    if at is not None and (at >= 0 or nomatch is NA_INT):
+        return at + 1 or NA_INT
     positions = _positions(x, table)
     if not _excludes_nothing(incomparables):
         positions[_positions(x, incomparables) >= 0] = -1
@@ -229,8 +245,8 @@ def is_in(x: Value, table: Value) -> Value:
     Example:
         c(1, 5) %in% 1:3
     """
-    if type(x) is str and type(table) is Character and not table.attrs:
-        return x in table.data.tolist()
+    if (at := _position_of_one(x, table)) is not None:
+        return at >= 0
     return Logical(_positions(x, table) >= 0)
 
 

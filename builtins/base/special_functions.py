@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -12,16 +11,11 @@ from minir.runtime import builtin, call
 from minir.values import Array, Complex, RError, Value, warn
 
 from .elementwise import elementwise
+from .scipy_parts import special
 
 # Python's own gamma functions serve short vectors, which spares them the import of scipy.
 _SHORT = 2000
 _FEW_FACTORS = 30
-
-
-def _special(name: str) -> Callable[..., Any]:
-    from scipy import special
-
-    return getattr(special, name)
 
 
 def _gamma_of(x: float) -> float:
@@ -45,13 +39,13 @@ def _log_gamma_of(x: float) -> float:
 def _gamma(x: Array) -> Array:
     if len(x) < _SHORT:
         return np.array([_gamma_of(number) for number in x.tolist()])
-    return np.where(x == 0, np.nan, _special("gamma")(x))
+    return np.where(x == 0, np.nan, special.gamma(x))
 
 
 def _log_gamma(x: Array) -> Array:
     if len(x) < _SHORT:
         return np.array([_log_gamma_of(number) for number in x.tolist()])
-    return _special("gammaln")(x)
+    return special.gammaln(x)
 
 
 def _real(kernel: Callable[[Array], Array], x: Value) -> Value:
@@ -95,7 +89,7 @@ def lfactorial(x: Value) -> Value:
 def _polygamma(x: Array, order: Array) -> Array:
     order = np.rint(order)
     at_pole = np.where(order % 2 == 1, np.inf, np.nan)
-    values = _special("polygamma")(np.maximum(order, 0), x)
+    values = special.polygamma(np.maximum(order, 0), x)
     return np.where(order < 0, np.nan, np.where((x <= 0) & (x == np.floor(x)), at_pole, values))
 
 
@@ -121,7 +115,7 @@ def _of_two_shapes(name: str, at_infinity: float) -> Callable[[Array, Array], Ar
     def kernel(a: Array, b: Array) -> Array:
         least = np.minimum(a, b)
         edges = [least < 0, least == 0, np.isinf(a + b)]
-        return np.select(edges, [np.nan, np.inf, at_infinity], _special(name)(a, b))
+        return np.select(edges, [np.nan, np.inf, at_infinity], getattr(special, name)(a, b))
 
     return kernel
 
@@ -157,7 +151,7 @@ def _choose(n: float, k: float) -> float:
     if count >= _FEW_FACTORS:
         if is_whole and n <= 1029:
             return float(math.comb(round(n), count))
-        return float(_special("binom")(n, count))
+        return float(special.binom(n, count))
     product = 1.0
     for step in range(1, count + 1):
         product *= (n - step + 1) / step
@@ -206,7 +200,7 @@ def lchoose(n: Value, k: Value) -> Value:
 
 
 def _bessel(name: str, x: Value, nu: Value) -> Value:
-    return elementwise(lambda x, nu: np.where(x < 0, np.nan, _special(name)(nu, x)), x, nu)
+    return elementwise(lambda x, nu: np.where(x < 0, np.nan, getattr(special, name)(nu, x)), x, nu)
 
 
 @builtin("besselI")

@@ -131,7 +131,8 @@ def prod(dots: Dots = NO_DOTS, na_rm: bool = False) -> Value:
     vectors = _numbers(dots, na_rm)
     if any(type(vector) is Complex for vector in vectors):
         return complex(math.prod(coerce(vector, Complex).data.prod() for vector in vectors))
-    return math.prod((float(as_doubles(v).prod(dtype=np.longdouble)) for v in vectors), start=1.0)
+    parts = [float(np.multiply.reduce(as_doubles(v), dtype=np.longdouble)) for v in vectors]
+    return math.prod(parts, start=1.0)
 
 
 def _trimmed(vector: Atomic, trim: float) -> Value:
@@ -183,14 +184,17 @@ def _search(dots: Dots, na_rm: bool, decisive: int) -> Value:
     """`any` or `all`: one `decisive` element settles the answer."""
     unsure = False
     for value in dots.values:
+        if type(value) is bool:
+            if value == decisive:
+                return value
+            continue
         if not length_of(value):
             continue
-        vector = box(value)
-        if type(vector) not in _WHOLE:
+        if type(value) is not Logical and type(vector := box(value)) is not Integer:
             if not isinstance(vector, (Atomic, List)):
                 raise invalid_type(vector)
             warn(f"coercing argument of type '{vector.kind}' to logical")
-        truth = as_logicals(vector)
+        truth = as_logicals(value)
         least = smallest(truth)
         if largest(truth) == 1 if decisive else least == 0 or (least < 0 and not truth.all()):
             return bool(decisive)

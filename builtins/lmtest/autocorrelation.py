@@ -24,7 +24,8 @@ from minir.values import (
 )
 
 from ..base.householder import decompose
-from ..stats.models.tables import chisq_tail, f_tail, special
+from ..base.scipy_parts import special
+from ..stats.models.tables import chisq_tail, f_tail
 from .regression import Regression, result
 
 
@@ -61,7 +62,7 @@ def _normal_tails(q: Array, d: float) -> tuple[float, float]:
     second = 2 * (3 * n - 4) - 2 * (bends**2).sum() + (inner**2).sum()
     mean = first / (n - k)
     z = (d - mean) / np.sqrt(2 * (second - first * mean) / ((n - k) * (n - k + 2)))
-    return special().ndtr(z), special().ndtr(-z)
+    return special.ndtr(z), special.ndtr(-z)
 
 
 @builtin("dwtest")

@@ -22,7 +22,8 @@ from minir.values import (
 )
 
 from ..base.householder import decompose, upper_triangle
-from ..stats.models.tables import f_tail, special
+from ..base.scipy_parts import special
+from ..stats.models.tables import f_tail
 from .regression import Regression, result
 
 
@@ -100,5 +101,5 @@ def harvtest(ctx: Context, formula: Value, order_by: Value = None, data: Value =
         recursive[at - k] = (y[at] - reach @ r[:, k]) / math.sqrt(1 + reach @ reach)
         r = upper_triangle(decompose(np.vstack([r, np.append(x[at], y[at])])).qr)[:k]
     statistic = abs(recursive.mean()) * math.sqrt(n - k) / recursive.std(ddof=1)
-    p = make_named(Double([2 * special().stdtr(n - k - 1, -statistic)]), ["HC"])
+    p = make_named(Double([2 * special.stdtr(n - k - 1, -statistic)]), ["HC"])
     return result(ctx, "Harvey-Collier test", ("HC", statistic), {"df": n - k - 1.0}, p)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from minir.runtime.builtin import Builtin, builtin
 from minir.runtime.conditions import message
-from minir.runtime.console import write_lines
 from minir.runtime.context import Context
 from minir.runtime.lookup import find_function
 from minir.runtime.packages import package_index
@@ -121,7 +120,7 @@ def _define(name: str, model: Function, existing: Function | None, env: Environm
     return generic
 
 
-@builtin("setGeneric", visible=False)
+@builtin("setGeneric")
 def set_generic(
     ctx: Context,
     name: str,
@@ -163,7 +162,6 @@ def set_generic(
         elif useAsDefault is False:
             generic.default = None
             generic.methods.clear()
-    write_lines(f'[1] "{name}"')
     return name
 
 

@@ -123,6 +123,7 @@ class Registry:
         self.coercions: dict[tuple[str, str], tuple[Function, Function | None]] = {}
         """What `setAs` was given, by source and target."""
         self._ancestors: dict[str, dict[str, int]] = {}
+        self._distances: dict[Signature, dict[str, int]] = {}
         current().formal_classes = self
 
     def define(self, definition: ClassDefinition) -> None:
@@ -131,6 +132,7 @@ class Registry:
 
     def forget_choices(self) -> None:
         self._ancestors.clear()
+        self._distances.clear()
         for generic in self.generics.values():
             generic.chosen.clear()
 
@@ -169,11 +171,13 @@ class Registry:
 
     def distances(self, classes: Signature) -> dict[str, int]:
         """How far each class is from an object with this class attribute."""
-        found = {name: at for at, name in enumerate(classes)} | {"ANY": _ANY_DISTANCE}
-        for name in classes:
-            for ancestor, distance in self.ancestors(name).items():
-                found.setdefault(ancestor, distance + len(classes) - 1)
-        return found
+        if classes not in self._distances:
+            found = {name: at for at, name in enumerate(classes)} | {"ANY": _ANY_DISTANCE}
+            for name in classes:
+                for ancestor, distance in self.ancestors(name).items():
+                    found.setdefault(ancestor, distance + len(classes) - 1)
+            self._distances[classes] = found
+        return self._distances[classes]
 
     def is_instance(self, value: Value, name: str) -> bool:
         return name in self.distances(tuple(class_of(value)))

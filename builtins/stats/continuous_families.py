@@ -7,17 +7,19 @@ import math
 import numpy as np
 
 from ..base.normal_quantile import normal_quantile, normal_quantiles
+from ..base.scipy_parts import special
 from .distribution import Distribution, Positive
 from .special_functions import (
     LOG_SQRT_2PI,
     Numbers,
+    all_between,
+    anywhere,
     binomial_term,
     log_beta_tail,
     log_gamma_tail,
     patch,
     pick,
     poisson_term,
-    special,
     stirling_error,
 )
 
@@ -208,7 +210,8 @@ class Gamma(Positive):
         small = shape < 1
         term = poisson_term(pick(small, shape, shape - 1), x / scale, log)
         density = _times(log, term, pick(small, shape / x, 1 / scale))
-        return pick(x == 0, _at_zero(log, shape, 1 / scale), density)
+        zero = x == 0
+        return pick(zero, _at_zero(log, shape, 1 / scale), density) if anywhere(zero) else density
 
     def tail(self, lower: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
         return (special.gammainc if lower else special.gammaincc)(shape, x / scale)
@@ -227,6 +230,8 @@ class Beta(Distribution):
     def support(self, *parameters: Numbers) -> Ends:
         a, b = parameters
         point = ((a == 0) != (b == 0)) | (a + b == _INF)
+        if not anywhere(point):
+            return 0.0, 1.0
         at = pick(a == b, 0.5, 1.0 * (a > b))
         return pick(point, at, 0.0), pick(point, at, 1.0)
 
@@ -240,7 +245,10 @@ class Beta(Distribution):
             lambda x, a, b: np.log(a + b - 1) + binomial_term(a - 1, a + b - 2, x, 1 - x, True),
             *(x, a, b),
         )
-        density = pick(x == 0, _at_zero(log, a, b), _unless_log(log, logarithm))
+        density = _unless_log(log, logarithm)
+        if all_between(x, 0, 1):
+            return density
+        density = pick(x == 0, _at_zero(log, a, b), density)
         return pick(x == 1, _at_zero(log, b, a), density)
 
     def tail(self, lower: bool, x: Numbers, a: Numbers, b: Numbers) -> Numbers:
@@ -261,7 +269,8 @@ class Student(Distribution):
         half = df / 2
         constant = half * np.log1p(1 / df) - 0.5 + stirling_error(half + 0.5) - stirling_error(half)
         logarithm = constant - LOG_SQRT_2PI - (half + 0.5) * np.log1p(x * x / df)
-        return pick(df == _INF, NORMAL.density(log, x, 0.0, 1.0), _unless_log(log, logarithm))
+        density = _unless_log(log, logarithm)
+        return patch(density, df == _INF, lambda x: NORMAL.density(log, x, 0.0, 1.0), x)
 
     def tail(self, lower: bool, x: Numbers, df: Numbers) -> Numbers:
         return special.stdtr(df, x if lower else -x)

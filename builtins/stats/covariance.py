@@ -119,11 +119,23 @@ def association(x: Array, y: Array, method: str = "pearson", scaled: bool = True
     return (_kendall if method == "kendall" else _pair)(x, y, scaled)
 
 
+def _column_products(left: Array, right: Array) -> Array:
+    if left.dtype == float:
+        return left.T @ right
+    # In long double `dot` is several times as quick as `@`, and neither knows of symmetry.
+    if right is not left or left.size < 5000:
+        return left.T.dot(right)
+    products = np.empty((left.shape[1], left.shape[1]), _wide)
+    for at, column in enumerate(left.T):
+        products[at, at:] = products[at:, at] = left.T[at:].dot(column)
+    return products
+
+
 def _pearson_matrix(x: Array, y: Array, scaled: bool) -> Array:
     kind = _wide if x.size * y.shape[1] <= _WIDE_WORK else float
     left = x - x.mean(axis=0, dtype=_wide).astype(float).astype(kind)
     right = left if y is x else y - y.mean(axis=0, dtype=_wide).astype(float).astype(kind)
-    result = (left.T @ right / (len(x) - 1)).astype(float)
+    result = (_column_products(left, right) / (len(x) - 1)).astype(float)
     if not scaled:
         return result
     if y is x:

@@ -11,25 +11,36 @@ from minir.values import Array, Value, warn
 
 from .continuous_families import BETA, GAMMA, Ends
 from .distribution import Discrete, Tabulated, is_fractional, numbers_of
-from .special_functions import Numbers, binomial_term, one_by_one, patch, pick, poisson_term
+from .special_functions import (
+    Numbers,
+    all_between,
+    anywhere,
+    binomial_term,
+    one_by_one,
+    patch,
+    pick,
+    poisson_term,
+)
 
 
 class Binomial(Discrete):
     def valid(self, *parameters: Numbers) -> Numbers:
         n, p = parameters
-        return (n >= 0) & (n < math.inf) & ~is_fractional(n) & (p >= 0) & (p <= 1)
+        valid, fractional = (n >= 0) & (n < math.inf) & (p >= 0) & (p <= 1), is_fractional(n)
+        return valid & ~fractional if anywhere(fractional) else valid
 
     def support(self, *parameters: Numbers) -> Ends:
         n, p = np.rint(parameters[0]), parameters[1]
-        return pick(p == 1, n, 0.0), pick(p == 0, 0.0, n)
+        return (0.0, n) if all_between(p, 0, 1) else (pick(p == 1, n, 0.0), pick(p == 0, 0.0, n))
 
     def ends(self, *parameters: Numbers) -> Ends:
         return 0.0, parameters[0]
 
     def p(self, lower: bool, log: bool, *values: Value) -> Value:
-        sizes = numbers_of(values[1])
-        for size in sizes[is_fractional(sizes)]:
-            warn(f"non-integer n = {size:f}")
+        if type(values[1]) not in (int, float) or values[1] % 1:
+            sizes = numbers_of(values[1])
+            for size in sizes[is_fractional(sizes)]:
+                warn(f"non-integer n = {size:f}")
         return super().p(lower, log, *values)
 
     def density(self, log: bool, x: Numbers, n: Numbers, p: Numbers) -> Numbers:

@@ -15,6 +15,7 @@ from ..base.normal_quantile import polynomial
 from ..base.random_stream import RandomStream
 from .continuous_variates import gamma
 from .discrete_families import BINOMIAL, HYPERGEOMETRIC
+from .special_functions import all_between
 
 _POISSON_SERIES = (
     0.125006,
@@ -119,7 +120,7 @@ def _binomial_array(n: int, p: float) -> Array:
 def binomials(random: RandomStream, count: int, size: float, prob: float | Array) -> Array | None:
     """Many draws at once, where each takes exactly one uniform."""
     if isinstance(prob, np.ndarray):
-        if size != 1 or not ((prob > 0) & (prob < 1)).all():
+        if size != 1 or not all_between(prob, 0, 1):
             return None
         return (random.uniforms(count) >= 1 - np.minimum(prob, 1 - prob)) != (prob > 0.5)
     p = min(prob, 1 - prob)

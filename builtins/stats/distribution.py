@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -27,30 +28,58 @@ from minir.values import (
     recycle,
     warn,
 )
+from minir.values.storage import any_missing, largest, smallest
 
-from .special_functions import EPSILON, Numbers, anywhere, one_by_one, patch, pick
+from .special_functions import (
+    EPSILON,
+    Numbers,
+    all_between,
+    anywhere,
+    everywhere,
+    one_by_one,
+    patch,
+    pick,
+)
 
 _float64 = np.float64
 _UNDERFLOW = 1e-290
 _LOG_UNDERFLOW = math.log(_UNDERFLOW)
 _SIGN_BIT = -(2**63)
+_MANY = 200
 
 
 def numbers_of(value: Value) -> Array:
     """An argument of a mathematical function."""
+    if type(value) is Double and not value.attrs:
+        return value.data
     if type(value) not in (Double, Integer, Logical, float, int, bool) or is_factor(value):
         raise RError("Non-numeric argument to mathematical function")
+    if type(value) is Integer and not any_missing(value):
+        return value.data.astype(float)
     return as_doubles(value)
 
 
 def is_fractional(x: Numbers) -> Numbers:
-    return abs(x - np.rint(x)) > 1e-9 * np.maximum(1.0, abs(x))
+    gap = abs(x - np.rint(x))
+    inexact = gap > 1e-9
+    return inexact & (gap > 1e-9 * abs(x)) if anywhere(inexact) else inexact
+
+
+def _vector_or_number(value: Value) -> Numbers:
+    if type(value) is float or type(value) is int:
+        return _float64(value)
+    numbers = numbers_of(value)
+    return numbers[0] if len(numbers) == 1 else numbers
+
+
+def _has_nan(numbers: Numbers) -> bool:
+    return math.isnan(smallest(numbers) if type(numbers) is np.ndarray else numbers)
 
 
 def _elementwise(
     formula: Callable[..., Numbers], valid: Callable[..., Numbers], values: tuple[Value, ...]
 ) -> Value:
-    scalars = []
+    scalars: list[Numbers] = []
     for value in values:
         if (type(value) is not float and type(value) is not int) or value != value:
             break
@@ -62,28 +91,30 @@ def _elementwise(
             return math.nan
         return number
 
-    columns = [numbers_of(value) for value in values]
-    lengths = [len(column) for column in columns]
-    if not min(lengths):
+    args = list(map(_vector_or_number, values))
+    lengths = [arg.size for arg in args]
+    if 0 in lengths:
         return Double((), None if lengths[0] else attrs_of(values[0]) or None)
     length = max(lengths)
     attrs = attrs_of(values[lengths.index(length)]) or None
-    args = [column[0] if len(column) == 1 else recycle(column, length) for column in columns]
-    missing: Numbers = False
-    for arg in args[::-1]:
-        missing = missing | (arg != arg)
+    missing: Numbers = np.False_
+    for at, arg in enumerate(args):
+        if 1 < lengths[at] < length:
+            arg = args[at] = recycle(arg, length)
+        if _has_nan(arg):
+            missing = missing | (arg != arg)
     usable = valid(*args[1:])
-    if anywhere(missing) or anywhere(np.logical_not(usable)):
+    if anywhere(missing) or not everywhere(usable):
         result = patch(np.full(length, math.nan), ~missing & usable, formula, *args)
     else:
         result = formula(*args)
-    if np.shape(result) != (length,):
+    if type(result) is not np.ndarray or result.shape != (length,):
         result = np.full(length, result, float)
-    undefined = np.isnan(result)
-    if undefined.any():
+    if _has_nan(result):
+        undefined = np.isnan(result)
         result = np.where(undefined, math.nan, result)
-        for column in columns:
-            result[na_real_mask(recycle(column, length).copy())] = NA_REAL
+        for arg in args:
+            result[na_real_mask(np.full(length, arg))] = NA_REAL
         if (undefined & ~missing).any():
             warn("NaNs produced")
     return Double(result, attrs)
@@ -97,6 +128,9 @@ def _ordinal(x: Numbers) -> Array:
 
 class Distribution:
     """A family of continuous distributions."""
+
+    may_warn = False
+    """Whether finding a quantile can signal a warning."""
 
     def valid(self, *parameters: Numbers) -> Numbers:
         return True
@@ -134,6 +168,8 @@ class Distribution:
         """The density at any point."""
         low, high = self.support(*parameters)
         result = self.density(log, x, *parameters)
+        if all_between(x, low, high):
+            return result
         result = pick(low == high, math.inf, result)
         return pick(
             (x < low) | (x > high) | (abs(x) == math.inf), -math.inf if log else 0.0, result
@@ -144,12 +180,14 @@ class Distribution:
     ) -> Numbers:
         """A tail probability at any point."""
         low, high = self.support(*parameters)
+        formula = self._log_tail if log else self.tail
+        if all_between(x, low, high):
+            return formula(lower, x, *parameters)
         above = x >= high
         inside = ~above & self._past(x, low)
-        edge = pick(above == lower, 0.0 if log else 1.0, -math.inf if log else 0.0)
-        formula = self._log_tail if log else self.tail
-        if not anywhere(~inside):
+        if everywhere(inside):
             return formula(lower, x, *parameters)
+        edge = pick(above == lower, 0.0 if log else 1.0, -math.inf if log else 0.0)
         return patch(edge, inside, lambda *args: formula(lower, *args), x, *parameters)
 
     def _past(self, x: Numbers, low: Numbers) -> Numbers:
@@ -178,12 +216,12 @@ class Distribution:
     ) -> Numbers:
         """The quantile of any probability; NaN if it is none."""
         none, everything = (-math.inf, 0.0) if log else (0.0, 1.0)
-        inside = (p > none) & (p < everything)
         low, high = self.support(*parameters)
         formula = self._log_inverse if log else self.inverse
-        regular = inside & (low != high)
-        if not anywhere(~regular):
+        if all_between(p, none, everything) and everywhere(low != high):
             return formula(lower, p, *parameters)
+        inside = (p > none) & (p < everything)
+        regular = inside & (low != high)
         start, end = self.ends(*parameters)
         edge = pick(inside, low, pick((p == none) == lower, start, end))
         edge = pick((p < none) | (p > everything), math.nan, edge)
@@ -205,9 +243,19 @@ class Distribution:
 
     def q(self, lower: bool, log: bool, *values: Value) -> Value:
         """R's q function."""
-        return _elementwise(
-            lambda *args: self.quantile(*args, lower=lower, log=log), self.valid, values
-        )
+
+        def formula(*args: Numbers) -> Numbers:
+            if self.may_warn or np.ndarray in map(type, args):
+                return self.quantile(*args, lower=lower, log=log)
+            return _recent_quantile(self, lower, log, *args)
+
+        return _elementwise(formula, self.valid, values)
+
+
+@lru_cache(maxsize=256)
+def _recent_quantile(family: Distribution, lower: bool, log: bool, *args: float) -> Numbers:
+    """A simulation asks for the same critical value each time round."""
+    return family.quantile(*args, lower=lower, log=log)
 
 
 class Positive(Distribution):
@@ -215,6 +263,17 @@ class Positive(Distribution):
 
     def support(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
         return 0.0, math.inf
+
+
+def _once_each(formula: Callable[..., Numbers], x: Numbers, *parameters: Numbers) -> Numbers:
+    """A formula at whole numbers. Many counts take few values, so it is tabulated for those."""
+    if type(x) is np.ndarray and x.size > _MANY and np.ndarray not in map(type, parameters):
+        least, most = smallest(x), largest(x)
+        if most - least < x.size / 2 and abs(least) < 2**52:
+            table = formula(np.arange(least, most + 1), *parameters)
+            if np.ndim(table):
+                return table[(x - least).astype(np.intp)]
+    return formula(x, *parameters)
 
 
 class Discrete(Positive):
@@ -229,6 +288,12 @@ class Discrete(Positive):
                 warn(f"non-integer x = {number:f}")
         low, high = self.support(*parameters)
         x = np.rint(x)
+        if (
+            all_between(x, low - 1, high + 1)
+            and everywhere(low < high)
+            and not anywhere(fractional)
+        ):
+            return _once_each(partial(self.density, log), x, *parameters)
         possible = ~fractional & (x >= low) & (x <= high) & (x < math.inf)
         result = pick(low == high, 0.0 if log else 1.0, self.density(log, x, *parameters))
         return pick(possible, result, -math.inf if log else 0.0)
@@ -239,7 +304,8 @@ class Discrete(Positive):
     def cumulative(
         self, x: Numbers, *parameters: Numbers, lower: bool = True, log: bool = False
     ) -> Numbers:
-        return super().cumulative(np.floor(x + 1e-7), *parameters, lower=lower, log=log)
+        formula = partial(super().cumulative, lower=lower, log=log)
+        return _once_each(formula, np.floor(x + 1e-7), *parameters)
 
     def _log_inverse(self, lower: bool, p: Numbers, *parameters: Numbers) -> Numbers:
         return self.search(lower, True, p, *parameters)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from minir.values import (
     recycle,
     warn,
 )
+from minir.values.storage import largest
 
 from ..base.elementwise import from_libm
 from ..base.random_stream import RandomStream, stream
@@ -100,21 +102,23 @@ def _each(
 ) -> Value:
     """One draw after another; `bulk` may be able to make them all at once."""
     count, random = _count(n), stream()
-    parameters = [_parameter(value, count) for value in values]
+    parameters = [v if type(v) is float else _parameter(v, count) for v in values]
     if bulk and count > 1 and (len(values) == 1 or type(parameters[0]) is float):
         numbers = bulk(random, count, *parameters)
         if numbers is not None:
             return Integer(numbers)
     if np.ndarray in map(type, parameters):
-        columns = (np.broadcast_to(parameter, count).tolist() for parameter in parameters)
-        drawn = [draw(random, *row) for row in zip(*columns, strict=True)]
+        columns = [repeat(p) if type(p) is float else p.tolist() for p in parameters]
+        drawn = map(draw, repeat(random), *columns)
     elif count == 1:
         drawn = [draw(random, *parameters)]
         if drawn[0] <= INT_MAX:
             return int(drawn[0]) if whole else drawn[0]
     else:
-        drawn = [draw(random, *parameters) for _ in range(count)]
+        drawn = map(draw, repeat(random), *map(repeat, parameters))
     numbers = np.fromiter(drawn, float, count)
+    if count and largest(numbers) <= INT_MAX:
+        return Integer(numbers) if whole else Double(numbers)
     undefined = np.isnan(numbers)
     if undefined.any():
         warn("NAs produced")

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from minir.formatting.strings import wrap_paragraph
 from minir.runtime import Context, builtin, call, int_option, write, write_lines
+from minir.syntax.deparse import deparse_line
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -82,7 +83,7 @@ def confidence_level(level: Value) -> float:
 def data_name(ctx: Context, *parameters: str) -> str:
     """What the caller wrote for some arguments, as in "x and y"."""
     exprs = map(ctx.expr, parameters)
-    return " and ".join(e.name if type(e) is Symbol else call("deparse1", e) for e in exprs)
+    return " and ".join([e.name if type(e) is Symbol else deparse_line(e) for e in exprs])
 
 
 def sided(alternative: str, below: float, above: float) -> float:

@@ -8,9 +8,10 @@ import numpy as np
 
 from minir.values import Array
 
+from ..base.scipy_parts import special
 from .continuous_families import BETA, GAMMA, NORMAL, STUDENT, Ends
 from .distribution import Distribution, Positive
-from .special_functions import EPSILON, Numbers, one_by_one, pick, poisson_term, special
+from .special_functions import EPSILON, Numbers, one_by_one, pick, poisson_term
 
 
 def _counts(mean: float, peak: float = 0.0) -> Array:

@@ -7,9 +7,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..base.scipy_parts import special
 from .continuous_families import BETA, FISHER, GAMMA, NORMAL, STUDENT
 from .distribution import Distribution
-from .special_functions import Numbers, patch, special
+from .special_functions import Numbers, patch
 
 
 def _apply(

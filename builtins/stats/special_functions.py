@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import math
 from collections.abc import Callable
 from functools import partial
@@ -10,8 +9,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from minir.values.storage import largest, smallest
+
 from ..base.elementwise import from_libm
 from ..base.normal_quantile import polynomial
+from ..base.scipy_parts import special
 
 Numbers: TypeAlias = Any
 """A number, or an array of numbers or truth values."""
@@ -19,19 +21,6 @@ Numbers: TypeAlias = Any
 EPSILON = 2.0**-52
 LOG_2PI = 1.837877066409345483560659472811
 LOG_SQRT_2PI = 0.918938533204672741780329736406
-
-
-class _DeferredSpecial:
-    """`scipy.special`, imported when a function of it is first used."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        function = self.__dict__[name] = getattr(importlib.import_module("scipy.special"), name)
-        return function
-
-
-special = _DeferredSpecial()
 
 
 def _log(x: Numbers) -> Numbers:
@@ -53,7 +42,22 @@ def pick(condition: Numbers, yes: Numbers, no: Numbers) -> Numbers:
 
 
 def anywhere(condition: Numbers) -> bool:
-    return bool(condition.any() if type(condition) is np.ndarray else condition)
+    return bool(np.count_nonzero(condition) if type(condition) is np.ndarray else condition)
+
+
+def everywhere(condition: Numbers) -> bool:
+    if type(condition) is np.ndarray:
+        return np.count_nonzero(condition) == condition.size
+    return bool(condition)
+
+
+def all_between(x: Numbers, low: Numbers, high: Numbers) -> bool:
+    """Whether every number lies strictly between its bounds."""
+    if type(low) is np.ndarray or type(high) is np.ndarray:
+        return everywhere((low < x) & (x < high))
+    if type(x) is np.ndarray:
+        return x.size > 0 and low < smallest(x) and largest(x) < high
+    return low < x < high
 
 
 def patch(
@@ -62,11 +66,17 @@ def patch(
     """`result`, but `function(*args)` where a condition holds; it is called only on those."""
     if type(condition) is not np.ndarray:
         return function(*args) if condition else result
-    if not condition.any():
+    if not np.count_nonzero(condition):
         return result
-    result, condition, *columns = np.broadcast_arrays(result, condition, *args)
-    result = result.astype(float)
-    result[condition] = function(*(column[condition] for column in columns))
+    parts, shape = [result, *args], condition.shape
+    for at, part in enumerate(parts):
+        if type(part) is not np.ndarray:
+            parts[at] = np.array([part]).repeat(condition.size).reshape(shape)
+        elif part.shape != shape:
+            condition, *parts = np.broadcast_arrays(condition, *parts)
+            break
+    result = parts[0].astype(float)
+    result[condition] = function(*[column[condition] for column in parts[1:]])
     return result
 
 
@@ -92,8 +102,17 @@ def _small_stirling_errors() -> Numbers:
     return np.array([0, *errors], float)
 
 
-_HALF_INTEGER_ERRORS = _small_stirling_errors()
-_STIRLING_SERIES = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+def _stirling_series(n: Numbers) -> Numbers:
+    return (
+        polynomial((-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12), 1 / (n * n))
+        / n
+    )
+
+
+_TABULATED = 4096
+_HALF_INTEGER_ERRORS = np.concatenate(
+    (_small_stirling_errors(), _stirling_series(np.arange(31, 2 * _TABULATED) / 2))
+)
 
 
 def _small_stirling_error(n: Numbers) -> Numbers:
@@ -108,13 +127,21 @@ def _small_stirling_error(n: Numbers) -> Numbers:
 
 def stirling_error(n: Numbers) -> Numbers:
     """The logarithm of n! over Stirling's approximation to it."""
-    return patch(polynomial(_STIRLING_SERIES, 1 / (n * n)) / n, n <= 15, _small_stirling_error, n)
+    if all_between(n, -0.5, _TABULATED):
+        twice = n + n
+        at = twice.astype(np.intp) if type(n) is np.ndarray else int(twice)
+        if everywhere(at == twice):
+            return _HALF_INTEGER_ERRORS[at]
+    return patch(_stirling_series(n), n <= 15, _small_stirling_error, n)
+
+
+_ODD_NUMBERS = tuple(map(float, range(3, 21, 2)))
 
 
 def _close_deviance(x: Numbers, mean: Numbers) -> Numbers:
     v = (x - mean) / (x + mean)
     total, term, square = (x - mean) * v, 2 * x * v, v * v
-    for odd in range(3, 21, 2):
+    for odd in _ODD_NUMBERS:
         term = term * square
         total = total + term / odd
     return total
@@ -142,15 +169,18 @@ def binomial_term(x: Numbers, n: Numbers, p: Numbers, q: Numbers, log: bool) -> 
     result = core - 0.5 * (LOG_2PI + _log(x) + np.log1p(-x / n))
     if not log:
         result = _exp(result)
+    if all_between(x, 0, n):
+        return result
     result = patch(result, x == 0, partial(_power, log=log), q, p, n)
     return patch(result, x == n, partial(_power, log=log), p, q, n)
 
 
 def poisson_term(x: Numbers, mean: Numbers, log: bool) -> Numbers:
     """The Poisson probability, for any real x >= 0."""
-    core = pick(x == 0, -mean, -stirling_error(x) - deviance_part(x, mean))
+    core, spread = -stirling_error(x) - deviance_part(x, mean), 2 * math.pi * x
+    if anywhere(zero := x == 0):
+        core, spread = pick(zero, -mean, core), pick(zero, 1.0, spread)
     core = pick(mean == np.inf, -np.inf, core)
-    spread = pick(x == 0, 1.0, 2 * math.pi * x)
     return core - 0.5 * np.log(spread) if log else np.exp(core) / np.sqrt(spread)
 
 

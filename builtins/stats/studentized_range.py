@@ -10,8 +10,9 @@ import numpy as np
 from minir.runtime import builtin
 from minir.values import Array, Value, warn
 
+from ..base.scipy_parts import special
 from .distribution import Positive
-from .special_functions import Numbers, one_by_one, special
+from .special_functions import Numbers, one_by_one
 
 
 @cache
@@ -88,6 +89,8 @@ def _secant_quantile(p: float, ranges: float, means: float, df: float) -> float:
 
 class StudentizedRange(Positive):
     """Its parameters are the number of ranges, of means, and the degrees of freedom."""
+
+    may_warn = True
 
     def valid(self, *parameters: Numbers) -> Numbers:
         ranges, means, df = parameters

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from minir.runtime import builtin, call, call_with
+from minir.runtime.extraction import extract
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -17,6 +20,7 @@ from minir.values import (
     List,
     RError,
     Value,
+    Vector,
     as_doubles,
     as_integers,
     as_strings,
@@ -26,6 +30,7 @@ from minir.values import (
     inherits,
     is_data_frame,
     is_numeric,
+    is_object,
     keep_attrs,
     make_matrix,
     set_attr,
@@ -38,10 +43,10 @@ from ..base.conversion import dispatched_length
 
 def _kept(n: Value, extents: list[int], from_end: bool) -> list[Array | None]:
     """The positions kept along each dimension; `None` where all are."""
-    counts = as_doubles(n) if is_numeric(n) or type_of(n) == "logical" else None
+    counts = as_doubles(n).tolist() if is_numeric(n) or type_of(n) == "logical" else None
     if counts is None and n is not None:
         raise RError("invalid 'n' - must be numeric, possibly NA.")
-    if counts is None or np.isnan(counts).all():
+    if counts is None or all(map(math.isnan, counts)):
         raise RError("invalid 'n' - must contain at least one non-missing element, got none.")
     if len(counts) > len(extents):
         if len(extents) == 1:
@@ -52,11 +57,11 @@ def _kept(n: Value, extents: list[int], from_end: bool) -> list[Array | None]:
             f"invalid 'n' - length(n) must be <= length(dim(x)), got {len(counts)} > {len(extents)}"
         )
     kept: list[Array | None] = [None] * len(extents)
-    for axis, (count, extent) in enumerate(zip(counts.tolist(), extents, strict=False)):
+    for axis, (count, extent) in enumerate(zip(counts, extents, strict=False)):
         if count == count:
             size = max(extent + count, 0) if count < 0 else min(count, extent)
-            whole = int(np.ceil(size) if from_end else size)
-            kept[axis] = np.arange(1, whole + 1) + (extent - whole if from_end else 0)
+            first, last = (extent - math.ceil(size), extent) if from_end else (0, int(size))
+            kept[axis] = np.arange(first + 1, last + 1, dtype=np.int32)
     return kept
 
 
@@ -100,6 +105,8 @@ def _part(x: Value, n: Value, from_end: bool, keepnums: bool) -> Value:
     extents = dim or [dispatched_length(x)]
     kept = _kept(n, extents, from_end)
     indices = [MISSING if positions is None else Integer(positions) for positions in kept]
+    if not dim and isinstance(x, Vector) and not is_object(x):
+        return extract(x, indices)
     if dim:
         part = call_with("[", [x, *indices, False], [""] * (len(dim) + 1) + ["drop"])
     else:

@@ -28,7 +28,7 @@ from minir.values import (
 from minir.values.storage import any_missing, largest, smallest
 
 from .comparison import COMPARISONS, logical_and, logical_not, logical_or
-from .operands import aligned, result_attrs
+from .operands import BARE_SHAPES, aligned, result_attrs
 
 Kernel = Callable[[Any, Any], Any]
 Operator = Callable[[Value, Value], Value]
@@ -144,10 +144,14 @@ def _arithmetic(
         left, right = type(x), type(y)
         if left is Double:
             if right is float or right is int:
-                if not x.attrs:
-                    return Double(on_doubles(x.data, float(y)))
-            elif right is Double and not (x.attrs or y.attrs) and len(x.data) == len(y.data):
-                return Double(on_doubles(x.data, y.data))
+                if not x.attrs or tuple(x.attrs) in BARE_SHAPES:
+                    return Double(on_doubles(x.data, float(y)), x.attrs)
+            elif right is Double and len(x.data) == len(y.data):
+                if not (x.attrs or y.attrs):
+                    return Double(on_doubles(x.data, y.data))
+                if len(x.data) > 1:
+                    attrs = result_attrs(x, y, True)
+                    return Double(on_doubles(x.data, y.data), attrs)
         elif left is float or left is int or left is bool:
             if right is float or right is int or right is bool:
                 try:
@@ -157,8 +161,8 @@ def _arithmetic(
                         return whole
                 except (ArithmeticError, ValueError):
                     pass
-            elif right is Double and not y.attrs:
-                return Double(on_doubles(float(x), y.data))
+            elif right is Double and (not y.attrs or tuple(y.attrs) in BARE_SHAPES):
+                return Double(on_doubles(float(x), y.data), y.attrs)
         elif left is Integer and not x.attrs and len(x.data) and smallest(x.data) > NA_INTEGER:
             if right is float:
                 return Double(on_doubles(x.data.astype(np.float64), y))

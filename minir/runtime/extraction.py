@@ -45,6 +45,7 @@ from .subscripts import (
     single_position,
     vector_positions,
 )
+from .text_index import name_position
 
 
 def not_subsettable(x: Value) -> RError:
@@ -111,12 +112,20 @@ def _line_of_matrix(x: Vector, row: Value, column: Value, dim: tuple[int, ...]) 
     return None
 
 
-def _gather_block(x: Vector, margins: list[Array], dim: tuple[int, ...]) -> Vector:
-    if not isinstance(x, Atomic) or not all(len(at) and smallest(at) >= 0 for at in margins):
+def _gather_block(
+    x: Vector, indices: Sequence[Value], margins: list[Array], dim: tuple[int, ...]
+) -> Vector:
+    if not isinstance(x, Atomic):
         return gather(x, block_positions(margins, dim))
+    shares: list[tuple[float, int]] = []
+    for axis, positions in enumerate(margins):
+        if indices[axis] is not MISSING:
+            if not len(positions) or smallest(positions) < 0:
+                return gather(x, block_positions(margins, dim))
+            shares.append((len(positions) / dim[axis], axis))
     # numpy's axes run the other way. The most selective subscript goes first.
-    block = x.data.reshape(dim[::-1])
-    for axis in sorted(range(len(dim)), key=lambda axis: len(margins[axis]) / dim[axis]):
+    block = (x.data if shares else x.data.copy()).reshape(dim[::-1])
+    for _, axis in sorted(shares):
         block = block.take(margins[axis], len(dim) - 1 - axis)
     return type(x)(block.ravel())
 
@@ -131,8 +140,10 @@ def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
         if line is not None:
             return line
     margins = margin_positions(x, indices, dim)
-    result = _gather_block(x, margins, dim)
-    extents = [len(positions) for positions in margins]
+    result = _gather_block(x, indices, margins, dim)
+    extents = list(map(len, margins))
+    if drop and dimnames is None and extents.count(1) >= len(extents) - 1:
+        return result
     result.attrs = {"dim": Integer(extents, keep_attrs(get_attr(x, "dim")))}
     if dimnames is not None:
         labels = [
@@ -140,7 +151,7 @@ def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
             for part, positions in zip(dimnames.data, margins, strict=True)
         ]
         result.attrs["dimnames"] = List(labels, dimnames.attrs)
-    return drop_extents(result) if drop else result
+    return drop_extents(result) if drop and 1 in extents else result
 
 
 def _extract_vector(x: Vector, index: Value, drop: bool) -> Vector:
@@ -156,23 +167,36 @@ def _extract_vector(x: Vector, index: Value, drop: bool) -> Vector:
     return result
 
 
-def _extract_plainly(x: Atomic, index: Value) -> Value:
-    """`x[index]` for the commonest subscripts of a vector without attributes, or `None`."""
-    data, kind = x.data, type(index)
-    if kind is int or kind is float:
+def _plain_part(data: Array, index: Value) -> Array | None:
+    """The elements that one of the commonest subscripts picks; `None` for any other."""
+    if type(index) is int or type(index) is float:
         if 1 <= index <= len(data):
-            return x.item(int(index) - 1)
+            return data[int(index) - 1 : int(index)].copy()
         if -len(data) <= index <= -1:
-            return type(x)(np.concatenate((data[: -int(index) - 1], data[-int(index) :])))
+            return np.concatenate((data[: -int(index) - 1], data[-int(index) :]))
     elif (positions := plain_positions(index, len(data))) is not None:
-        return type(x)(data.take(positions))
+        return data[positions]
+    return None
+
+
+def _extract_plainly(x: Atomic, index: Value) -> Value:
+    """`x[index]` where it is simple and the only attribute, if any, is names; or `None`."""
+    if not x.attrs:
+        if (type(index) is int or type(index) is float) and 1 <= index <= len(x.data):
+            return x.item(int(index) - 1)
+        part = _plain_part(x.data, index)
+        return None if part is None else type(x)(part)
+    if len(x.attrs) == 1 and type(names := x.attrs.get("names")) is Character:
+        index = name_position(x, index) + 1 if type(index) is str else index
+        if (part := _plain_part(x.data, index)) is not None:
+            return type(x)(part, {"names": Character(_plain_part(names.data, index))})
     return None
 
 
 def extract(x: Value, indices: Sequence[Value], drop: bool = True) -> Value:
     """`x[indices]`; an empty subscript is `MISSING`."""
     if isinstance(x, Atomic):
-        if not x.attrs and len(indices) == 1:
+        if len(indices) == 1:
             result = _extract_plainly(x, indices[0])
             if result is not None:
                 return result
@@ -253,11 +277,14 @@ def extract_one(x: Value, indices: Sequence[Value], exact: bool = True) -> Value
     index = indices[0]
     if (type(index) is int or type(index) is float) and 1 <= index <= len(x.data):
         return x.item(int(index) - 1)
-    if isinstance(index, Vector) and len(index) > 1:
+    if type(index) is str and exact:
+        at = name_position(x, index)
+    elif isinstance(index, Vector) and len(index) > 1:
         return _extract_nested(x, index, exact)
-    check_single(index)
-    by_name = type(index) in (str, Character, Symbol)
-    at = single_position(index, len(x.data), names_of(x) if by_name else None, exact)
+    else:
+        check_single(index)
+        by_name = type(index) in (str, Character, Symbol)
+        at = single_position(index, len(x.data), names_of(x) if by_name else None, exact)
     if 0 <= at < len(x.data):
         return x.item(at)
     if at < 0 and isinstance(x, List):
@@ -268,7 +295,8 @@ def extract_one(x: Value, indices: Sequence[Value], exact: bool = True) -> Value
 def extract_field(x: Value, name: str) -> Value:
     """`x$name`."""
     if isinstance(x, List):
-        at = partial_position(name, names_of(x))
+        if (at := name_position(x, name)) < 0:
+            at = partial_position(name, names_of(x))
         return None if at < 0 else x.data[at]
     if isinstance(x, Environment):
         return x.get(name)

@@ -15,6 +15,8 @@ from minir.values import (
 )
 
 _SHAPE = ("names", "dim", "dimnames")
+BARE_SHAPES = frozenset({("names",), ("dim",), ("dim", "dimnames")})
+"""Attributes that a result takes as they are, if the other operand has none and is no longer."""
 
 
 def aligned(left: Array, right: Array) -> tuple[Array, Array]:
@@ -54,6 +56,14 @@ def result_attrs(x: Vector, y: Vector, arithmetic: bool) -> Attributes | None:
     if not left and not right:
         return None
     m, n = len(x.data), len(y.data)
+    if m >= n > 0 and not right and tuple(left) in BARE_SHAPES:
+        return left
+    if n >= m > 0 and not left and tuple(right) in BARE_SHAPES:
+        return right
+    if m == n and left.keys() == right.keys() and tuple(left) in BARE_SHAPES:
+        if dim_of(x) != dim_of(y):
+            raise RError("non-conformable arrays")
+        return left
     length = max(m, n) if m and n else 0
     if arithmetic and ("dim" in left) != ("dim" in right):
         if "dim" in left and m == 1 and n != 1:

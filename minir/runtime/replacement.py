@@ -59,6 +59,7 @@ from .subscripts import (
     single_position,
     vector_positions,
 )
+from .text_index import name_position, with_text_added
 
 _NOT_A_MULTIPLE = "number of items to replace is not a multiple of replacement length"
 _NO_NAS = "NAs are not allowed in subscripted assignments"
@@ -100,8 +101,9 @@ def _stretched(x: Vector, length: int, new_names: Sequence[Any] = ()) -> Vector:
         return type(x)(data)
     attrs = _without_shape(x)
     attrs.pop("tsp", None)
-    names = names_of(x)
-    if names is not None or new_names:
+    if len(new_names) == 1 and type(old := attrs.get("names")) is Character:
+        attrs["names"] = Character(with_text_added(old.data, new_names[0]))
+    elif (names := names_of(x)) is not None or new_names:
         attrs["names"] = Character([*(names or [""] * len(x.data)), *(new_names or [""] * added)])
     return type(x)(data, attrs or None)
 
@@ -194,6 +196,8 @@ def _replace_plainly(x: Atomic, index: Value, value: Value) -> Atomic | None:
     is_scalar = BOXES.get(type(value)) is type(x)
     if not (is_scalar or type(value) is type(x)) or is_cell_index(x, index):
         return None
+    if type(index) is str:
+        index = name_position(x, index) + 1
     positions = plain_positions(index, len(x.data))
     if positions is None or not (is_scalar or len(value.data) == len(positions)):
         return None
@@ -289,7 +293,10 @@ def replace_one(x: Value, indices: Sequence[Value], value: Value) -> Value:
     check_single(index, "OneIndex")
     index = index.name if type(index) is Symbol else index
     by_name = is_character(index)
-    at = single_position(index, len(x), names_of(x) if by_name else None, routine="OneIndex")
+    if type(index) is str:
+        at = name_position(x, index)
+    else:
+        at = single_position(index, len(x), names_of(x) if by_name else None, routine="OneIndex")
     if at >= 0:
         return _set_element(x, at, value)
     if type(index) in (Logical, Integer):
@@ -303,9 +310,8 @@ def replace_one(x: Value, indices: Sequence[Value], value: Value) -> Value:
 def replace_field(x: Value, name: str, value: Value) -> Value:
     """`x$name <- value`. An environment changes in place."""
     if isinstance(x, List):
-        names = names_of(x)
-        if names and name in names:
-            return _set_element(x, names.index(name), value)
+        if (at := name_position(x, name)) >= 0:
+            return _set_element(x, at, value)
         return _set_element(x, len(x.data), value, [name])
     if isinstance(x, Environment):
         if not name:

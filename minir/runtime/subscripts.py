@@ -28,9 +28,14 @@ from minir.values import (
 )
 from minir.values.storage import largest, smallest
 
+from .text_index import first_positions, name_position
+
 Names = list[Any] | None
 
 _FAR = 2.0**62
+# numpy takes twice as long over a Python number or type as over these.
+_POSITION = np.dtype(np.intp)
+_ONE = np.array(1, _POSITION)
 
 
 def out_of_bounds(message: str = "subscript out of bounds") -> RError:
@@ -76,8 +81,8 @@ def _logical_positions(mask: Array, length: int) -> Array:
 
 
 def plain_positions(index: Value, length: int) -> Array | None:
-    """The positions of the commonest vector subscripts: a whole mask, or positive numbers within
-    `length`, with no NA. Any other subscript gives `None`."""
+    """The positions of the commonest vector subscripts: a whole mask, or numbers of one sign
+    within `length`, with no NA. Any other subscript gives `None`."""
     kind = type(index)
     if kind is Logical:
         mask = index.data
@@ -85,9 +90,24 @@ def plain_positions(index: Value, length: int) -> Array | None:
             return mask.astype(bool).nonzero()[0]
     elif kind is Integer or kind is Double:
         data = index.data
-        if len(data) and data.item(data.argmin()) >= 1 and data.item(data.argmax()) <= length:
-            return data.astype(np.intp) - 1
+        if len(data):
+            least, most = data.item(data.argmin()), data.item(data.argmax())
+            if least >= 1 and most <= length:
+                return data.astype(_POSITION) - _ONE
+            if most <= -1 and least >= -length:
+                return _all_but(data.astype(_POSITION), length)
+    elif kind is int or kind is float:
+        if 1 <= index <= length:
+            return np.array([int(index) - 1])
+        if -length <= index <= -1:
+            return _all_but(int(index), length)
     return None
+
+
+def _all_but(negatives: Array | int, length: int) -> Array:
+    dropped = np.zeros(length, bool)
+    dropped[~negatives] = True
+    return (~dropped).nonzero()[0]
 
 
 def name_positions(wanted: Sequence[str | None], names: Names) -> Array:
@@ -96,7 +116,7 @@ def name_positions(wanted: Sequence[str | None], names: Names) -> Array:
         return np.full(len(wanted), -1, np.intp)
     if len(wanted) <= 2:
         return np.array([names.index(w) if w and w in names else -1 for w in wanted], np.intp)
-    first = dict(zip(reversed(names), range(len(names) - 1, -1, -1), strict=True))
+    first = first_positions(names)
     return np.array([first.get(name, -1) if name else -1 for name in wanted], np.intp)
 
 
@@ -162,7 +182,9 @@ def vector_positions(x: Value, index: Value) -> Array:
     if x.attrs:
         if is_cell_index(x, index):
             return _cell_positions(index, x, dim_of(x) or ())
-        if type(index) is str or type(index) is Character:
+        if type(index) is str:
+            return np.array([name_position(x, index)])
+        if type(index) is Character:
             return positions_of(index, len(x.data), names_of(x))
     return positions_of(index, len(x.data))
 

@@ -64,6 +64,8 @@ class Call(RObject):
     compiled: Any = None
     compiled_for: object = None
     renamed: dict[str, Call] | None = None
+    deparsed: tuple[object, list[str]] | None = None
+    """The settings with which the call was last deparsed, and the lines."""
 
     def __init__(
         self,

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, Literal
 
+import numpy as np
+
 from minir.formatting.strings import display_width
 from minir.runtime.builtin import builtin
 from minir.runtime.interpreter import option
@@ -30,7 +32,7 @@ from minir.values import (
     length_of,
 )
 
-from ..paste import cut_to_width, recycled, spelt_out, texts_of
+from ..paste import cut_to_width, has_missing, recycled, spelt_out, texts_of
 from .elementwise import map_texts, text_attrs, utf8
 from .search import first_text
 
@@ -62,7 +64,10 @@ def nchar(x: Value, type: str = "chars", allowNA: bool = False, keepNA: Value = 
         raise RError("'nchar()' requires a character vector")
     keep = kind != "width" if is_scalar_na(keepNA) else as_bool(keepNA)
     unknown = NA_INTEGER if keep else 2
-    sizes = [unknown if text is None else measure(text) for text in as_strings(x)]
+    if has_missing(texts := as_strings(x)):
+        sizes = [unknown if text is None else measure(text) for text in texts]
+    else:
+        sizes = np.fromiter(map(measure, texts), np.int32, len(texts))
     return Integer(sizes, keep_attrs(x))
 
 

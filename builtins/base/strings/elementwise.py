@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from minir.values import Atomic, Attributes, Character, Value, attrs_of, is_character
 
-from ..paste import texts_of
+from ..paste import has_missing, texts_of
 
 
 def text_attrs(x: Value) -> Attributes | None:
@@ -25,9 +27,9 @@ def map_texts(
     if type(x) is str:
         return function(x)
     texts, na = texts_of(x), kind.na
-    if None in texts:
+    if has_missing(texts):
         return kind([na if text is None else function(text) for text in texts], attrs)
-    return kind(list(map(function, texts)), attrs)
+    return kind(np.fromiter(map(function, texts), kind.dtype, len(texts)), attrs)
 
 
 def utf8(text: str) -> bytes:

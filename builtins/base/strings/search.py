@@ -28,7 +28,7 @@ from minir.values import (
     warn,
 )
 
-from ..paste import recycled, texts_of
+from ..paste import has_missing, recycled, texts_of
 from .elementwise import map_texts, text_attrs
 from .patterns import Pattern, compile_pattern, replacer, splitter
 
@@ -61,7 +61,9 @@ def _refuse_bytes(wanted: bool, x: Value) -> None:
 
 def _found(pattern: Pattern, texts: list[Any]) -> Array:
     search = pattern.compiled.search
-    return np.array([text is not None and search(text) is not None for text in texts], bool)
+    if has_missing(texts):
+        return np.array([text is not None and search(text) is not None for text in texts], bool)
+    return np.fromiter(map(search, texts), bool, len(texts))
 
 
 @builtin("grepl")
@@ -239,6 +241,8 @@ def strsplit(
     if not is_character(x):
         raise RError("non-character argument")
     _refuse_bytes(useBytes and not fixed, x)
+    if type(x) is str and type(split) is str:
+        return List([Character(_cutter(split, fixed, perl)(x))])
     texts = as_strings(x)
     cutters = [_cutter(pattern, fixed, perl) for pattern in texts_of(split) or [""]]
     pairs = zip(texts, recycled(cutters, len(texts)), strict=True)

@@ -32,13 +32,14 @@ from minir.values import (
 )
 
 from ...base.householder import QR, decompose
+from ...base.scipy_parts import special
 from .accessors import like, qr_lm, qr_of, weight_array, weighted_residuals
 from .family import Family
 from .glm_summary import dispersion_of, residual_array
 from .links import EPSILON
 from .lm import Fields, by_row, labelled, record
 from .missing_rows import for_all_rows
-from .tables import call_text, special
+from .tables import call_text
 
 
 def _leverages(q: Array) -> Array:
@@ -286,7 +287,7 @@ def influence_measures(model: Value, infl: Value = MISSING) -> Value:
         np.abs(as_array(moves)) > 1,
         np.abs(fits) > 3 * np.sqrt(k / (n - k)),
         np.abs(1 - ratios) > 3 * k / (n - k),
-        special().fdtr(k, n - k, cooks) > 0.5,
+        special.fdtr(k, n - k, cooks) > 0.5,
         hat > 3 * k / n,
     ]
     plain = ["1_" if name == "(Intercept)" else name for name in names or ()]

@@ -127,7 +127,8 @@ def binomial_deviances(y: Array, mu: Array, wt: Array) -> Array:
 
 
 def _gamma_deviances(y: Array, mu: Array, wt: Array) -> Array:
-    return -2 * wt * (np.log(np.where(y == 0, 1, y / mu)) - (y - mu) / mu)
+    # Only quasi families meet a response of zero.
+    return np.maximum(-2 * wt * (np.log(np.where(y == 0, 1, y) / mu) - (y - mu) / mu), 0)
 
 
 def _variance(variance: Any, deviances: Any, valid: Any) -> Parts:

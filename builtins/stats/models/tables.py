@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -35,17 +34,11 @@ from minir.values import (
     set_attr,
 )
 
+from ...base.scipy_parts import special
+
 _COLUMNS = {
     name: Character(["Estimate", "Std. Error", f"{name} value", f"Pr(>|{name}|)"]) for name in "tz"
 }
-
-
-@cache
-def special() -> Any:
-    """scipy's special functions, which are slow to import."""
-    import scipy.special
-
-    return scipy.special
 
 
 def _keeping_na(p: Array, *inputs: Any) -> Array:
@@ -58,19 +51,19 @@ def f_tail(statistic: Any, df1: Any, df2: Any) -> Array:
     """The upper tail of the F distribution."""
     if np.ndim(df2) == 0 and df2 == math.inf:
         return chisq_tail(statistic * df1, df1)
-    return _keeping_na(special().fdtrc(df1, df2, np.maximum(statistic, 0)), df1, statistic)
+    return _keeping_na(special.fdtrc(df1, df2, np.maximum(statistic, 0)), df1, statistic)
 
 
 def chisq_tail(statistic: Any, df: Any) -> Array:
     """The upper tail of the chi-squared distribution."""
-    return _keeping_na(special().chdtrc(df, np.maximum(statistic, 0)), df, statistic)
+    return _keeping_na(special.chdtrc(df, np.maximum(statistic, 0)), df, statistic)
 
 
 def coefficient_table(estimates: Array, errors: Array, names: Any, df: float = math.inf) -> Double:
     """Estimates with their t tests, or with z tests for infinite degrees of freedom."""
     statistics = estimates / errors
     below = -np.abs(statistics)
-    tails = special().ndtr(below) if df == math.inf else special().stdtr(df, below)
+    tails = special.ndtr(below) if df == math.inf else special.stdtr(df, below)
     rows = names if names is None or type(names) is Character else Character(names)
     dimnames = List([rows if len(errors) else None, _COLUMNS["z" if df == math.inf else "t"]])
     values = np.concatenate((estimates, errors, statistics, tails + tails))
