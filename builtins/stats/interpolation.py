@@ -13,6 +13,7 @@ from minir.values import (
     NA_REAL,
     Array,
     Double,
+    Environment,
     List,
     RError,
     Value,
@@ -21,6 +22,7 @@ from minir.values import (
     current,
     field,
     length_of,
+    make_list,
     warn,
 )
 
@@ -127,6 +129,8 @@ def approxfun(
 
 
 def _solve_tridiagonal(below: Array, diagonal: Array, above: Array, right: Array) -> Array:
+    if not np.isfinite(right).all():
+        return np.full(len(right), np.nan)
     lower, pivots, upper, solution = (part.tolist() for part in (below, diagonal, above, right))
     for at in range(1, len(pivots)):
         factor = lower[at - 1] / pivots[at - 1]
@@ -181,42 +185,66 @@ def _hyman_filtered(slopes: Array, secants: Array) -> Array:
     return np.where(rising, np.clip(slopes, 0, limit), np.clip(slopes, -limit, 0))
 
 
-def _cubic(xs: Array, ys: Array, method: SplineMethod) -> Callable[[Array, int], Array]:
-    """A spline, as a function of the places and the order of the derivative."""
+def _hermite_pieces(xs: Array, ys: Array, slopes: Array) -> Array:
+    """The coefficients, by rising power, of the cubic that starts at each point."""
+    h = np.diff(xs)
+    secants = np.diff(ys) / h
+    squares = (3 * secants - 2 * slopes[:-1] - slopes[1:]) / h
+    cubes = (slopes[:-1] + slopes[1:] - 2 * secants) / h**2
+    return np.array(
+        [ys, slopes, [*squares, squares[-1] + 3 * h[-1] * cubes[-1]], [*cubes, cubes[-1]]]
+    )
+
+
+def _pieces(xs: Array, ys: Array, method: SplineMethod) -> Array:
     if not len(xs):
         raise RError("zero non-NA points")
     if len(xs) == 1:
-        return lambda v, deriv: np.full(len(v), 0 if deriv else ys[0])
+        return np.array([ys, [0], [0], [0]])
     if method == "periodic" and ys[0] != ys[-1]:
         warn("spline: first and last y values differ - using y[1L] for both")
         ys = np.append(ys[:-1], ys[0])
     h = np.diff(xs)
     secants = np.diff(ys) / h
     if method == "monoH.FC":
-        slopes = _fritsch_carlson_slopes(secants)
-    else:
-        s = _curvatures(h, secants, method)
-        last = secants[-1] + h[-1] * (s[-2] + 2 * s[-1])
-        slopes = np.append(secants - h * (s[1:] + 2 * s[:-1]), last)
-        slopes = _hyman_filtered(slopes, secants) if method == "hyman" else slopes
-    squares = (3 * secants - 2 * slopes[:-1] - slopes[1:]) / h
-    cubes = (slopes[:-1] + slopes[1:] - 2 * secants) / h**2
-    # One piece to the left of the points, one from each point on.
-    pieces = np.array(
-        [ys, slopes, [*squares, squares[-1] + 3 * h[-1] * cubes[-1]], [*cubes, cubes[-1]]]
+        return _hermite_pieces(xs, ys, _fritsch_carlson_slopes(secants))
+    s = _curvatures(h, secants, method)
+    last = secants[-1] + h[-1] * (s[-2] + 2 * s[-1])
+    slopes = np.append(secants - h * (s[1:] + 2 * s[:-1]), last)
+    pieces = _hermite_pieces(
+        xs, ys, _hyman_filtered(slopes, secants) if method == "hyman" else slopes
     )
+    if method == "natural":
+        pieces[2:, -1] = 0
+    return pieces
+
+
+def _cubic(xs: Array, pieces: Array, method: SplineMethod) -> Callable[[Array, int], Array]:
+    """A spline, as a function of the places and the order of the derivative."""
+    # One piece to the left of the points, one from each point on.
     pieces, origins = np.column_stack([pieces[:, 0], pieces]), np.append(xs[0], xs)
     if method in ("natural", "monoH.FC"):
         pieces[2:, [0, -1]] = 0
 
     def values(v: Array, deriv: int) -> Array:
-        if method == "periodic":
+        if not 0 <= deriv <= 3:
+            raise RError("'deriv' must be between 0 and 3")
+        if method == "periodic" and len(xs) > 1:
             v = (v - xs[0]) % (xs[-1] - xs[0]) + xs[0]
         at = np.searchsorted(xs, v, "right")
         derived = np.polynomial.polynomial.polyder(pieces[:, at], deriv)
         return np.polynomial.polynomial.polyval(v - origins[at], derived, tensor=False)
 
     return values
+
+
+def _hermite_function(xs: Array, pieces: Array) -> Builtin:
+    def interpolate(
+        x: Double, deriv: int = 0, extrapol: Literal["linear", "cubic"] = "linear"
+    ) -> Value:
+        return _cubic(xs, pieces, "monoH.FC" if extrapol == "linear" else "fmm")(x.data, deriv)
+
+    return Builtin(interpolate)
 
 
 @builtin("spline")
@@ -232,7 +260,7 @@ def spline(
 ) -> Value:
     """Values of a cubic spline through points."""
     xs, ys = _points(x, y, ties)
-    values = _cubic(xs, ys, method)
+    values = _cubic(xs, _pieces(xs, ys, method), method)
     if xout is MISSING:
         low, high = (
             as_float(v) if v is not MISSING else xs[at] for v, at in ((xmin, 0), (xmax, -1))
@@ -248,11 +276,27 @@ def splinefun(
     x: Value, y: Value = None, method: SplineMethod = "fmm", ties: Value = MISSING
 ) -> Value:
     """The cubic spline through points, as a function that also gives its derivatives."""
-    values = _cubic(*_points(x, y, ties), method)
+    xs, ys = _points(x, y, ties)
+    pieces = _pieces(xs, ys, method)
+    if method == "monoH.FC":
+        return _hermite_function(xs, pieces)
+    values = _cubic(xs, pieces, method)
 
     def interpolate(x: Double, deriv: int = 0) -> Value:
-        if not 0 <= deriv <= 3:
-            raise RError("'deriv' must be between 0 and 3")
         return values(x.data, deriv)
 
-    return Builtin(interpolate)
+    code = {"periodic": 1, "natural": 2}.get(method, 3)
+    table = {"method": code, "n": len(xs), "x": xs, **dict(zip("ybcd", pieces, strict=True))}
+    function = Builtin(interpolate)
+    function.env = Environment(current().global_env, {"z": make_list(table)})
+    return function
+
+
+@builtin("splinefunH")
+def hermite_spline(x: Double, y: Double, m: Double) -> Value:
+    """The cubic spline through points with given slopes, as a function."""
+    if not len(x) == len(y) == len(m) or len(x) < 2:
+        raise RError("'x', 'y' and 'm' must have the same length, of two or more")
+    order = np.argsort(x.data)
+    xs = x.data[order]
+    return _hermite_function(xs, _hermite_pieces(xs, y.data[order], m.data[order]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call, write, write_lines
+from minir.runtime import Context, builtin, call, int_option, write, write_lines
 from minir.values import (
     NO_DOTS,
     Array,
@@ -13,8 +13,10 @@ from minir.values import (
     RError,
     Value,
     as_array,
+    as_doubles,
     as_str,
     dimnames_of,
+    field,
     fields,
     make_list,
     make_named,
@@ -68,10 +70,21 @@ def medpolish(
     return make_list(parts | {"name": data_name(ctx, "x")}, "medpolish")
 
 
+@builtin("plot.medpolish", visible=False)
+def plot_medpolish(x: Value, main: Value = "Tukey Additivity Plot", dots: Dots = NO_DOTS) -> None:
+    """Plot the residuals of a median polish against the products of its effects."""
+    row, col, overall, left = (
+        as_doubles(field(x, n)) for n in ("row", "col", "overall", "residuals")
+    )
+    titles = {"main": main, "xlab": "Diagnostic Comparison Values", "ylab": "Residuals"}
+    call("plot", np.outer(col, row).ravel() / overall, Double(left), dots, **titles)
+    call("abline", h=0.0, v=0.0, lty="dotted")
+
+
 @builtin("print.medpolish", visible=False)
-def print_medpolish(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Value:
+def print_medpolish(x: Value, digits: int | None = None, dots: Dots = NO_DOTS) -> Value:
     """Print the effects and residuals of a median polish."""
-    parts = fields(x)
+    parts, digits = fields(x), digits or int_option("digits")
     write_lines("", f'Median Polish Results (Dataset: "{as_str(parts["name"])}")', "")
     call("cat", "Overall: ", parts["overall"], "\n", sep="")
     for title, name in (
@@ -80,6 +93,7 @@ def print_medpolish(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Val
         ("Residuals", "residuals"),
     ):
         write_lines("", f"{title}:")
-        call("print", parts[name], dots, digits=digits)
+        fewer = max(2, digits - 2) if name == "residuals" else digits
+        call("print", parts[name], dots, digits=fewer)
     write("\n")
     return x

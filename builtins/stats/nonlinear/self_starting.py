@@ -142,6 +142,38 @@ def _start_asymp(x: Array, y: Array) -> list[float]:
     return [limit, first, rate]
 
 
+@builtin("NLSstRtAsymptote")
+def right_asymptote(xy: Value) -> float:
+    """A guess at the level that sorted data approach on the right."""
+    return _asymptote(as_doubles(field(xy, "y")))
+
+
+@builtin("NLSstLfAsymptote")
+def left_asymptote(xy: Value) -> float:
+    """A guess at the level that sorted data approach on the left."""
+    return _asymptote(as_doubles(field(xy, "y"))[::-1])
+
+
+@builtin("NLSstAsymptotic")
+def asymptotic_fit(xy: Value) -> Value:
+    """The coefficients of `b0 + b1 * (1 - exp(-exp(lrc) * x))` for sorted data."""
+    limit, first, rate = _start_asymp(as_doubles(field(xy, "x")), as_doubles(field(xy, "y")))
+    return make_named([first, limit - first, rate], ["b0", "b1", "lrc"])
+
+
+@builtin("NLSstClosestX")
+def closest_x(xy: Value, yval: float) -> float:
+    """Where sorted data reach a level, between the points nearest to it on each side."""
+    x, gaps = as_doubles(field(xy, "x")), as_doubles(field(xy, "y")) - yval
+    if not gaps.all() or len(set(np.sign(gaps))) == 1:
+        return x[np.abs(gaps).argmin()]
+    below, above = (
+        np.where(gaps < 0, -gaps, np.inf).argmin(),
+        np.where(gaps > 0, gaps, np.inf).argmin(),
+    )
+    return x[below] + (x[above] - x[below]) * gaps[below] / (gaps[below] - gaps[above])
+
+
 def _start_offset(x: Array, y: Array) -> list[float]:
     limit, first, rate = _start_asymp(x, y)
     return [limit, rate, np.log(1 - first / limit) / np.exp(rate)]

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from minir.runtime import REQUIRED, Context, builtin, call, generic
+from minir.runtime.extraction import extract
+from minir.runtime.replacement import replace
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -19,6 +21,7 @@ from minir.values import (
     as_float,
     as_strings,
     box,
+    explicit_class,
     get_attr,
     is_data_frame,
     is_matrix,
@@ -53,11 +56,18 @@ def _untimed(x: Value) -> Value:
     return set_attrs(x, {"tsp": None, "class": None})
 
 
+def _is_last_class(x: Value) -> bool:
+    """Whether the next method is the default one, which loops then reach directly."""
+    return explicit_class(x)[-1:] == ["ts"]
+
+
 @builtin("[.ts")
 def subset_ts(
     ctx: Context, x: Value, i: Value = MISSING, j: Value = MISSING, drop: Value = True
 ) -> Value:
     """Values of a series; whole columns stay series."""
+    if len(ctx.args) == 2 and _is_last_class(x):
+        return x if i is MISSING else extract(x, (i,))
     part = ctx.next_method()
     if i is not MISSING or j is MISSING or not length_of(part):
         return x if i is MISSING and j is MISSING else part
@@ -72,7 +82,8 @@ def replace_ts(
     ctx: Context, x: Value, i: Value = MISSING, j: Value = MISSING, value: Value = REQUIRED
 ) -> Value:
     """Replace values of a series, which cannot grow."""
-    changed = ctx.next_method()
+    is_simple = len(ctx.args) == 3 and _is_last_class(x)
+    changed = replace(x, (i,), value) if is_simple else ctx.next_method()
     if row_count(changed) != row_count(x):
         raise RError("only replacement of elements is allowed")
     return changed
