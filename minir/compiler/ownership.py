@@ -13,6 +13,8 @@ import numpy as np
 from minir.runtime.builtin import Builtin
 from minir.runtime.dispatch import find_method
 from minir.runtime.lookup import variable
+from minir.runtime.subscripts import plain_positions
+from minir.runtime.text_index import name_position, with_text_added
 from minir.values import (
     MISSING,
     ActiveBinding,
@@ -31,7 +33,6 @@ from minir.values import (
     dim_of,
     dimnames_of,
     get_attr,
-    names_of,
 )
 from minir.values.environments import SYNTAX_NAMES
 
@@ -43,8 +44,6 @@ _HOLDS: dict[type, tuple[type, ...]] = {
     List: (),
 }
 """The vectors that can be owned, and the scalars that each takes as they are."""
-_WORTH_CHECKING = 200
-"""Below this length, copying a vector is quicker than checking a vector of subscripts."""
 
 
 class Owned(Binding):
@@ -143,10 +142,7 @@ def position_of(vector: Vector, index: Value) -> int:
     """The zero-based position that a single number or name means; -1 if it is anything else."""
     if type(index) is int or type(index) is float:
         return int(index) - 1 if 1 <= index < 2**31 else -1
-    if type(index) is str and index:
-        names = names_of(vector)
-        return names.index(index) if names and index in names else -1
-    return -1
+    return name_position(vector, index) if type(index) is str else -1
 
 
 def own_part(holder: Any, index: Value, operator: str, env: Environment, passing: bool) -> Any:
@@ -184,11 +180,7 @@ def store_element(holder: Any, index: Value, value: Value) -> bool:
         return True
     vector = holder.vector
     if type(vector) is not List:
-        return (
-            type(value) in _HOLDS[type(vector)]
-            and type(index) is not str
-            and _put(holder, index, value)
-        )
+        return type(value) in _HOLDS[type(vector)] and _put(holder, index, value)
     return value is not None and _put(holder, index, value)
 
 
@@ -208,6 +200,11 @@ def _put(holder: Owned, index: Value, element: Value) -> bool:
             holder.parts.pop(at, None)
     elif at == len(vector.data) and holder.can_grow and not vector.attrs:
         holder.append(element)
+    elif type(index) is str and index and holder.can_grow and list(vector.attrs or ()) == ["names"]:
+        holder.append(element)
+        vector.attrs = {
+            "names": Character(with_text_added(box(get_attr(vector, "names")).data, index))
+        }
     else:
         return False
     return True
@@ -232,12 +229,11 @@ def store(holder: Any, index: Value, value: Value) -> bool:
     if type(index) is int or type(index) is float:
         elements = _elements_for(vector, value, 1)
         return elements is not None and _put(holder, index, elements[0])
-    if type(index) not in (Integer, Double) or index.attrs or len(vector.data) < _WORTH_CHECKING:
+    positions = None if getattr(index, "attrs", None) else plain_positions(index, len(vector.data))
+    elements = None if positions is None else _elements_for(vector, value, len(positions))
+    if elements is None:
         return False
-    elements = _elements_for(vector, value, len(index.data))
-    if elements is None or not (index.data.min() >= 1 and index.data.max() <= len(vector.data)):
-        return False
-    vector.data[index.data.astype(np.intp) - 1] = elements
+    vector.data[positions] = elements
     return True
 
 

@@ -10,6 +10,7 @@ from minir.values import (
     MISSING,
     UNBOUND,
     Call,
+    Character,
     Environment,
     RError,
     Symbol,
@@ -20,6 +21,7 @@ from minir.values import (
 )
 
 from ..analysis import OPERATORS, operands
+from ..support import released
 from . import state as words
 from .sampling import is_one, reserve_draws
 from .slots import Place, value_of
@@ -136,7 +138,10 @@ class Callback:
     def load(self, state: State, roots: Sequence[Any]) -> None:
         self.state = state
         for name, place in self.places.items():
-            value = self.env.vars[name] = value_of(place.holder(roots))
+            holder = place.holder(roots)
+            value = self.env.vars[name] = value_of(holder)
+            if type(value) is Character:
+                released(holder)  # A builtin may index the strings, trusting that they stay.
             if value is UNBOUND or value is MISSING or is_object(value):
                 self.state = None
 

@@ -29,3 +29,12 @@ for (v in list(1L, 2.5, "z")) { mixed[1] <- v; print(mixed) }
 z <- c(a = 1, b = 2); second(names(z)) <- "B"; z
 locked <- c(1, 2)
 tryCatch(for (i in 1:2) { locked[i] <- 0; lockBinding("locked", globalenv()) }, error = conditionMessage)
+tally <- c(a = 0); found <- list(a = 0)
+for (key in c("b", "a", "c", "b")) {
+  earlier <- tally
+  tally[key] <- sum(tally[key], 1, na.rm = TRUE); tally[[key]] <- tally[[key]] * 2; found[[key]] <- key
+}
+tally; earlier; unlist(found)
+v <- c(1, -2, 3, -4)
+for (i in 1:2) { v[1] <- 9; old <- v; v[v < 0] <- 0; v[-1] <- v[-1] + 1:3; v[c(4, 1)] <- v[c(1, 4)] }
+v; old
