@@ -123,6 +123,19 @@ def test_date_axis_shows_months():
     assert {"Apr", "Jul"} <= set(texts("plot(as.Date('2020-01-01') + 0:300, 0:300)"))
 
 
+def test_lattice_stacks_bars_end_to_end():
+    code = "lattice::barchart(matrix(c(1, 3), 1), col = 'red')"
+    (bars,) = red_paths(code)
+    (start, middle), (same, end) = bars.x.reshape(2, 4)[:, :2]
+    assert middle == pytest.approx(same)
+    assert end - middle == pytest.approx(3 * (middle - start))
+
+
+def test_lattice_shingles_share_their_overlap():
+    code = "x <- 1:9; lattice::xyplot(x ~ x | lattice::shingle(x, cbind(c(1, 4), c(6, 9))))"
+    assert [len(stamps.x) for stamps in items(code, Stamps)] == [6, 6]
+
+
 def test_lattice_gives_each_level_a_panel():
     code = "lattice::xyplot(mpg ~ wt | factor(cyl), mtcars, layout = c(3, 1))"
     panels = items(code, Stamps)
@@ -145,6 +158,13 @@ def test_lattice_gives_each_level_a_panel():
         "sunflowerplot(iris[3:4]); symbols(3, 1, circles = 1, add = TRUE)",
         "with(ToothGrowth, interaction.plot(dose, supp, len))",
         "lattice::bwplot(feed ~ weight, chickwts)",
+        "lattice::densityplot(~ weight, chickwts, groups = feed)",
+        "lattice::dotplot(VADeaths)",
+        "lattice::splom(iris[1:3], groups = iris$Species)",
+        "lattice::levelplot(VADeaths, contour = TRUE)",
+        "lattice::qqmath(~ weight | feed, chickwts)",
+        "car::scatterplotMatrix(~ mpg + wt | am, mtcars)",
+        "plot(MASS::lda(Species ~ ., iris))",
     ],
 )
 def test_a_page_survives_json(code):

@@ -76,6 +76,8 @@ def _sample(x: Value, grouping: Value, prior: Value) -> _Sample:
     if len(data) != length_of(grouping):
         raise RError("nrow(x) and length(grouping) are different")
     factor = call("as.factor", grouping)
+    if factor.missing().any():
+        raise RError("missing values in 'grouping'")
     levels = levels_of(factor)
     counts = np.bincount(factor.data - 1, minlength=len(levels))
     shares = counts / len(data) if prior is MISSING else as_doubles(prior)

@@ -91,7 +91,7 @@ def boxcox(
         ylim=(min(heights.min(), cutoff), heights.max()),
     )
     _, _, floor, ceiling = as_doubles(call("par", "usr"))
-    forward("abline", h=cutoff, lty=2)
+    forward("abline", h=cutoff, lty=3)
     gap = (ceiling - floor) / 10 / as_doubles(call("par", "pin"))[1]
     forward("text", powers[0] + np.ptp(powers) / 55, cutoff + gap, " 95%")
     marks = [powers[top]] if 0 < top < len(powers) - 1 else []
@@ -103,7 +103,7 @@ def boxcox(
             * (powers[at + 1] - powers[at])
         )
     for mark in marks:
-        forward("segments", mark, floor, mark, cutoff, lty=2)
+        forward("segments", mark, floor, mark, cutoff, lty=3)
     return invisible(make_list({"x": powers, "y": heights}))
 
 

@@ -29,6 +29,7 @@ from minir.values import (
     length_of,
     make_list,
     make_matrix,
+    make_named,
     row_count,
     warn,
     wrap,
@@ -63,7 +64,7 @@ def _order_statistics(t: Array, chances: Array) -> tuple[Array, Array]:
     return ranks.round(2), np.interp(_normal_quantiles(chances), scores, np.sort(t))
 
 
-def _influence_by_regression(replicates: Value, t: Array) -> Array:
+def _influence_by_regression(replicates: Value, t: Array) -> Value:
     strata, finite = field(replicates, "strata"), np.isfinite(t)
     groups = strata_rows(strata)
     shares = as_array(boot_array(replicates))[finite] / stratum_sizes(strata)
@@ -73,7 +74,7 @@ def _influence_by_regression(replicates: Value, t: Array) -> Array:
     values[free] = as_doubles(field(fit, "coefficients"))[1:]
     for rows in groups:
         values[rows] -= values[rows].mean()
-    return values
+    return make_named(values, as_strings(call("as.integer", call("as.factor", strata))))
 
 
 @builtin("empinf")

@@ -342,10 +342,7 @@ def compare_coefs(
     )
     for cells, own in zip(numbers, texts, strict=True):
         own[: 1 + se] = as_array(call("format", cells.T[: 1 + se], digits=digits), Character)
-        own[2], own[3] = (
-            [f"{z:.2f}" for z in cells[:, 2]],
-            as_strings(call("format.pval", cells[:, 3], digits=2)),
-        )
+        own[2] = [f"{z:.2f}" for z in cells[:, 2]]
         own[:, np.isnan(cells[:, 0])] = ""
     lines = wanted + [4] * (len(wanted) > 1)
     rows = [(name, "SE", "z", "Pr(>|z|)", "")[line] for name in names for line in lines]

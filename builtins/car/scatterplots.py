@@ -119,7 +119,8 @@ class _Layers(NamedTuple):
                 "lines", (x.min(), x.max()), np.exp(heights) if "y" in self.log else heights, **line
             )
         if ellipse := settings_of(self.ellipse, levels=Double([0.5, 0.95]), fill=True):
-            data_ellipse(
+            call(
+                "car::dataEllipse",
                 Double(x),
                 Double(y),
                 ellipse["levels"],
@@ -346,6 +347,7 @@ def scatterplot_matrix(
 
 @builtin("dataEllipse", visible=False)
 def data_ellipse(
+    ctx: Context,
     x: Double,
     y: Double | None = None,
     levels: Value = MISSING,
@@ -365,7 +367,7 @@ def data_ellipse(
     )
     radii = np.sqrt(2 * as_doubles(call("qf", shares, 2, len(points) - 1)))
     if not add:
-        gridded_plot(points[:, 0], points[:, 1], dots, xlab="x", ylab="y")
+        gridded_plot(points[:, 0], points[:, 1], dots, xlab=ctx.label("x"), ylab=label_of(ctx, "y"))
     if plot_points:
         draw_points(points[:, 0], points[:, 1], dots)
     outlines = [

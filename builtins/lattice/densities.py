@@ -123,7 +123,7 @@ def panel_mathdensity(
     """Add a theoretical density to the panel."""
     x = np.linspace(active_panel().xlim[0], active_panel().xlim[1], n)
     y = call(dmath, x, Dots(args.data, names_of(args)) if args else NO_DOTS)
-    draw_series(x, as_doubles(y), "l", *_inks(dots))
+    draw_series(x, as_doubles(y), "l", {}, look("reference.line", dots, col=dots.get("col.line")))
 
 
 @builtin("panel.violin", visible=False)

@@ -18,6 +18,7 @@ from minir.values import (
     Dots,
     Double,
     Function,
+    Integer,
     List,
     RError,
     Value,
@@ -27,6 +28,7 @@ from minir.values import (
     current,
     field,
     fields,
+    make_list,
     names_of,
     unsupported,
 )
@@ -290,10 +292,23 @@ class _Figure:
                 int(levels[which]),
             )
 
+    def _strip_choices(self, function: Function, strip: Panel, which: int, level: int) -> Value:
+        """Run a strip function, and return what it passed to `strip.default`."""
+        drawing = current().state(Drawing)
+        drawing.panel, drawing.strip = strip, None
+        given = {"which.given": which + 1, "which.panel": Integer([level + 1] * len(self.names))}
+        try:
+            call_panel(function, given | {"var.name": Character(self.names)})
+        finally:
+            drawing.panel = None
+        if drawing.strip is None:
+            raise unsupported("a function for 'strip' that does not call strip.default()")
+        return drawing.strip
+
     def _draw_strip(self, area: Clip, which: int, level: int) -> None:
         strip, custom = Panel(self.page.device, area, _UNIT, _UNIT), self.parts.get("strip")
         if isinstance(custom, Function):
-            raise unsupported("a function for 'strip' other than strip.custom()")
+            custom = self._strip_choices(custom, strip, which, level)
         options, levels = fields(custom), self.levels[which]
         blank = look("axis.line", col="transparent")
         strip.rects(*area, blank, nth(options.get("bg", setting("strip.background")["col"]), which))
@@ -301,6 +316,7 @@ class _Figure:
             labels_of(options.get("factor.levels", Character(levels)))[level],
             options.get("var.name", self.names[which]),
         )
+        name = as_strings(nth(name, which))[0]
         if all(map(_INTERVAL.fullmatch, levels)) and "factor.levels" not in options:
             values = np.array([(text[2:-2].split(", ") * 2)[:2] for text in levels], float)
             low, high = np.clip(
@@ -323,6 +339,12 @@ class _Figure:
         strip.texts(strip.x(0.5), strip.y(0.5), [label], self.strip_text, 0.5, 0.5)
         strip.clip = None
         strip.rects(*area, look("strip.border"))
+
+
+@builtin("strip.default", visible=False)
+def strip_default(dots: Dots = NO_DOTS) -> None:
+    """In a strip function, ask for the usual strip with the choices of `strip.custom`."""
+    current().state(Drawing).strip = make_list(dots.named())
 
 
 @builtin("strip.custom")

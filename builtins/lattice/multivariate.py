@@ -25,6 +25,7 @@ from minir.values import (
     is_call,
     levels_of,
     make_factor,
+    make_list,
     recycle,
     row_count,
     unsupported,
@@ -53,7 +54,7 @@ def _columns(ctx: Context, x: Value, data: Value, dots: Dots) -> tuple[Variables
 def splom(ctx: Context, x: Value, data: Value = None, dots: LazyDots = NO_DOTS) -> Value:
     """A scatter plot of each pair of a data frame's columns."""
     variables, frame = _columns(ctx, x, data, dots)
-    options = {"aspect": 1.0} | variables.options
+    options = {"aspect": 1.0, "between": make_list({"x": 0.5, "y": 0.5})} | variables.options
     options["pair.panel"] = options.pop("panel", "panel.splom")
     hidden, ends = {"draw": False, "axs": "i"}, Double([0.5, as_array(frame).shape[1] + 0.5])
     variables = variables._replace(

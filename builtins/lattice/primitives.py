@@ -30,7 +30,7 @@ from ..graphics.forwarding import default
 from ..graphics.lines import line_of_fit, staircase
 from ..grDevices.colors import channels_of, color_codes, hex_colors
 from ..grDevices.coordinates import coordinates, numbers_of
-from ..grDevices.painter import Painter, finite_runs
+from ..grDevices.painter import Painter, finite_runs, together
 from ..grDevices.styles import labels_of
 from .settings import setting
 
@@ -102,6 +102,8 @@ class Drawing:
     """What the session knows while a lattice plot is printed."""
 
     panel: Panel | None = None
+    strip: Value = None
+    """The arguments of the last `strip.default`."""
     more = False
     """Whether the next plot shares the page."""
 
@@ -196,6 +198,35 @@ def panel_segments(x0: Double, y0: Double, x1: Double, y1: Double, dots: Dots = 
         panel.y(y1.data),
         look("add.line", dots),
     )
+
+
+@builtin("panel.arrows", "larrows", visible=False)
+def panel_arrows(
+    x0: Double,
+    y0: Double,
+    x1: Double,
+    y1: Double,
+    angle: float = 30.0,
+    code: int = 2,
+    length: float = 0.25,
+    dots: Dots = NO_DOTS,
+) -> None:
+    """Add arrows to the panel."""
+    panel, style = active_panel(), look("add.line", dots)
+    left, low, right, high = together(
+        panel.x(x0.data), panel.y(y0.data), panel.x(x1.data), panel.y(y1.data)
+    )
+    panel.segments(left, low, right, high, style)
+    ends = left + 1j * low, right + 1j * high
+    for bit, (tails, tips) in ((2, ends), (1, ends[::-1])):
+        if code & bit:
+            panel.arrow_heads(tails, tips, 72 * length, angle, style)
+
+
+@builtin("panel.fill", visible=False)
+def panel_fill(col: Value = "transparent", border: Value = "black", dots: Dots = NO_DOTS) -> None:
+    """Colour the whole panel."""
+    active_panel().rects(*active_panel().area, look("add.line", col=border), col)
 
 
 @builtin("panel.rect", "lrect", visible=False)

@@ -7,6 +7,7 @@ import numpy as np
 from minir.runtime import call
 from minir.values import (
     NO_DOTS,
+    Array,
     Value,
     as_bool,
     as_doubles,
@@ -40,6 +41,7 @@ class Scale:
             "axis.text", NO_DOTS, **{name: options.get(name) for name in ("cex", "col", "font")}
         )
         self.categories = is_character(limits)
+        self.thinned = not self.categories and "at" not in options
         self.tick = TICK * as_doubles(options.get("tck", 1.0))[0]
         count = as_int(options.get("tick.number", 5))
         self.labels: list[Label]
@@ -107,4 +109,18 @@ class Scale:
         if labelled:
             along = self.angle == (0 if self.axis == "x" else 90)
             hadj, vadj = (0.5, float(far == (self.axis == "y"))) if along else (float(not far), 0.5)
-            panel.texts(x, y, self.labels, self.style, hadj, vadj, self.angle)
+            labels = self._uncrowded(panel, at, along) if self.thinned else self.labels
+            panel.texts(x, y, labels, self.style, hadj, vadj, self.angle)
+
+    def _uncrowded(self, panel: Panel, places: Array, along: bool) -> list[Label]:
+        """The labels, with a blank for each that would run into the one before."""
+        labels: list[Label] = []
+        last_place, last_width = -np.inf, 0.0
+        for label, place, width in zip(
+            self.labels, places, panel.sizes(self.labels, self.style)[not along], strict=True
+        ):
+            fits = abs(place - last_place) >= (width + last_width) / 2
+            labels.append(label if fits else "")
+            if fits:
+                last_place, last_width = place, width
+        return labels

@@ -1,0 +1,5 @@
+library(gmodels)
+fit <- lm(dist ~ speed, cars)
+ci(fit)
+ci.binom(mtcars$am)
+estimable(fit, c("(Intercept)" = 1, speed = 5), conf.int = 0.9)
