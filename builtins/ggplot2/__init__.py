@@ -1,4 +1,8 @@
 """The ggplot2 package."""
 
 VERSION = "4.0.3"
-REEXPORTS = {"grid": ("unit", "arrow"), "scales": ("alpha",)}
+REEXPORTS = {
+    "grid": ("unit", "arrow"),
+    "rlang": ("vars", "sym", "syms", "enquo", "quo", "expr", "as_label"),
+    "scales": ("alpha",),
+}

@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from minir.runtime import Context, Promise, builtin, call, catching_errors, evaluate, write_lines
-from minir.teaching.hints_evidence import near_names
+from minir.runtime import Context, Promise, builtin, call, catching_errors, write_lines
 from minir.values import (
     MISSING,
     NO_DOTS,
     Call,
-    Character,
     Dots,
     Environment,
     Function,
@@ -29,6 +27,9 @@ from minir.values import (
     is_character,
     make_list,
 )
+
+from ..rlang.masks import Mask, nearest
+from ..rlang.quosures import Quo, as_quo, capture, capture_dots, squashed
 
 _SYNONYMS = {
     "col": "colour",
@@ -55,27 +56,15 @@ def standardised(given: dict[str, Value]) -> dict[str, Value]:
     return {standard_name(name): value for name, value in given.items()}
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest name, or nothing."""
-    near = near_names(name, known)
-    return f" Did you mean `{near[0]}`?" if near else ""
-
-
 def quoted(expr: Value, env: Environment) -> Value:
     """An expression with its environment; a constant stays as it is."""
     if inherits(expr, "quosure") or type(expr) not in (Call, Symbol):
         return expr
-    return Call(
-        Symbol("~"), [expr], attrs={"class": Character(("quosure", "formula")), ".Environment": env}
-    )
-
-
-def bare(quosure: Value) -> Value:
-    return bare(quosure.args[0]) if inherits(quosure, "quosure") else quosure
+    return Quo(expr, env).as_value()
 
 
 def captured(promise: Promise) -> Value:
-    return quoted(promise.expr, promise.env)
+    return quoted(*capture(promise)[:2])
 
 
 def make_mapping(aesthetics: dict[str, Value]) -> Value:
@@ -96,12 +85,14 @@ def aes(
         library(ggplot2)
         ggplot(mtcars, aes(wt, mpg, colour = factor(cyl))) + geom_point()
     """
-    given = [("x", x), ("y", y), *dots.items()]
+    given = [
+        capture(arg)._replace(name=name) for name, arg in (("x", x), ("y", y)) if arg is not MISSING
+    ]
     return make_mapping(
         {
-            name: captured(arg)
-            for name, arg in given
-            if arg is not MISSING and arg.expr is not MISSING
+            quo.name: quoted(quo.expr, quo.env)
+            for quo in given + capture_dots(dots)
+            if quo.expr is not MISSING
         }
     )
 
@@ -127,7 +118,7 @@ def print_mapping(x: Value, dots: Dots = NO_DOTS) -> Value:
     width = max(map(len, mapping), default=0) + 2
     lines = []
     for name, value in mapping.items():
-        text = as_str(call("deparse1", bare(value)))
+        text = as_str(call("deparse1", squashed(value)))
         lines.append(
             f"* {f'`{name}`':{width}} -> {f'`{text}`' if inherits(value, 'quosure') else text}"
         )
@@ -162,7 +153,7 @@ def stage_of(quosure: Value) -> str:
 
 def _plain(expr: Value) -> Value:
     """An expression as a title shows it."""
-    expr = bare(expr)
+    expr = squashed(expr)
     if type(expr) is not Call:
         old = _OLD_STAT.fullmatch(expr.name) if type(expr) is Symbol else None
         return Symbol(old[1]) if old else expr
@@ -184,15 +175,12 @@ def in_columns(quosure: Value, columns: dict[str, Value]) -> Value:
     """The value of a captured expression, in which columns are variables."""
     if not inherits(quosure, "quosure"):
         return quosure
-    env = get_attr(quosure, ".Environment")
     helpers = dict.fromkeys(("after_stat", "after_scale", "stat"), current().builtin("after_stat"))
     old_names = {f"..{name}..": value for name, value in columns.items()}
+    env = Environment(get_attr(quosure, ".Environment"), helpers | old_names)
     try:
         with catching_errors():
-            value = evaluate(
-                quosure.args[0],
-                Environment(env, helpers | old_names | columns | {".data": make_list(columns)}),
-            )
+            value = Mask(columns).value(as_quo(quosure.args[0], env))
     except RError as error:
         missing = re.fullmatch("object '(.*)' not found", error.message)
         if not missing:
@@ -205,5 +193,5 @@ def in_columns(quosure: Value, columns: dict[str, Value]) -> Value:
 
 def _no_column(name: str, columns: Iterable[str]) -> RError:
     return RError(
-        f"object '{name}' not found: the data has no such column.{suggestion(name, columns)}"
+        f"object '{name}' not found: the data has no such column.{nearest(name, columns)}"
     )

@@ -33,7 +33,8 @@ from minir.values import (
     warn,
 )
 
-from .aesthetics import make_mapping, quoted, standardised, suggestion
+from ..rlang.masks import nearest
+from .aesthetics import make_mapping, quoted, standardised
 from .catalogue import GEOMS, STATS, X_AESTHETICS, Y_AESTHETICS, family_of
 
 # The geom, stat and position of each function that is not a geom with identities.
@@ -101,7 +102,7 @@ def named_arguments(function: str, dots: Dots, names: str) -> dict[str, Value]:
         raise RError(f"too many arguments to `{function}()`")
     for name in given.keys() - known:
         raise RError(
-            f"`{function}()` has no argument `{name}` in minir.{suggestion(name, known)}",
+            f"`{function}()` has no argument `{name}` in minir.{nearest(name, known)}",
             classes=("unsupportedError",),
         )
     return given | dict(zip(free, unnamed, strict=False))

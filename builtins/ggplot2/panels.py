@@ -10,7 +10,6 @@ from minir.values import (
     Dots,
     Environment,
     Function,
-    LazyDots,
     List,
     RError,
     Symbol,
@@ -30,18 +29,10 @@ from minir.values import (
     unsupported,
 )
 
+from ..rlang.quosures import as_function
 from ..scales.labels import label_wrap
-from .aesthetics import captured, quoted, title_of
-from .building.tables import as_function
+from .aesthetics import quoted, title_of
 from .layers import named_arguments
-
-
-@builtin("vars")
-def facet_variables(dots: LazyDots = NO_DOTS) -> Value:
-    """Name the variables to facet by."""
-    return make_list(
-        [(name, captured(promise)) for name, promise in dots.items()], "quosures", "list"
-    )
 
 
 def _terms(expr: Value, env: Environment) -> list[Value]:

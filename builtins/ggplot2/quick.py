@@ -19,7 +19,8 @@ from minir.values import (
     make_frame,
 )
 
-from .aesthetics import bare, captured, in_columns, make_mapping, quoted, standardised
+from ..rlang.quosures import squashed
+from .aesthetics import captured, in_columns, make_mapping, quoted, standardised
 from .building.tables import is_categorical
 from .catalogue import SCALED, X_AESTHETICS, Y_AESTHETICS
 from .layers import make_layer
@@ -73,7 +74,7 @@ def qplot(
     }
     if "y" in mapping and "x" not in mapping:
         mapping["x"] = quoted(
-            make_call("seq_along", bare(mapping["y"])), get_attr(mapping["y"], ".Environment")
+            make_call("seq_along", squashed(mapping["y"])), get_attr(mapping["y"], ".Environment")
         )
     if data is None and facets is not None:
         data = make_frame(

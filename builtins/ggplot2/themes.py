@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from minir.runtime import Context, builtin
+from minir.runtime import Context, builtin, constant
 from minir.values import (
     MISSING,
     NA,
@@ -26,7 +26,7 @@ from minir.values import (
 )
 
 from ..grid.units import in_points, make_unit
-from .aesthetics import suggestion
+from ..rlang.masks import nearest
 from .layers import named_arguments
 
 _ELEMENTS = {
@@ -90,6 +90,9 @@ def theme_element(ctx: Context, dots: Dots = NO_DOTS) -> Value:
     return _element(kind, **{name: value for name, value in given.items() if value is not None})
 
 
+constant(".pt", 72.27 / 25.4)
+
+
 @builtin("rel")
 def rel(x: Value) -> Value:
     """A size relative to that of the parent element."""
@@ -123,7 +126,7 @@ def partial_theme(dots: Dots = NO_DOTS, complete: bool = False) -> Value:
         if name not in _NAMES:
             warn(
                 f"The `{name}` theme element is not defined in minir's element "
-                f"hierarchy.{suggestion(name, sorted(_NAMES))}"
+                f"hierarchy.{nearest(name, sorted(_NAMES))}"
             )
         root = name
         while root in _PARENTS:

@@ -28,9 +28,10 @@ from minir.values import (
     warn,
 )
 
+from ...rlang.quosures import as_function
 from ...scales.bounds import finite_range
 from .scales import Scale
-from .tables import Settings, Table, as_function, height_of, objects, positions_by, tabled
+from .tables import Settings, Table, height_of, objects, positions_by, tabled
 
 
 class Task(NamedTuple):

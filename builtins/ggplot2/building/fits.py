@@ -27,6 +27,7 @@ from minir.values import (
     wrap,
 )
 
+from ...rlang.quosures import as_function
 from ...scales.bounds import finite_range
 from ...scales.breaks import spaced_breaks
 from .distributions import Task, call_listed, span_of
@@ -35,7 +36,6 @@ from .tables import (
     Table,
     absent,
     as_column,
-    as_function,
     bound,
     height_of,
     split_by,

@@ -35,7 +35,8 @@ from minir.values import (
 
 from ...base.grouping import combine_codes, distinct_values
 from ...grDevices.styles import labels_of
-from ..aesthetics import bare, in_columns, quoted, stage_of, title_of
+from ...rlang.quosures import as_function, squashed
+from ..aesthetics import in_columns, quoted, stage_of, title_of
 from ..catalogue import GEOMS, SCALED, STATS, family_of
 from ..layers import fortified, make_layer
 from ..themes import Look
@@ -48,7 +49,6 @@ from .tables import (
     Settings,
     Table,
     as_column,
-    as_function,
     as_vector,
     bound,
     flipped,
@@ -255,7 +255,9 @@ class BuiltPlot:
             if name != family_of(name) and name.endswith("intercept"):
                 continue
             column = (
-                field(self.given["data"], bare(expr).name) if type(bare(expr)) is Symbol else None
+                field(self.given["data"], squashed(expr).name)
+                if type(squashed(expr)) is Symbol
+                else None
             )
             label = get_attr(column, "label")
             self.titles.setdefault(name, label if is_character(label) else title_of(expr, name))

@@ -40,12 +40,13 @@ from minir.values import (
 
 from ...base.ordering import sorted_strings
 from ...grDevices.styles import labels_of
+from ...rlang.quosures import as_function
 from ...scales.bounds import finite_range
 from ...scales.breaks import extended_breaks, logarithmic_breaks, spaced_breaks
 from ...scales.transforms import find_transform
 from ..scale_functions import make_scale
 from .palettes import RANGES, Palette
-from .tables import absent, as_function, is_categorical, objects, settings_of
+from .tables import absent, is_categorical, objects, settings_of
 
 
 class Ticks(NamedTuple):

@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from minir.runtime import call, match_function
 from minir.values import (
     Array,
     Call,
     Expression,
-    Function,
     List,
     Symbol,
     Value,
@@ -23,9 +21,7 @@ from minir.values import (
     as_str,
     as_strings,
     box,
-    current,
     fields,
-    is_call,
     is_factor,
     type_of,
     wrap,
@@ -147,10 +143,3 @@ def resolution(x: Array, whole: bool = False, zero: bool = False) -> float:
         return 1.0
     gaps = np.diff(np.union1d(distinct, [0]) if zero else distinct)
     return float(gaps[gaps > 1.5e-8].min(initial=gaps.max()))
-
-
-def as_function(given: Value) -> Function:
-    """A function given as itself, by name, or as a formula in `.x`."""
-    return match_function(
-        call("rlang::as_function", given) if is_call(given, "~") else given, current().calling_env
-    )

@@ -167,8 +167,10 @@ class DisplayListRenderer(RendererBase):
             symbols,
             *_,
         ) = args
+        if not len(paths):
+            return
         if symbols[0] is None:
-            if len(paths) and len(set(widths)) == 1 and styles.count(styles[0]) == len(styles):
+            if len(set(widths)) == 1 and styles.count(styles[0]) == len(styles):
                 self._add_alike(gc, transform, paths, fills, colours, widths[0], styles[0][1])
             else:
                 super().draw_path_collection(*args, **kwargs)

@@ -10,10 +10,11 @@ import numpy as np
 from minir.runtime import call
 from minir.values import Array, as_doubles, current, make_list
 
+from ...rlang.quosures import as_function
 from ...scales.bounds import fractions
 from ...scales.transforms import find_transform
 from ..building.scales import Scale
-from ..building.tables import Settings, as_function, settings_of
+from ..building.tables import Settings, settings_of
 
 _POLAR_RADIUS = 0.4
 
