@@ -1,0 +1,3 @@
+"""Models and tests as tibbles."""
+
+VERSION = "1.0.13"

@@ -1,0 +1,217 @@
+"""The terms, the overall fit and the fitted rows of a model, each as a tibble."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from minir.runtime import Promise, builtin, call, generic
+from minir.values import (
+    MISSING,
+    NA_REAL,
+    NO_DOTS,
+    Call,
+    Character,
+    Dots,
+    Double,
+    Value,
+    as_array,
+    as_doubles,
+    as_str,
+    as_strings,
+    box,
+    current,
+    dimnames_of,
+    field,
+    fields,
+    get_attr,
+    inherits,
+    length_of,
+    names_of,
+    row_count,
+    row_names_of,
+    wrap,
+)
+
+from ..base.columns import named_columns
+from ..base.hashing import match_positions
+from ..tibble.building import as_tibble
+from ..tibble.vectors import Columns, columns_of, make_tibble, recycled, stacked
+
+_TERM_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
+_ANOVA_COLUMNS = {
+    "Df": "df",
+    "Sum Sq": "sumsq",
+    "Mean Sq": "meansq",
+    "F value": "statistic",
+    "F": "statistic",
+    "Pr(>F)": "p.value",
+    "Pr(>Chi)": "p.value",
+    "Pr(>Chisq)": "p.value",
+    "LR Chisq": "statistic",
+    "Res.Df": "df.residual",
+    "RSS": "rss",
+    "Sum of Sq": "sumsq",
+    "Deviance": "deviance",
+    "Resid. Df": "df.residual",
+    "Resid. Dev": "residual.deviance",
+}
+
+
+@generic("tidy", "glance", "augment")
+def tidier(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """A model's terms (`tidy`), its overall fit (`glance`) or its rows (`augment`) as a tibble."""
+
+
+def _bare(value: Value) -> Value:
+    return type(box(value))(box(value).data)
+
+
+def _table(columns: Columns) -> Value:
+    return make_tibble(
+        {name: _bare(wrap(value)) for name, value in columns.items() if value is not None}
+    )
+
+
+@builtin("tidy.lm", "tidy.glm", "tidy.nls")
+def tidy_model(
+    x: Value, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+) -> Value:
+    """A row for each coefficient."""
+    table, terms = field(call("summary", x), "coefficients"), Character(names_of(call("coef", x)))
+    rows = match_positions(terms, Character(dimnames_of(table)[0]))
+    columns = {
+        name: Double(column).take(rows).data
+        for name, column in zip(_TERM_COLUMNS, as_array(table).T, strict=True)
+    }
+    if conf_int:
+        limits = call(
+            "suppressMessages",
+            Promise(
+                Call(current().builtin("confint"), [x, conf_level], ["", "level"]),
+                current().calling_env,
+            ),
+        )
+        columns["conf.low"], columns["conf.high"] = as_doubles(limits).reshape(2, -1)
+    if exponentiate:
+        columns = {
+            name: column if name in _TERM_COLUMNS[1:] else np.exp(column)
+            for name, column in columns.items()
+        }
+    return _table({"term": terms, **columns})
+
+
+@builtin("tidy.anova")
+def tidy_anova(x: Value) -> Value:
+    """A row for each line of an analysis of variance."""
+    terms = [term.strip() for term in as_strings(row_names_of(x))]
+    models = re.findall(r"Model +\d+: (.*)", "\n".join(as_strings(get_attr(x, "heading"))))
+    return _table(
+        {"term": Character(models or terms)}
+        | {_ANOVA_COLUMNS.get(name, name): column for name, column in named_columns(x)}
+    )
+
+
+@builtin("tidy.aov")
+def tidy_aov(x: Value) -> Value:
+    """A row for each term of an analysis of variance."""
+    return tidy_anova(call("summary", x).data[0])
+
+
+@builtin("tidy.TukeyHSD")
+def tidy_tukey(x: Value) -> Value:
+    """A row for each pair of means."""
+    tables = []
+    for term, table in fields(x).items():
+        size, names = row_count(table), ("estimate", "conf.low", "conf.high", "adj.p.value")
+        labels = {
+            "term": Character([term] * size),
+            "contrast": Character(dimnames_of(table)[0]),
+            "null.value": np.zeros(size),
+        }
+        tables.append(_table(labels | dict(zip(names, as_array(table).T, strict=True))))
+    return stacked(tables)
+
+
+@builtin("tidy.htest", "glance.htest")
+def tidy_test(x: Value) -> Value:
+    """A test as one row."""
+    estimates, parameters = as_doubles(field(x, "estimate")).tolist(), field(x, "parameter")
+    method = as_str(field(x, "method"))
+    columns: Columns = {}
+    if len(estimates) == 1 or (len(estimates) == 2 and "Two Sample t-test" in method):
+        columns["estimate"] = estimates[0] - sum(estimates[1:])
+    if len(estimates) > 1:
+        columns |= {f"estimate{at}": estimate for at, estimate in enumerate(estimates, 1)}
+    if length_of(parameters) > 1:
+        columns |= {
+            name.replace("denom", "den").replace(" ", "."): value
+            for name, value in fields(parameters).items()
+        }
+        parameters = None
+    columns |= {
+        "statistic": field(x, "statistic"),
+        "p.value": field(x, "p.value"),
+        "parameter": parameters,
+    }
+    columns |= dict(
+        zip(("conf.low", "conf.high"), as_doubles(field(x, "conf.int")).tolist(), strict=False)
+    )
+    return _table(columns | {"method": method.strip(), "alternative": field(x, "alternative")})
+
+
+def _likelihood(x: Value) -> Columns:
+    return {
+        name: call(name, x) for name in ("logLik", "AIC", "BIC", "deviance", "df.residual", "nobs")
+    }
+
+
+@builtin("glance.lm")
+def glance_lm(x: Value) -> Value:
+    """A linear model's fit as one row."""
+    summary = fields(call("summary.lm", x))
+    statistic, df, rest = as_doubles(summary.get("fstatistic")).tolist() or [NA_REAL] * 3
+    test = {
+        "statistic": statistic,
+        "p.value": call("pf", statistic, df, rest, lower_tail=False),
+        "df": df,
+    }
+    return _table(
+        {name: summary[name] for name in ("r.squared", "adj.r.squared", "sigma")}
+        | test
+        | _likelihood(x)
+    )
+
+
+@builtin("glance.glm")
+def glance_glm(x: Value) -> Value:
+    """A generalised linear model's fit as one row."""
+    return _table({name: field(x, name) for name in ("null.deviance", "df.null")} | _likelihood(x))
+
+
+@builtin("augment.lm", "augment.glm")
+def augment_model(
+    x: Value, data: Value = None, newdata: Value = None, type_predict: str | None = None
+) -> Value:
+    """The data beside each row's fitted value, residual and influence."""
+    frame = newdata or data or call("model.frame", x)
+    has_labels = as_strings(row_names_of(frame)) != [str(at + 1) for at in range(row_count(frame))]
+    columns = columns_of(as_tibble(frame, ".rownames" if has_labels else None))
+    new = {".fitted": call("predict", x, newdata=newdata or MISSING, type=type_predict or MISSING)}
+    if newdata is None:
+        new |= {
+            ".resid": call("residuals", x),
+            ".hat": call("hatvalues", x),
+            ".sigma": field(call("influence", x), "sigma"),
+            ".cooksd": call("cooks.distance", x),
+            ".std.resid": call("rstandard", x),
+        }
+    elif not inherits(x, "glm") and set(
+        as_strings(call("all.vars", response := call("formula", x).args[0]))
+    ) <= set(columns):
+        new[".resid"] = call("-", call("eval", response, newdata), new[".fitted"])
+    return make_tibble(
+        columns
+        | {name: recycled(_bare(value), row_count(frame), name) for name, value in new.items()}
+    )

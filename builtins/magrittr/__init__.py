@@ -1,0 +1,3 @@
+"""The pipe `%>%` and its relatives."""
+
+VERSION = "2.0.4"

@@ -1,0 +1,3 @@
+"""Reading and writing delimited text as tibbles."""
+
+VERSION = "2.2.0"

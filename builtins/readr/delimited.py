@@ -1,0 +1,360 @@
+"""`read_csv`, `write_csv` and their relatives."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from minir.formatting.strings import backtick, escape, widest
+from minir.runtime import Context, Promise, builtin, call, int_option, message, option, write_lines
+from minir.values import (
+    MISSING,
+    NO_DOTS,
+    Character,
+    Dots,
+    Double,
+    LazyDots,
+    List,
+    RError,
+    Value,
+    as_bool,
+    as_str,
+    as_strings,
+    box,
+    coerce,
+    field,
+    fields,
+    get_attr,
+    inherits,
+    is_character,
+    is_object,
+    make_list,
+    names_of,
+    row_count,
+    set_attr,
+    set_class,
+    warn,
+)
+
+from ..base.columns import column_names, texts_of
+from ..base.connections import read_text, write_text
+from ..base.fields import Dialect
+from ..base.grouping import distinct_values
+from ..dplyr.columns import renamed
+from ..rlang.quosures import capture, label_of
+from ..tibble.methods import str_tibble
+from ..tibble.vectors import TIBBLE, columns_of, make_tibble, repaired, rows_of
+from ..tidyselect.selection import select_columns
+from .parsing import (
+    as_collector,
+    collector_of,
+    count_failures,
+    guessed_kind,
+    kind_of,
+    parsed,
+    reading_locale,
+)
+
+_DELIMITERS = {"csv": ",", "csv2": ";", "tsv": "\t", "table": ""}
+_SHOWN_KINDS = {
+    "character": "chr",
+    "double": "dbl",
+    "number": "num",
+    "logical": "lgl",
+    "datetime": "dttm",
+    "date": "date",
+}
+
+
+def _text_of(file: Value, encoding: str = "") -> str:
+    if is_character(file) and (inherits(file, "AsIs") or "\n" in as_str(file)):
+        return "\n".join(as_strings(file))
+    if is_character(file) and "://" not in as_str(file) and not as_bool(call("file.exists", file)):
+        raise RError(
+            f"'{as_str(file)}' does not exist in current working directory ('{as_str(call('getwd'))}').",
+            None,
+        )
+    return read_text(file, encoding).removeprefix("\ufeff")
+
+
+def _collectors(given: Value, names: list[str]) -> list[Value]:
+    if is_character(given) and not names_of(given):
+        given = List(list(as_str(given)))
+    default = field(given, "default") if inherits(given, "col_spec") else collector_of("guess")
+    given = coerce(field(given, "cols") if inherits(given, "col_spec") else given, List)
+    stated = dict(zip(names_of(given) or names, given.data, strict=False))
+    default = stated.pop(".default", default)
+    if unknown := [name for name in stated if name not in names]:
+        warn(
+            f"The following named parsers don't match the column names: {', '.join(unknown)}", None
+        )
+    return [as_collector(stated.get(name, default)) for name in names]
+
+
+def _report(frame: Value, kinds: dict[str, str], delimiter: str) -> None:
+    width = int_option("width")
+    lines = [
+        f"Rows: {row_count(frame)} Columns: {len(frame)}",
+        "── Column specification ".ljust(width, "─"),
+        f"Delimiter: {escape(delimiter, chr(34))}",
+    ]
+    groups = {
+        label: names
+        for kind, label in _SHOWN_KINDS.items()
+        if (names := [name for name in kinds if kinds[name] == kind])
+    }
+    counts = {label: f"({len(names)})" for label, names in groups.items()}
+    for label, names in groups.items():
+        line = f"{label:<{widest(list(groups))}} {counts[label]:>{widest(list(counts.values()))}}: {', '.join(names)}"
+        lines.append(line if len(line) <= width else line[: width - 3] + "...")
+    message(
+        "\n".join(
+            [
+                *lines,
+                "",
+                "ℹ Use `spec()` to retrieve the full column specification for this data.",
+                "ℹ Specify the column types or set `show_col_types = FALSE` to quiet this message.",
+            ]
+        )
+    )
+
+
+@builtin("read_delim", snake_case=True)
+def read_delim(
+    file: Value,
+    delim: str | None = None,
+    col_names: Value = True,
+    col_types: Value = None,
+    col_select: Promise | None = None,
+    locale: Value = None,
+    na: Value = MISSING,
+    quote: str = '"',
+    comment: str = "",
+    trim_ws: bool = False,
+    skip: int = 0,
+    n_max: float = math.inf,
+    guess_max: Value = None,
+    progress: Value = None,
+    show_col_types: bool | None = None,
+    escape_double: bool = True,
+    lazy: bool = False,
+) -> Value:
+    """Read a delimited text file into a tibble, guessing each column's type from all its rows."""
+    text = _text_of(file, as_str(field(locale, "encoding", ""))).split("\n", max(skip, 0))[-1]
+    delim = max(",\t;| ", key=text.partition("\n")[0].count) if delim is None else delim
+    dialect, decimal = Dialect(delim, quote, comment), as_str(field(locale, "decimal_mark", "."))
+    rows = [dialect.split(record) for record in dialect.records(text) if record.strip()]
+    names = (
+        dialect.clean(rows.pop(0), trim_ws)
+        if col_names is True and rows
+        else as_strings(col_names)
+        if is_character(col_names)
+        else []
+    )
+    names = repaired(
+        names
+        + [
+            f"X{at + 1}"
+            for at in range(len(names), len(rows[0]) if rows and col_names is not True else 0)
+        ]
+    )
+    rows, width = rows[: int(min(n_max, len(rows)))], len(names)
+    problems = sum(len(row) != width for row in rows)
+    if problems:
+        rows = [
+            [*row[: width - 1], delim.join(row[width - 1 :])]
+            if len(row) > width
+            else row + [""] * (width - len(row))
+            for row in rows
+        ]
+    absent = {"", "NA"} if na is MISSING else set(as_strings(na))
+    columns, kinds, used = {}, {}, {}
+    for at, (name, collector) in enumerate(zip(names, _collectors(col_types, names), strict=True)):
+        if kind_of(collector) == "skip":
+            continue
+        # Each distinct field is parsed once.
+        codes, distinct = distinct_values(Character([row[at] for row in rows]), False)
+        texts = [
+            None if cell in absent else cell
+            for cell in dialect.clean(distinct.data.tolist(), trim_ws)
+        ]
+        if kind_of(collector) == "guess":
+            kinds[name] = guessed_kind(texts, decimal) if rows else "character"
+            collector = call(f"readr::col_{kinds[name]}")
+        values = box(parsed(texts, collector, decimal))
+        problems += count_failures(texts, values)
+        columns[name], used[name] = rows_of(values, codes), collector
+    frame = make_tibble(columns, len(rows))
+    if col_select is not None:
+        frame = renamed(frame, select_columns([capture(col_select)], columns))
+    else:
+        spec = make_list({"cols": used, "default": collector_of("guess")}, "col_spec")
+        frame = set_attr(set_class(frame, "spec_tbl_df", *TIBBLE), "spec", spec)
+    if show_col_types or (
+        show_col_types is None and col_types is None and option("readr.show_col_types") is not False
+    ):
+        _report(frame, {name: kinds[name] for name in column_names(frame) if name in kinds}, delim)
+    if problems:
+        warn(
+            "One or more parsing issues: a row has too few or too many fields, or a value does not fit its column's type.",
+            None,
+        )
+    return frame
+
+
+@builtin("read_csv", "read_csv2", "read_tsv", "read_table", snake_case=True)
+def read_known(
+    ctx: Context, file: Value, dots: LazyDots = NO_DOTS, trim_ws: bool = True, locale: Value = None
+) -> Value:
+    """Read a file of comma, semicolon, tab or space separated values into a tibble.
+
+    file: a path, a URL, or the text itself in `I()`.
+    ...: as for `read_delim`, such as `col_names`, `col_types`, `na` and `skip`.
+
+    Example:
+        readr::read_csv(I("name,mark\\nAna,71\\nBen,64"), show_col_types = FALSE)
+    """
+    if ctx.generic == "read_csv2":
+        locale = reading_locale(",", ".", as_str(field(locale, "encoding", "")))
+    return call(
+        "readr::read_delim",
+        file,
+        _DELIMITERS[ctx.generic[5:]],
+        dots,
+        Dots([trim_ws, locale], ["trim_ws", "locale"]),
+    )
+
+
+@builtin("spec")
+def column_specification(x: Value) -> Value:
+    """The column types with which a tibble was read."""
+    return get_attr(x, "spec")
+
+
+def specification_lines(spec: Value) -> list[str]:
+    entries = [
+        f"  {backtick(name)} = col_{kind_of(item)}({', '.join(f'{key} = {label_of(value)}' for key, value in fields(item).items())})"
+        for name, item in fields(field(spec, "cols")).items()
+    ]
+    return ["cols(", *(entry + "," for entry in entries[:-1]), *entries[-1:], ")"]
+
+
+@builtin("print.col_spec", visible=False)
+def print_specification(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Print column types as the code that states them."""
+    write_lines(*specification_lines(x))
+    return x
+
+
+@builtin("str.spec_tbl_df", visible=False)
+def str_read_tibble(object: Value, dots: Dots = NO_DOTS) -> None:
+    """Show a tibble that was read from a file, and its column types."""
+    str_tibble(object, dots)
+    if dots.get("give.attr") is not False:
+        lines = specification_lines(get_attr(object, "spec"))
+        write_lines(
+            ' - attr(*, "spec")=',
+            *(f"  .. {line}" for line in lines),
+            ' - attr(*, "problems")=<externalptr> ',
+        )
+
+
+def _fields(column: Value, delim: str, na: str) -> list[str]:
+    if inherits(column, "POSIXt"):
+        texts = as_strings(call("format", column, "%Y-%m-%dT%H:%M:%SZ", tz="UTC"))
+    elif type(column) is Double and not is_object(column):
+        texts = [
+            None
+            if number != number
+            else repr(number)
+            .removesuffix(".0")
+            .replace("inf", "Inf")
+            .replace("e-0", "e-")
+            .replace("e+", "e")
+            for number in column.data.tolist()
+        ]
+        texts = [text and text.replace(".", ",") for text in texts] if delim == ";" else texts
+    elif isinstance(column, List):
+        raise RError("`x` must not contain list or matrix columns.")
+    else:
+        texts = texts_of(column)
+    special = re.compile(f'[{re.escape(delim)}"\n\r]').search
+    return [
+        na
+        if text is None
+        else '"' + text.replace('"', '""') + '"'
+        if special(text) or (text and text == na)
+        else text
+        for text in texts
+    ]
+
+
+def _table_text(x: Value, delim: str, na: str, col_names: bool) -> str:
+    rows = list(
+        zip(*(_fields(column, delim, na) for column in columns_of(x).values()), strict=True)
+    )
+    heading = [_fields(Character(column_names(x)), delim, "")] if col_names else []
+    return "".join(delim.join(row) + "\n" for row in [*heading, *rows])
+
+
+@builtin("write_csv", "write_csv2", "write_tsv", "write_delim", snake_case=True, visible=False)
+def write_delimited(
+    ctx: Context,
+    x: Value,
+    file: Value = None,
+    na: str = "NA",
+    append: bool = False,
+    col_names: bool | None = None,
+    delim: str = " ",
+    path: Value = None,
+) -> Value:
+    """Write a table as delimited text, without row names."""
+    text = _table_text(
+        x,
+        _DELIMITERS.get(ctx.generic[6:], delim),
+        na,
+        not append if col_names is None else col_names,
+    )
+    write_text(path if file is None else file, text, append)
+    return x
+
+
+@builtin("format_csv", "format_tsv", snake_case=True)
+def format_delimited(ctx: Context, x: Value, na: str = "NA", col_names: bool = True) -> str:
+    """A table as delimited text."""
+    return _table_text(x, _DELIMITERS[ctx.generic[7:]], na, col_names)
+
+
+@builtin("read_file")
+def read_file(file: Value) -> str:
+    """All of a file as one string."""
+    return _text_of(file)
+
+
+@builtin("read_lines", snake_case=True)
+def read_lines(file: Value, skip: int = 0, n_max: float = math.inf) -> Value:
+    """The lines of a file."""
+    lines = _text_of(file).splitlines()[skip:]
+    return Character(lines[: int(min(n_max, len(lines)))] if n_max >= 0 else lines)
+
+
+@builtin("write_lines", visible=False)
+def write_text_lines(x: Value, file: Value, sep: str = "\n", append: bool = False) -> Value:
+    """Write strings to a file, one a line."""
+    write_text(
+        file, "".join(("NA" if text is None else text) + sep for text in texts_of(x)), append
+    )
+    return x
+
+
+@builtin("read_rds")
+def read_rds(file: Value) -> Value:
+    """Read an object that `write_rds` or `saveRDS` stored."""
+    return call("readRDS", file)
+
+
+@builtin("write_rds", visible=False)
+def write_rds(x: Value, file: Value) -> Value:
+    """Store one object in a file."""
+    call("saveRDS", x, file)
+    return x

@@ -1,0 +1,3 @@
+"""Melting tables into long form, and casting them back."""
+
+VERSION = "1.4.5"

@@ -1,0 +1,4 @@
+"""Tibbles: data frames that print briefly and never change type by surprise."""
+
+VERSION = "3.3.1"
+REEXPORTS = {"magrittr": ("%>%",)}

@@ -1,0 +1,140 @@
+"""Where tibbles differ from data frames in base R's generics."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from minir.formatting.strings import backtick, escape, pad, widest
+from minir.runtime import builtin, call, int_option, write, write_lines
+from minir.values import (
+    MISSING,
+    NO_DOTS,
+    Atomic,
+    Character,
+    Dots,
+    List,
+    Value,
+    as_bool,
+    as_strings,
+    box,
+    class_of,
+    explicit_class,
+    field,
+    get_attr,
+    inherits,
+    is_character,
+    is_data_frame,
+    is_factor,
+    is_matrix,
+    is_object,
+    levels_of,
+    row_count,
+    set_attrs,
+    set_class,
+    warn,
+)
+
+from ..base.columns import column_names, named_columns
+from ..rlang.masks import no_column
+from .cells import dimensions, shortened
+from .printing import grouping_lines
+from .vectors import like, rows_of, type_label
+
+
+@builtin("as.data.frame.tbl_df")
+def as_plain_frame(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """A tibble as a plain data frame."""
+    return set_attrs(x, {"class": "data.frame", "groups": None, "spec": None})
+
+
+@builtin("[.tbl_df")
+def subset_tibble(x: Value, dots: Dots = NO_DOTS, drop: bool = False) -> Value:
+    """Rows and columns of a tibble, which stays a tibble."""
+    plain, wanted = as_plain_frame(x), dots.values[-1] if len(dots) else MISSING
+    if is_character(wanted):
+        for name in as_strings(wanted):
+            if name not in column_names(x):
+                raise no_column(name, column_names(x))
+    result = call("[", plain, dots, drop=False if len(dots) > 1 else MISSING)
+    if not is_data_frame(result):
+        return result
+    if drop and len(result) == 1:
+        return result.data[0]
+    return like(x, dict(named_columns(result)), row_count(result))
+
+
+@builtin("$.tbl_df")
+def tibble_column(x: List, name: str) -> Value:
+    """A tibble's column, by its full name."""
+    column = field(x, name)
+    if column is None:
+        warn(f"Unknown or uninitialised column: `{name}`.", None)
+    return column
+
+
+@builtin("str.tbl_df", visible=False)
+def str_tibble(object: Value, dots: Dots = NO_DOTS) -> None:
+    """Show a tibble's size, and the type and first values of each column."""
+    classes = "/".join(explicit_class(object))
+    write(f"{type_label(object)} [{dimensions(object)}] (S3: {classes})\n")
+    columns = List(object.data, {"names": get_attr(object, "names")})
+    call("str.default", columns, dots, no_list=True)
+
+
+def _glimpsed(column: Value, nested: bool = False) -> str:
+    if is_data_frame(column) or is_matrix(column):
+        return f"<{'matrix' if is_matrix(column) else class_of(column)[0]}[{' x '.join(as_strings(call('dim', column)))}]>"
+    if column is None:
+        return "<NULL>"
+    if isinstance(column, List) and not is_object(column):
+        text = ", ".join(_glimpsed(box(item), True) for item in column.data)
+        return f"[{text}]" if nested else text
+    if not isinstance(column, Atomic):
+        return f"<{type_label(column)}>"
+    if is_factor(column) or type(column) is Character:
+        labels = as_strings(column)
+        quote = (
+            '"'
+            if not is_factor(column) or any("," in level for level in levels_of(column) if level)
+            else ""
+        )
+        texts = ["NA" if text is None else escape(text, quote) for text in labels]
+    else:
+        column = set_class(column) if inherits(column, "haven_labelled") else column
+        texts = [text or "NA" for text in as_strings(call("format", column, trim=True))]
+    return f"<{', '.join(texts)}>" if nested and len(texts) != 1 else ", ".join(texts)
+
+
+@builtin("glimpse", visible=False)
+def glimpse(x: Value, width: int | None = None, dots: Dots = NO_DOTS) -> Value:
+    """Show each column of a table on one line: its name, type and first values.
+
+    x: the table.
+
+    Example:
+        library(dplyr)
+        glimpse(iris)
+    """
+    if not is_data_frame(x):
+        call("str", x)
+        return x
+    width = width or int_option("width")
+    write_lines(
+        f"Rows: {row_count(x):,}",
+        f"Columns: {len(x):,}",
+        *(" ".join(line.split()) if "Groups" in line else line for line in grouping_lines(x)),
+    )
+    names = [backtick(name) for name in column_names(x)]
+    first = np.arange(min(row_count(x), width // 3))
+    for name, column in zip(names, x.data, strict=True):
+        line = f"$ {pad(name, widest(names))} <{type_label(column)}> {_glimpsed(rows_of(column, first))}"
+        write_lines(shortened(line, width - 1))
+    return x
+
+
+@builtin("view", visible=False)
+def view(x: Value, title: Value = None) -> Value:
+    """Show a table in the viewer, in an interactive session."""
+    if as_bool(call("interactive")):
+        call("View", x)
+    return x
