@@ -143,6 +143,8 @@ def _linear(sample: _Sample, spent: int, tol: float, leave_out: bool) -> Fields:
         distances[np.arange(n), sample.codes] *= grown**2
         misfits = distances * (df - 1) / df / 2 - np.log(sample.prior)
         return _classified(misfits, sample.rows, sample.groups, sample.levels)
+    if count < 2:
+        raise RError("'grouping' must have at least two groups")
     between = np.sqrt(n * sample.prior / (count - spent))[:, None] * (
         sample.means - sample.prior @ sample.means
     )

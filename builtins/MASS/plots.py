@@ -32,6 +32,8 @@ from .densities import width_sj
 
 
 def _breaks(values: Array, nbins: Value, h: Value, x0: Value) -> Array:
+    if not len(values):
+        raise RError("'data' has no finite values")
     if h is MISSING:
         if is_character(nbins):
             nbins = call(

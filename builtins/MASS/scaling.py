@@ -33,7 +33,8 @@ def _ranked_pairs(d: Value) -> tuple[Array, Array, Array]:
     values = matrix[second, first]
     if len(bad := np.flatnonzero(values <= 0)):
         raise RError(
-            f"zero or negative distance between objects {first[bad[0]] + 1} and {second[bad[0]] + 1}"
+            f"zero or negative distance between objects {first[bad[0]] + 1} "
+            f"and {second[bad[0]] + 1}"
         )
     order = np.argsort(values, kind="stable")[: (~np.isnan(values)).sum()]
     return first[order], second[order], values[order]

@@ -280,7 +280,8 @@ def corresp(
 def print_correspondence(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Print the correlations and scores."""
     write(
-        f"First canonical correlation(s): {' '.join(as_strings(call('format', field(x, 'cor'))))} \n"
+        f"First canonical correlation(s): "
+        f"{' '.join(as_strings(call('format', field(x, 'cor'))))} \n"
     )
     for title, part in zip(
         fields(get_attr(field(x, "Freq"), "dimnames")), ("rscore", "cscore"), strict=True

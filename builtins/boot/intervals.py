@@ -169,6 +169,8 @@ def boot_ci(
         b <- boot::boot(precip, function(x, i) mean(x[i]), R = 999)
         boot::boot.ci(b, type = c("perc", "bca"))
     """
+    if field(boot_out, "t") is None:
+        raise RError("'boot.out' must be the result of boot()")
     if (t is None) != (t0 is None):
         raise RError("'t' and 't0' must be supplied together")
     replicates, given, kinds = field(boot_out, "t"), t, set(as_strings(type))

@@ -35,7 +35,7 @@ from minir.values import (
 
 from ..graphics.forwarding import default
 from ..MASS.fitting import without_intercept
-from ..MASS.ordinal import deviance_with
+from ..MASS.ordinal_tests import deviance_with
 from ..stats.models.accessors import weight_array
 from ..stats.models.anova import response_text
 from ..stats.models.design import Design, design_of

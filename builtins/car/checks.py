@@ -149,6 +149,8 @@ def levene_test(
         group = call("interaction", *factors)
     if not is_numeric(y):
         raise RError(f"{ctx.label('y')} is not a numeric variable")
+    if group is None:
+        raise RError('argument "group" is missing, with no default')
     if not is_factor(group):
         warn(f"{ctx.label('group')} coerced to factor.")
     known = call("complete.cases", y, group)

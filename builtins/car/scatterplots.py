@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -19,13 +18,11 @@ from minir.values import (
     Missing,
     RError,
     Value,
-    as_array,
     as_doubles,
     as_strings,
     dimnames_of,
     field,
     fields,
-    inherits,
     is_call,
     is_character,
     is_factor,
@@ -33,9 +30,7 @@ from minir.values import (
     levels_of,
     make_call,
     make_frame,
-    make_matrix,
     names_of,
-    unsupported,
 )
 
 from ..graphics.areas import nth
@@ -43,11 +38,8 @@ from ..graphics.forwarding import default, forward, limits_or, with_defaults
 from ..stats.models.expansion import code_text
 from ..stats.models.formula import formula_env, make_formula, to_formula
 from ..stats.models.frame import model_frame, row_labels
-from ..stats.models.intervals import chosen_names
 from .drawing import (
     PALETTE,
-    draw_points,
-    ellipse_points,
     gridded_plot,
     label_of,
     label_points,
@@ -55,7 +47,6 @@ from .drawing import (
     settings_of,
     smooth_line,
 )
-from .hypotheses import estimates_of
 
 
 class _Layers(NamedTuple):
@@ -195,6 +186,10 @@ def scatterplot(
             raise RError("incorrect scatterplot formula")
         (ylab, xlab), (y, x), labels = fields(frame), frame.data, as_strings(row_labels(frame))
         groups, title = default(groups, given), name or title
+    if y is None:
+        raise RError('argument "y" is missing, with no default')
+    if length_of(x) != length_of(y):
+        raise RError("'x' and 'y' lengths differ")
     if is_factor(x) or is_character(x):
         return call("car::Boxplot", y, x, with_defaults(dots, xlab=xlab, ylab=ylab))
     groups = None if groups is None else call("as.factor", groups)
@@ -343,87 +338,3 @@ def scatterplot_matrix(
         panel=Builtin(panel),
         diag_panel=None if diagonal is False else Builtin(on_diagonal),
     )
-
-
-@builtin("dataEllipse", visible=False)
-def data_ellipse(
-    ctx: Context,
-    x: Double,
-    y: Double | None = None,
-    levels: Value = MISSING,
-    dots: Dots = NO_DOTS,
-    add: bool = False,
-    plot_points: bool = True,
-    col: Value = "blue",
-    fill: bool = False,
-    fill_alpha: float = 0.3,
-) -> Value:
-    """Ellipses that hold given shares of a bivariate normal sample."""
-    if dots.get("robust") or "groups" in dots.names or "weights" in dots.names:
-        raise unsupported("a robust, weighted or grouped dataEllipse()")
-    points, shares = (
-        as_array(x) if y is None else np.column_stack((x.data, y.data)),
-        as_doubles(default(levels, Double([0.5, 0.95]))),
-    )
-    radii = np.sqrt(2 * as_doubles(call("qf", shares, 2, len(points) - 1)))
-    if not add:
-        gridded_plot(points[:, 0], points[:, 1], dots, xlab=ctx.label("x"), ylab=label_of(ctx, "y"))
-    if plot_points:
-        draw_points(points[:, 0], points[:, 1], dots)
-    outlines = [
-        _outline(points.mean(0), np.cov(points.T), radius, col, fill * fill_alpha)
-        for radius in radii
-    ]
-    return (
-        outlines[0]
-        if len(outlines) == 1
-        else dict(zip(as_strings(Double(shares)), outlines, strict=True))
-    )
-
-
-def _outline(centre: Array, shape: Array, radius: float, col: Value, alpha: float) -> Value:
-    points = ellipse_points(centre, shape, radius)
-    forward("polygon", points, border=col, lwd=2, col=call("adjustcolor", col, alpha))
-    forward("points", centre[0], centre[1], pch=19, cex=1.5, col=col)
-    return make_matrix(points, None, ["x", "y"])
-
-
-@builtin("confidenceEllipse", visible=False)
-def confidence_ellipse(
-    model: Value,
-    which_coef: Value = MISSING,
-    dots: Dots = NO_DOTS,
-    levels: float = 0.95,
-    Scheffe: bool = False,
-    col: Value = "blue",
-    fill: bool = False,
-    fill_alpha: float = 0.3,
-    add: bool = False,
-) -> Value:
-    """The joint confidence region of two coefficients."""
-    beta, covariance, names = estimates_of(model)
-    chosen = [
-        names.index(name)
-        for name in chosen_names(
-            names, default(which_coef, Integer([1, 2] if len(names) == 2 else [2, 3]))
-        )
-    ]
-    count, df = (
-        len(beta) - 1 if Scheffe else 2,
-        math.inf if inherits(model, "glm") else field(model, "df.residual"),
-    )
-    region = (
-        beta[chosen],
-        covariance[np.ix_(chosen, chosen)],
-        math.sqrt(count * call("qf", levels, count, df)),
-    )
-    if not add:
-        xs, ys = ellipse_points(*region).T
-        gridded_plot(
-            xs,
-            ys,
-            dots,
-            xlab=f"{names[chosen[0]]} coefficient",
-            ylab=f"{names[chosen[1]]} coefficient",
-        )
-    return _outline(*region, col, fill * fill_alpha)

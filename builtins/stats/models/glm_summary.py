@@ -22,6 +22,7 @@ from minir.values import (
     as_strings,
     field,
     fields,
+    inherits,
     length_of,
     warn,
 )
@@ -86,7 +87,7 @@ def weights_glm(
 def dispersion_of(fit: Value) -> float:
     """The family's fixed dispersion, or else Pearson's estimate."""
     family = Family.of(field(fit, "family"))
-    if family.has_known_dispersion:
+    if family.has_known_dispersion or inherits(fit, "negbin"):
         return as_float(field(family.value, "dispersion", 1.0))
     df, weights = as_int(field(fit, "df.residual")), as_doubles(field(fit, "weights"))
     if not df:
