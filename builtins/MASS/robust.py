@@ -298,6 +298,14 @@ def print_summary_rlm(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -
     return x
 
 
+@builtin("plot.rlm", visible=False)
+def plot_rlm(x: Value, dots: Dots = NO_DOTS) -> None:
+    """The plots of a linear model, with residuals standardised by the robust scale."""
+    # These degrees of freedom make the usual estimate of sigma equal to that scale.
+    df = call("deviance", x) / field(x, "s") ** 2
+    call("plot.lm", call("[[<-", x, "df.residual", value=df), dots)
+
+
 @builtin("anova.rlm")
 def anova_rlm(object: Value, dots: Dots = NO_DOTS) -> Value:
     """Not available: a robust fit has no residual degrees of freedom to test against."""

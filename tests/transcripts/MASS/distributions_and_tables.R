@@ -9,3 +9,4 @@ loglm(~ Hair * Eye + Sex, HairEyeColor)
 loglm(Freq ~ Sat + Infl * Type, housing)
 corresp(caith)$cor
 round(isoMDS(dist(swiss), trace = FALSE)$stress, 4)
+cov.trob(cars)[c("cov", "center", "iter")]
