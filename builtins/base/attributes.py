@@ -290,6 +290,10 @@ def set_most_attributes(x: Value, value: Value) -> Value:
         return x
     if "dim" in given and math.prod(as_integers(given["dim"]).tolist()) == length_of(x):
         given.pop("names", None)
+        labels = coerce(given.get("dimnames"), List).data
+        sizes = zip(map(length_of, labels), as_integers(given["dim"]).tolist(), strict=False)
+        if any(count not in (0, size) for count, size in sizes):
+            del given["dimnames"]
     else:
         given.pop("dim", None)
         given.pop("dimnames", None)

@@ -203,7 +203,7 @@ def unlist(x: Value, recursive: bool = True, use_names: bool = True) -> Value:
     Example:
         unlist(list(a = 1, b = c(2, 3)))
     """
-    if not isinstance(x, List):
+    if not isinstance(x, List) or type(x) is Expression:
         return x
     result = combine(x.data, names_of(x), recursive, use_names)
     if type(result) is Integer and type(x.data[0]) is not int:

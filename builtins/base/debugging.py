@@ -68,7 +68,7 @@ def traceback(x: Value = None, max_lines: int = -1) -> Value:
     return calls
 
 
-@builtin("browser", "debug", "debugonce", "recover", "trace")
+@builtin("browser", "debug", "debugonce", "recover")
 def debugger(ctx: Context, dots: LazyDots = NO_DOTS) -> None:
     """R's step debugger, which minir does not have: use print() and traceback()."""
     error = unsupported(f"{ctx.generic}()")
@@ -76,7 +76,7 @@ def debugger(ctx: Context, dots: LazyDots = NO_DOTS) -> None:
     raise error
 
 
-@builtin("undebug", "untrace", visible=False)
+@builtin("undebug", visible=False)
 def undebug(dots: LazyDots = NO_DOTS) -> None:
     """Stop debugging a function. In minir none is being debugged, so this does nothing."""
 

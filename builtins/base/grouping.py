@@ -9,7 +9,7 @@ from math import prod
 
 import numpy as np
 
-from minir.runtime import call, call_with
+from minir.runtime import call
 from minir.values import (
     Array,
     Atomic,
@@ -20,20 +20,19 @@ from minir.values import (
     Function,
     Integer,
     List,
-    Symbol,
     Value,
     as_doubles,
     current,
     inherits,
     is_data_frame,
     is_object,
-    make_call,
     unbox,
 )
 from minir.values.storage import any_missing, smallest
 
 from .columns import is_bare_factor, take_elements, take_frame
 from .hashing import group_codes, number_codes
+from .iteration import EACH_ELEMENT, results_over
 from .ordering import order_positions, sorted_strings, stable_order
 
 _MANY_GROUPS = 100
@@ -41,7 +40,6 @@ _SHORT = 100
 _LONG = 20_000
 _ADDRESS_SLOTS = 2**18
 _SORTABLE = (Character, Double, Integer)
-_ELEMENT = make_call("[[", Symbol("X"), Symbol("i"))
 
 
 def _sorted_short(vector: Atomic) -> tuple[Array, Array, Atomic]:
@@ -230,18 +228,14 @@ class Groups:
             return Double(self.sums(as_doubles(value)) / self.sizes)
         return None
 
-    def apply(self, value: Value, function: Function, dots: Dots) -> Atomic | List:
+    def apply(
+        self, value: Value, function: Function, dots: Dots, shown: Call = EACH_ELEMENT
+    ) -> Atomic | List:
         """A function's result for each group that has rows: a list, or a vector of scalars."""
         whole = self.reduce(value, function, dots)
         if whole is not None:
             return type(whole)(whole.data[self.sizes > 0])
-        names = ("", *dots.names)
-        shown = Call(Symbol("FUN"), (_ELEMENT, Symbol("...")))
-        parts = zip(self.split(value), self.sizes.tolist(), strict=True)
-        return List(
-            [
-                call_with(function, [unbox(part), *dots.values], names, shown=shown)
-                for part, size in parts
-                if size
-            ]
-        )
+        pairs = zip(self.split(value), self.sizes.tolist(), strict=True)
+        parts = [unbox(part) for part, size in pairs if size]
+        caller = current().calling_env
+        return List(list(results_over(parts, function, dots, caller, List(parts), shown)))

@@ -36,10 +36,10 @@ from minir.values import (
     as_int,
     as_strings,
     box,
+    class_of,
     coerce,
     current,
     dim_of,
-    dispatch_classes,
     get_attr,
     is_character,
     is_object,
@@ -337,7 +337,7 @@ def rapply(
             if how == "replace":
                 return type(node)(parts, node.attrs)
             return _named(parts, names_attribute(node))
-        if "ANY" in wanted or wanted.intersection(dispatch_classes(node)):
+        if "ANY" in wanted or wanted.intersection(class_of(node)):
             return next(results_over([node], f, dots, ctx.env, node, shown))
         return node if how == "replace" else deflt
 

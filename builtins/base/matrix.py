@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from minir.runtime import Context
 from minir.runtime.builtin import builtin
 from minir.runtime.calls import call, call_with
 from minir.values import (
@@ -317,3 +318,15 @@ def set_diag(x: Value, value: Value) -> Value:
         raise RError("replacement diagonal has wrong length")
     positions = np.arange(1, min(dim) + 1)
     return call("[<-", x, np.column_stack([positions, positions]), value=value)
+
+
+@builtin("mat.or.vec")
+def matrix_or_vector(nr: Value, nc: int) -> Value:
+    """A matrix of zeros, or a vector of them where there is one column."""
+    return call("numeric", nr) if nc == 1 else call("matrix", 0.0, nr, nc)
+
+
+@builtin(".row", ".col")
+def positions_in_shape(ctx: Context, dim: Value) -> Value:
+    """`row` or `col` for a matrix of the given dimensions."""
+    return call(ctx.function.name[1:], call("array", NA, dim))

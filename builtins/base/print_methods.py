@@ -16,6 +16,7 @@ from minir.runtime.console import write, write_lines
 from minir.runtime.interpreter import int_option
 from minir.values import (
     MISSING,
+    NA_INTEGER,
     NO_DOTS,
     Character,
     Complex,
@@ -35,6 +36,7 @@ from minir.values import (
     explicit_class,
     factor_labels,
     get_attr,
+    has_automatic_rows,
     inherits,
     is_data_frame,
     is_numeric,
@@ -136,7 +138,10 @@ def format_data_frame(x: Value, dots: Dots = NO_DOTS) -> Value:
         for column in _formatted_columns(x, dots)
     ]
     attrs = {"names": get_attr(x, "names"), "class": "data.frame"}
-    return set_attrs(List(columns), attrs | {"row.names": get_attr(x, "row.names")})
+    rows = get_attr(x, "row.names")
+    if has_automatic_rows(x) and row_count(x):
+        rows = Integer([NA_INTEGER, row_count(x)])  # Compact, but no longer automatic.
+    return set_attrs(List(columns), attrs | {"row.names": rows})
 
 
 def _spread(name: Any, column: Value, rows: int) -> list[tuple[Any, list[Any]]]:

@@ -114,7 +114,9 @@ def _cell_text(element: Value, style: Style) -> str:
             return formatted[0] or "NA"
         return f"{explicit_class(element)[0]},{count}"
     if isinstance(element, Atomic) and count == 1 and type(element) is not Raw:
-        if type(element) is Character and len(text := element.data[0] or "NA") > _LONGEST_CELL:
+        if type(element) is Character and element.data[0] is None:
+            element = Character(["NA"])
+        if type(element) is Character and len(text := element.data[0]) > _LONGEST_CELL:
             return escape(text[:_LONGEST_CELL], '"' if style.quote else "") + " [truncated]"
         return element_texts(type(element), element.data, style)[0][0]
     if isinstance(element, (Atomic, List)) and type(element) is not Expression:

@@ -148,7 +148,7 @@ def _pivoted_cholesky(x: Value, a: Array, tol: float) -> Value:
     if deficient:
         warn("the matrix is either rank-deficient or not positive definite")
     factor = np.triu(factor)
-    factor[rank:, rank:] = 0
+    factor[rank:, rank + 1 :] = 0
     rows, columns = labels_of(x)
     result = labelled(factor, rows, columns and box(columns).take(pivot - 1))
     return set_attrs(result, {"pivot": Integer(pivot), "rank": int(rank)})

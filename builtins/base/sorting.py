@@ -188,6 +188,7 @@ def sort(x: Value, decreasing: Value = False, na_last: Value = NA, dots: Dots = 
     return sort_int(x, None, na_last, decreasing)
 
 
+@builtin("sort_by.data.frame")
 @builtin("sort_by", dispatch="generic")
 def sort_by(x: Value, y: Value, dots: Dots = NO_DOTS) -> Value:
     """Sort a vector, or the rows of a data frame, by other variables."""

@@ -18,12 +18,12 @@ from minir.values import (
     Vector,
     as_strings,
     box,
+    dim_of,
     get_attr,
     inherits,
     is_call,
     is_data_frame,
     is_factor,
-    is_matrix,
     is_object,
     length_of,
     levels_of,
@@ -85,7 +85,7 @@ def split(x: Value, f: Value, drop: bool = False, dots: Dots = NO_DOTS) -> Value
     if is_data_frame(x):
         groups, names = _grouping(f, len(x), drop, dots)
         return List([call("[", x, at + 1) for at in groups.positions()], {"names": names})
-    groups, names = _grouping(f, length_of(x) if is_matrix(x) else size_of(x), drop, dots)
+    groups, names = _grouping(f, length_of(x) if dim_of(x) else size_of(x), drop, dots)
     if not is_object(x):
         labels = names_of(x)
         x = x.with_attrs(None if labels is None else {"names": Character(labels)})

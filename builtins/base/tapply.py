@@ -9,19 +9,23 @@ import numpy as np
 
 from minir.runtime import REQUIRED, Context, builtin, call, int_option, write_lines
 from minir.values import (
+    DOTS,
     MISSING,
     NA,
     NA_INTEGER,
     NO_DOTS,
     Atomic,
+    Call,
     Character,
     Dots,
     Double,
     Function,
     Integer,
+    LazyDots,
     List,
     Missing,
     RError,
+    Symbol,
     Value,
     as_doubles,
     as_strings,
@@ -36,6 +40,7 @@ from minir.values import (
     is_scalar_na,
     length_of,
     levels_of,
+    make_call,
     make_dimnames,
     make_list,
     make_matrix,
@@ -48,6 +53,7 @@ from minir.values import (
 from .columns import rebuilt, size_of, texts_of
 from .factor import as_factor
 from .grouping import Groups, distinct_values
+from .iteration import EACH_ELEMENT
 from .split import formula_variables
 from .table import cell_numbers
 
@@ -79,7 +85,7 @@ def tapply(
     X: Value,
     INDEX: Value,
     FUN: Function | None = None,
-    dots: Dots = NO_DOTS,
+    dots: LazyDots = NO_DOTS,
     default: Value = NA,
     simplify: bool = True,
 ) -> Value:
@@ -93,6 +99,18 @@ def tapply(
     Example:
         tapply(mtcars$mpg, mtcars$cyl, mean)
     """
+    return _tabulated(X, INDEX, FUN, dots, default, simplify, EACH_ELEMENT)
+
+
+def _tabulated(
+    X: Value,
+    INDEX: Value,
+    FUN: Function | None,
+    dots: Dots,
+    default: Value,
+    simplify: bool,
+    shown: Call,
+) -> Value:
     if inherits(INDEX, "formula"):
         if not is_data_frame(X):
             raise RError("'X' must be a data frame when 'INDEX' is a formula")
@@ -110,7 +128,7 @@ def tapply(
     if FUN is None:
         return Integer(np.where(cells < 0, NA_INTEGER, cells + 1))
     groups = Groups(cells, prod(sizes))
-    results = _spread(groups.apply(X, FUN, dots), groups, default, simplify)
+    results = _spread(groups.apply(X, FUN, dots, shown), groups, default, simplify)
     dimnames = make_dimnames(labels, names_of(indices)) or List([None] * len(labels))
     return results.with_attrs({"dim": Integer(sizes), "dimnames": dimnames})
 
@@ -121,7 +139,7 @@ def by(
     data: Value,
     INDICES: Value,
     FUN: Function = REQUIRED,
-    dots: Dots = NO_DOTS,
+    dots: LazyDots = NO_DOTS,
     simplify: bool = True,
 ) -> Value:
     """A function's result for each group of a data frame's rows.
@@ -137,7 +155,11 @@ def by(
         data = call("as.data.frame", data)
     if not _is_index_list(INDICES) and not inherits(INDICES, "formula"):
         INDICES = make_list({as_strings(call("deparse", ctx.expr("INDICES")))[0]: INDICES})
-    cells = tapply(data, INDICES, FUN, dots, simplify=simplify)
+    if is_data_frame(data):
+        part = make_call("[", Symbol("data"), Symbol("x"), MISSING, drop=False)
+    else:
+        part = make_call("[", Symbol("dd"), Symbol("x"), MISSING)
+    cells = _tabulated(data, INDICES, FUN, dots, NA, simplify, make_call("FUN", part, DOTS))
     return set_attrs(cells, {"call": ctx.match_call(), "class": Character(["by"])})
 
 

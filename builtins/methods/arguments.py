@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from minir.runtime.builtin import builtin
+from minir.runtime.calls import call
 from minir.runtime.context import Context
 from minir.runtime.lookup import find_function
 from minir.runtime.promises import Promise, is_missing
-from minir.values import NO_DOTS, Character, Function, Value, as_str
+from minir.values import NO_DOTS, Function, Value, as_str
 
 
 @builtin("hasArg")
@@ -21,8 +22,7 @@ def has_arg(ctx: Context, name: Promise) -> bool:
 @builtin("formalArgs")
 def formal_args(def_: Function) -> Value:
     """The names of a function's parameters."""
-    names = list(def_.formals()) if def_.kind == "closure" else []
-    return Character(names) if names else None
+    return call("names", call("formals", def_))
 
 
 @builtin("existsFunction")

@@ -361,9 +361,8 @@ def mahalanobis(
     if len(inverse) != rows.shape[1] or length_of(center) not in (1, len(inverse)):
         raise RError("non-conformable arguments")
     rows = rows - as_doubles(center)
-    return make_named(
-        (rows @ inverse * rows).sum(axis=1), dimnames_of(x)[0] if is_matrix(x) else None
-    )
+    distances = (rows @ inverse * rows).sum(axis=1, dtype=np.longdouble).astype(float)
+    return make_named(distances, dimnames_of(x)[0] if is_matrix(x) else None)
 
 
 @builtin("weighted.mean", dispatch="generic")

@@ -6,7 +6,7 @@ import hashlib
 import re
 
 from minir.runtime import builtin, call
-from minir.values import Character, Value, as_strings, make_named
+from minir.values import Character, RError, Value, as_strings, make_named
 
 from ..base.locations import stored_bytes
 from ..base.paths import each_path
@@ -37,3 +37,20 @@ def md5sum(files: Character) -> Value:
         for path in as_strings(files)
     ]
     return make_named(Character(sums), files)
+
+
+@builtin("file_path_as_absolute")
+def file_path_as_absolute(x: str) -> Value:
+    """The full path of a file that exists."""
+    if not call("file.exists", x):
+        raise RError(f"file '{x}' does not exist")
+    return call("normalizePath", x)
+
+
+@builtin("list_files_with_exts")
+def list_files_with_exts(
+    dir: Value, exts: Character, all_files: bool = False, full_names: bool = True
+) -> Value:
+    """The files of a folder that have one of some extensions."""
+    pattern = f"\\.({'|'.join(as_strings(exts))})$"
+    return call("list.files", dir, pattern, all_files=all_files, full_names=full_names)

@@ -64,5 +64,5 @@ def combn(
     if not simplify:
         return List(results)
     size = length_of(results[0])
-    shape = dim_of(results[0]) or ((size,) if size > 1 else ())
+    shape = dim_of(results[0]) or ((size,) if size != 1 else ())
     return call("dim<-", concatenate(results), value=Integer([*shape, count]))

@@ -6,7 +6,22 @@ import numpy as np
 
 from minir.runtime import builtin, call, call_with
 from minir.runtime.extraction import gather
-from minir.values import List, RError, Value, Vector, attrs_of, field, length_of, names_of
+from minir.values import (
+    MISSING,
+    List,
+    RError,
+    Value,
+    Vector,
+    attrs_of,
+    class_of,
+    field,
+    get_attr,
+    inherits,
+    length_of,
+    names_of,
+    set_attr,
+    set_class,
+)
 
 
 @builtin("modifyList")
@@ -33,8 +48,10 @@ def has_name(x: Value, name: Value) -> Value:
 
 
 @builtin("relist", dispatch="generic")
-def relist(flesh: Vector, skeleton: Value) -> Value:
+def relist(flesh: Vector, skeleton: Value = MISSING) -> Value:
     """Put the elements of a flat vector back into the shape of a nested list."""
+    if skeleton is MISSING and (skeleton := get_attr(flesh, "skeleton")) is None:
+        raise RError("The 'flesh' argument does not contain a skeleton attribute.")
     if not isinstance(skeleton, List):
         return (
             call("attributes<-", flesh, call("attributes", skeleton))
@@ -48,3 +65,21 @@ def relist(flesh: Vector, skeleton: Value) -> Value:
         parts.append(relist(gather(flesh, np.arange(used, used + size)), part))
         used += size
     return List(parts, skeleton.attrs)
+
+
+@builtin("as.relistable")
+def as_relistable(x: Value) -> Value:
+    """Mark a list, so that `unlist` keeps its shape for `relist`."""
+    return x if inherits(x, "relistable") else set_class(x, "relistable", *class_of(x))
+
+
+@builtin("is.relistable")
+def is_relistable(x: Value) -> bool:
+    """Whether `as.relistable` has marked an object."""
+    return inherits(x, "relistable")
+
+
+@builtin("unlist.relistable")
+def unlist_relistable(x: Value, recursive: bool = True, use_names: bool = True) -> Value:
+    """Flatten a list, and keep it in the attribute "skeleton"."""
+    return set_attr(call("unlist", set_class(x), recursive, use_names), "skeleton", x)

@@ -35,7 +35,8 @@ def _numeral(number: int) -> str:
 
 @cache
 def _values() -> dict[str, int]:
-    return {_numeral(number): number for number in range(1, _LARGEST + 1)}
+    strokes = {"I" * number: number for number in range(4, 7)}
+    return {_numeral(number): number for number in range(1, _LARGEST + 1)} | strokes
 
 
 def _read(text: str | None) -> int:
@@ -87,7 +88,8 @@ def roman_frame(x: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("Ops.roman")
 def roman_operator(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
     """Compare Roman numbers, or calculate with them."""
-    result = call(ctx.generic, *(set_class(as_roman(e)) for e in (e1, e2) if e is not MISSING))
+    operands = [as_roman(e) if is_character(e) else e for e in (e1, e2) if e is not MISSING]
+    result = call(ctx.generic, *map(set_class, operands))
     return as_roman(result) if ctx.generic in ("+", "-", "*", "/", "^", "%%", "%/%") else result
 
 

@@ -14,6 +14,7 @@ from minir.runtime.calls import call
 from minir.runtime.console import write, write_lines
 from minir.runtime.dispatch import find_method
 from minir.runtime.interpreter import int_option, option
+from minir.syntax.deparse import deparse
 from minir.values import (
     MISSING,
     NA,
@@ -259,7 +260,8 @@ def _show(
         return _show_formal(x, view)
     elif isinstance(x, Function):
         shape = call("args", x)
-        head = "\n".join(code_lines(x) if shape is None else code_lines(shape, False)[:-1])
+        cutoff = max(20, min(500, view.width - 10))
+        head = "\n".join(code_lines(x) if shape is None else deparse(shape, cutoff)[:-1])
         write(head + " \n")
         hidden = set()
     elif isinstance(x, Atomic):

@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 
+from minir.runtime import constant
 from minir.runtime.builtin import builtin, generic
 from minir.runtime.calls import call
 from minir.runtime.context import Context
@@ -318,3 +319,17 @@ def list_time_seconds(x: Value, dots: Dots = NO_DOTS) -> Value:
 def is_numeric_time(x: Value) -> bool:
     """Dates, times and spans do not count as numbers."""
     return False
+
+
+_LEAP_MONTHS = (
+    "1972-07 1973-01 1974-01 1975-01 1976-01 1977-01 1978-01 1979-01 1980-01 1981-07 1982-07 "
+    "1983-07 1985-07 1988-01 1990-01 1991-01 1992-07 1993-07 1994-07 1996-01 1997-07 1999-01 "
+    "2006-01 2009-01 2012-07 2015-07 2017-01"
+)
+constant(
+    ".leap.seconds",
+    Double(
+        np.array(_LEAP_MONTHS.split(), "datetime64[s]").astype(float),
+        {"class": Character(["POSIXct", "POSIXt"]), "tzone": "GMT"},
+    ),
+)

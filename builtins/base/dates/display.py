@@ -128,8 +128,13 @@ def time_as_character(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> V
     clock = balanced(clock_of(x))
     texts = write_clock(clock, "%Y-%m-%d %H:%M:%S")
     places = (14 if inherits(x, "POSIXlt") else 6) if digits is None else as_int(digits, "digits")
-    for at in np.flatnonzero(clock.known & (clock.second % 1 != 0)):
-        texts[at] += f"{clock.second[at] % 1:.{max(places, 0)}f}"[1:].rstrip("0").rstrip(".")
+    # Balancing goes through the seconds since 1970, which have fewer digits to spare.
+    seconds = np.broadcast_to(clock_of(x).second, clock.second.shape)
+    for at in np.flatnonzero(clock.known & (seconds % 1 != 0)):
+        rounded = float(f"{seconds[at]:.{max(places, 0)}f}")
+        texts[at] += "".join(
+            np.format_float_positional(rounded, 15, False, False, "-").partition(".")[1:]
+        )
     return Character([text and text.removesuffix(" 00:00:00") for text in texts])
 
 

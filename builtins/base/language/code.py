@@ -30,6 +30,7 @@ from minir.values import (
 )
 
 from .frames import frame_numbered
+from .signatures import shown_formals
 
 
 @builtin("call", primitive=True)
@@ -63,7 +64,7 @@ def formals(ctx: Context, fun: Value = MISSING, envir: Value = None) -> Value:
     fun = _function(ctx, fun)
     if not isinstance(fun, Function) or fun.kind != "closure" or not fun.formals():
         return None
-    listed = make_list(fun.formals())
+    listed = make_list(shown_formals(fun))
     return Pairlist(listed.data, listed.attrs)
 
 
@@ -101,7 +102,7 @@ def args(ctx: Context, name: Value) -> Value:
     fun = _function(ctx, name)
     if not isinstance(fun, Function):
         return None
-    return Closure(Definition(fun.formals(), None), current().global_env)
+    return Closure(Definition(shown_formals(fun), None), current().global_env)
 
 
 @builtin("as.function", dispatch="generic")
@@ -147,6 +148,12 @@ def all_vars(
 ) -> Value:
     """The variables that occur in an expression or formula."""
     return all_names(expr, functions, max_names, unique)
+
+
+@builtin("enquote")
+def enquote(cl: Value) -> Value:
+    """A call of `quote` on a value."""
+    return Call(Call(Symbol("::"), [Symbol("base"), Symbol("quote")]), [cl])
 
 
 @builtin(".Primitive", primitive=True)

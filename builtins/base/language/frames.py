@@ -246,3 +246,21 @@ def check_dots(
             f"In {shown} :\n extra argument{'s' * (len(dots) > 1)} {names} will be disregarded",
             None,
         )
+
+
+@builtin("dynGet")
+def get_from_callers(
+    ctx: Context,
+    x: str,
+    ifnotfound: Promise | Missing = MISSING,
+    minframe: int = 1,
+    inherits: bool = False,
+) -> Value:
+    """The value of a variable in the nearest running function that has one."""
+    frames = [current().global_env, *current().stack[: frame_number(ctx.env)]]
+    for frame in reversed(frames[minframe:]):
+        if owner := frame.owner(x) if inherits else x in frame.vars and frame:
+            return owner.get(x)
+    if ifnotfound is MISSING:
+        raise RError(f"‘{x}’ not found")
+    return ifnotfound.force()

@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from typing import cast
 
-from minir.runtime import Promise, builtin, call, write
+from minir.runtime import Builtin, Promise, builtin, call, visible, write
 from minir.runtime.conditions import Restart, Unwind
-from minir.values import NO_DOTS, Dots, Function, List, RError, Value, current, field, make_list
+from minir.values import (
+    NO_DOTS,
+    Dots,
+    Function,
+    List,
+    RError,
+    Value,
+    current,
+    field,
+    inherits,
+    make_list,
+)
 
 
 def _described(restart: Restart) -> Value:
@@ -70,3 +81,24 @@ def print_restart(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Print a restart's name."""
     write(f"<restart: {field(x, 'name')} >\n")
     return x
+
+
+@builtin("callCC", visible=None)
+def call_with_exit(fun: Function) -> Value:
+    """Call a function with another that, when called, ends it with a value."""
+
+    def leave(v: Value = None) -> None:
+        raise Unwind(leave, v)
+
+    try:
+        return call(fun, Builtin(leave))
+    except Unwind as jump:
+        if jump.target is not leave:
+            raise
+        return visible(jump.value)
+
+
+@builtin("isRestart")
+def is_restart(x: Value) -> bool:
+    """Whether an object describes a restart."""
+    return inherits(x, "restart")

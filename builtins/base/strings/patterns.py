@@ -45,7 +45,13 @@ _EXTENDED_TOKENS = {
     r"\S": f"[^{_SPACES}]",
     r"\e": r"\x1b",
 }
-_PERL_SETS = {r"\w": "A-Za-z0-9_", r"\d": "0-9", r"\s": r" \t-\r", r"\h": r" \t\xa0"}
+_PERL_SETS = {
+    r"\w": "A-Za-z0-9_",
+    r"\d": "0-9",
+    r"\s": r" \t-\r",
+    r"\h": r" \t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000",
+    r"\v": r"\n-\r\x85\u2028\u2029",
+}
 _PERL_TOKENS = {
     **{token: f"[{members}]" for token, members in _PERL_SETS.items()},
     **{token.upper(): f"[^{members}]" for token, members in _PERL_SETS.items()},

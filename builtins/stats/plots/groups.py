@@ -12,6 +12,7 @@ from minir.values import (
     NO_DOTS,
     Character,
     Dots,
+    Function,
     List,
     Missing,
     RError,
@@ -20,8 +21,11 @@ from minir.values import (
     as_doubles,
     as_float,
     as_strings,
+    fields,
     get_attr,
     inherits,
+    is_character,
+    is_factor,
     is_numeric,
     names_of,
 )
@@ -165,3 +169,66 @@ def plot_tukey(x: List, dots: Dots = NO_DOTS) -> None:
             xlab=f"Differences in mean levels of {term}",
         )
         forward("box")
+
+
+@builtin("plot.design", visible=False)
+def plot_design(
+    ctx: Context,
+    x: Value,
+    y: Value = None,
+    fun: Function | Missing = MISSING,
+    data: Value = None,
+    dots: Dots = NO_DOTS,
+    ylim: Value = None,
+    xlab: Value = "Factors",
+    ylab: Value = None,
+    main: Value = None,
+    xtick: bool = False,
+) -> None:
+    """Draw the mean response at each level of each factor, side by side."""
+    if inherits(x, "formula") or inherits(y, "formula"):
+        x, y = call("model.frame", *((x, data) if inherits(x, "formula") else (y, x))), None
+    columns = fields(x)
+    factors = {name: column for name, column in columns.items() if is_factor(column)}
+    responses = {name: column for name, column in columns.items() if is_numeric(column)}
+    if y is not None:
+        responses = (
+            {n: columns[n] for n in as_strings(y)} if is_character(y) else {ctx.label("y"): y}
+        )
+    if not factors or not responses:
+        raise RError("there must be at least one factor and one numeric variable")
+    summary, label = ("mean", "mean") if fun is MISSING else (fun, ctx.label("fun"))
+    for name, response in responses.items():
+        heights = [call("tapply", response, factor, summary) for factor in factors.values()]
+        places = np.arange(1.0, len(factors) + 1)
+        forward(
+            "plot",
+            np.array([0, len(factors) + 1.0]),
+            call("range", List(heights), na_rm=True) if ylim is None else ylim,
+            dots,
+            type="n",
+            xaxt="n",
+            xlab=xlab,
+            ylab=f"{label} of {name}" if ylab is None else ylab,
+            main=main,
+        )
+        overall = call(summary, response)
+        forward("segments", 0.5, overall, len(factors) + 0.5, overall)
+        for place, levels in zip(places, heights, strict=True):
+            marks = as_doubles(levels)
+            forward("segments", place, np.nanmin(marks), place, np.nanmax(marks))
+            forward("segments", place - 0.05, marks, place + 0.05, marks)
+            forward("text", place - 0.1, marks, call("names", levels), adj=1)
+        forward("axis", 1, at=places, labels=Character(list(factors)), tick=xtick)
+
+
+@builtin("plot.medpolish", visible=False)
+def plot_median_polish(
+    x: Value, main: Value = "Tukey Additivity Plot", dots: Dots = NO_DOTS
+) -> None:
+    """Draw the residuals of a median polish against the products of its effects."""
+    fit = fields(x)
+    products = np.outer(as_doubles(fit["col"]), as_doubles(fit["row"])) / as_float(fit["overall"])
+    labels = {"main": main, "xlab": "Diagnostic Comparison Values", "ylab": "Residuals"}
+    forward("plot", products.ravel(), as_doubles(fit["residuals"]), dots, **labels)
+    forward("abline", h=0, v=0, lty="dotted")

@@ -30,6 +30,7 @@ from minir.values import (
     field,
     fields,
     get_attr,
+    has_automatic_rows,
     is_character,
     is_data_frame,
     is_factor,
@@ -326,7 +327,10 @@ def predict_loess(
         x = fit["x"] if newdata is None else call("as.matrix", newdata)
     if as_array(x).shape[1] != as_array(fit["x"]).shape[1]:
         raise RError("'newdata' does not have a column for each predictor")
-    results = [make_named(part, call("rownames", x)) for part in _surface(fit, as_array(x), se)]
+    surface = _surface(fit, as_array(x), se)
+    is_numbered = is_data_frame(newdata) and has_automatic_rows(newdata)
+    labels = None if is_numbered and not np.isnan(as_array(x)).any() else call("rownames", x)
+    results = [make_named(part, labels) for part in surface]
     if (grid := get_attr(newdata, "out.attrs")) is not None:
         results = [
             call("array", part, field(grid, "dim"), field(grid, "dimnames")) for part in results
