@@ -25,6 +25,7 @@ from minir.values import (
     as_array,
     as_integers,
     as_strings,
+    box,
     dim_of,
     get_attr,
     inherits,
@@ -83,7 +84,7 @@ def ftable(
     if rows is None:
         rows = [at for at in axes if at not in columns]
     if len(rows + columns) < len(axes):
-        x = call("marginSums", x, np.array(rows + columns) + 1)
+        x = box(call("marginSums", x, np.array(rows + columns, int) + 1))
         cells = as_array(x, type(x))
     else:
         cells = as_array(x, type(x)).transpose(rows + columns)

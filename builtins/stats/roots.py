@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from minir.runtime import builtin, call
+from minir.runtime import builtin, call, write
 from minir.values import (
     MISSING,
     NA_INT,
@@ -22,7 +22,6 @@ from minir.values import (
     as_float,
     is_numeric,
     length_of,
-    unsupported,
     warn,
 )
 
@@ -90,6 +89,7 @@ def find_root(
     tol: float = DEFAULT_TOLERANCE,
     maxiter: int = 1000,
     heights: tuple[float, float] | None = None,
+    trace: int = 0,
 ) -> Root:
     """R's `uniroot`; `extend` is its `extendInt`."""
     ends, values = [lower, upper], [float(y) for y in heights or (f(lower), f(upper))]
@@ -111,13 +111,26 @@ def find_root(
             else:
                 ends[side], values[side] = end, value
             steps[side] *= 2
+        if trace >= 2 and len(sides) == 2:
+            write(f" .. modified lower,upper: ({ends[0]:15g},{ends[1]:15g})\n")
+        elif trace >= 2:
+            write(f" .. modified {'upper' if sides[0] else 'lower'}: {ends[sides[0]]:g}\n")
 
+    is_short = (
+        values[0] * values[1] > 0
+        if extend == "yes"
+        else sign * values[0] > 0 or sign * values[1] < 0
+    )
+    if trace and is_short:
+        write(f"search in [{lower:g},{upper:g}]" + ("\n" if trace >= 2 else " ... "))
     while extend == "yes" and values[0] * values[1] > 0:
         widen(0, 1)
     while sign * values[0] > 0:
         widen(0)
     while sign * values[1] < 0:
         widen(1)
+    if trace == 1 and is_short:
+        write(f"extended to [{ends[0]:g}, {ends[1]:g}] in {count} steps\n")
     if np.sign(values[0]) * np.sign(values[1]) > 0:
         raise RError(
             "did not succeed extending the interval endpoints for f(lower) * f(upper) <= 0"
@@ -153,8 +166,6 @@ def uniroot(
         raise RError('argument "interval" is missing, with no default')
     if not lower < upper:
         raise RError("lower < upper  is not fulfilled")
-    if trace and extendInt != "no":
-        raise unsupported("'trace'")
 
     def curve(x: float) -> float:
         y = call(f, x, dots)
@@ -166,7 +177,7 @@ def uniroot(
         curve(lower) if f_lower is MISSING else f_lower,
         curve(upper) if f_upper is MISSING else f_upper,
     )
-    root = find_root(curve, lower, upper, extendInt, tol, maxiter, heights)
+    root = find_root(curve, lower, upper, extendInt, tol, maxiter, heights, trace)
     if root.iterations < 0:
         complaint = f"_NOT_ converged in {maxiter} iterations"
         if check_conv:

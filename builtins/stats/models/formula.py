@@ -9,6 +9,7 @@ from minir.values import (
     Call,
     Dots,
     Environment,
+    Expression,
     LazyDots,
     List,
     Missing,
@@ -278,5 +279,6 @@ def as_one_sided_formula(object: Value) -> Value:
         if len(object.args) != 1:
             raise RError(f"formula '{code_text(object)}' must be of the form '~expr'")
         return set_attr(object, "class", "formula")
+    object = object.data[0] if isinstance(object, Expression) and len(object) else object
     expr = Symbol(as_strings(object)[0]) if is_character(object) else object
     return make_formula((expr,), current().global_env)

@@ -93,6 +93,12 @@ def str_log_lik(object: Value, digits: int = 4, dots: Dots = NO_DOTS) -> None:
     write(f"Class 'logLik' : {value} (df={df})\n")
 
 
+@builtin("as.data.frame.logLik")
+def log_lik_as_frame(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """A log-likelihood as a data frame of one cell."""
+    return make_frame({"c(x)": Double(as_doubles(x))})
+
+
 @builtin("nobs.logLik")
 def nobs_log_lik(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The number of observations behind a log-likelihood."""

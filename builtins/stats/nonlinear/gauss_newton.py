@@ -160,8 +160,12 @@ def newton_step(point: Point, free: Array, offset: float) -> tuple[Array, float]
     qr = decompose(gradient)
     effects = qr.qty(residuals)
     step[free] = qr.solve(effects, math.nan)
+    total, weight = count + len(point.linear), 1.0
+    if point.coupling is not None:
+        # R measures as many directions as there are linear coefficients, per degree of freedom.
+        count, weight = len(point.linear), (len(effects) - total) / total
     rest = np.square(effects[count:]).sum() + (len(effects) - count) * offset**2
-    return step, float(np.sqrt(np.square(effects[:count]).sum() / rest))
+    return step, float(np.sqrt(weight * np.square(effects[:count]).sum() / rest))
 
 
 def trace_line(point: Point, offset: float) -> None:

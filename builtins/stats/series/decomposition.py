@@ -49,9 +49,8 @@ def classical_parts(
     if rate <= 1 or length_of(call("na.omit", starting(x, 1.0, rate))) < 2 * rate:
         raise RError("time series has no or less than 2 periods")
     period = int(rate)
-    if weights is None:
-        weights = (np.ones(period) if rate % 2 else np.r_[0.5, np.ones(period - 1), 0.5]) / rate
-    trend = convolved(x, weights, 2)
+    even = np.ones(period) if rate % 2 else np.array([0.5, *[1.0] * (period - 1), 0.5])
+    trend = convolved(x, even / rate if weights is None else weights, 2)
     rest = x - trend if kind == "additive" else x / trend
     figure = np.array([call("mean", rest[at::period], na_rm=True) for at in range(period)])
     middle = call("mean", figure)

@@ -11,13 +11,13 @@ import numpy as np
 
 from minir.values import Array
 
-from ...base.scipy_parts import lapack
 from .arma import autocovariances, extended, padded, shock_covariances, with_one
 from .filters import recursed
 from .kalman import arima_space, likelihood_terms, run_filter
 
 DIFFUSE = 1e4
 """An observation whose prediction has a larger variance only starts the differences off."""
+_FEW_GAPS = 60
 
 
 def stationary(free: Array) -> Array:
@@ -126,7 +126,7 @@ def mean_square(residuals: Array) -> float:
 class ExactLikelihood:
     """The Gaussian likelihood of an ARIMA model, with the variance profiled out.
 
-    A complete series takes Ansley's (1979) route: after the differences and the autoregression
+    A series with few gaps takes Ansley's (1979) route: after the differences and the autoregression
     are applied, its covariance is a band, whose Cholesky factor gives the errors and variances
     of the Kalman filter without a loop in Python.
     """
@@ -152,26 +152,47 @@ class ExactLikelihood:
             band[rows - columns, columns] = among + corner[rows, columns]
         return band
 
-    def _innovations(self, x: Array, ar: Array, ma: Array) -> tuple[Array, Array]:
-        n, head = len(x), self.head
-        if n > head and not np.isnan(x).any():
-            factor, failed = lapack().dpbtrf(self._band(ar, ma, n), lower=1, overwrite_ab=1)
-            if not failed:
-                changes = np.convolve(x, with_one(-self.orders.delta))[:n]
-                changes[head:] = np.convolve(changes, with_one(-ar))[head:n]
-                return lapack().dtbtrs(factor, changes, uplo="L")[0] * factor[0], factor[0] ** 2
-        return run_filter(x, arima_space(ar, ma, self.orders.delta, self.kappa))[:2]
+    def _banded_terms(self, x: Array, ar: Array, ma: Array) -> tuple[float, float] | None:
+        """As `terms`; `None` where the band does not apply."""
+        from scipy.linalg.lapack import dpbtrf, dtbtrs
+
+        n, head, gaps = len(x), self.head, np.flatnonzero(np.isnan(x))
+        if n <= head or len(gaps) > _FEW_GAPS:
+            return None
+        factor, failed = dpbtrf(self._band(ar, ma, n), lower=1, overwrite_ab=1)
+        counted = factor[0] ** 2 < DIFFUSE
+        if failed or not counted.any() or (len(gaps) and not counted[gaps[0] :].all()):
+            return None
+        # Each missing value is a regression on an indicator (Gomez, Maravall and Pena, 1999).
+        columns = np.zeros((n, 1 + len(gaps)), order="F")
+        columns[:, 0] = x
+        columns[gaps, 0], columns[gaps, np.arange(len(gaps)) + 1] = 0, 1
+        differences, autoregression = with_one(-self.orders.delta), with_one(-ar)
+        for column in columns.T:
+            column[:] = np.convolve(column, differences)[:n]
+            column[head:] = np.convolve(column, autoregression)[head:n]
+        white = dtbtrs(factor, columns, uplo="L")[0][counted]
+        errors, logs = white[:, 0], 2 * np.log(factor[0, counted]).sum()
+        if len(gaps):
+            products = white[:, 1:].T @ white[:, 1:]
+            errors = errors - white[:, 1:] @ np.linalg.solve(products, errors @ white[:, 1:])
+            logs += np.linalg.slogdet(products)[1]
+        count = len(errors) - len(gaps)
+        return errors.dot(errors) / count, logs / count
 
     def terms(self, x: Array, coef: Array) -> tuple[float, float]:
         """The estimated variance of the shocks, and the mean log variance relative to it."""
+        ar, ma = self.orders.polynomials(coef)
         try:
-            errors, variances = self._innovations(x, *self.orders.polynomials(coef))
+            if found := self._banded_terms(x, ar, ma):
+                return found
+            run = run_filter(x, arima_space(ar, ma, self.orders.delta, self.kappa))
         except np.linalg.LinAlgError:
             return math.inf, math.inf
-        counted = variances < DIFFUSE
+        counted = run.variances < DIFFUSE
         if not counted.any():
             return math.nan, math.nan
-        return likelihood_terms(errors[counted], variances[counted])
+        return likelihood_terms(run.errors[counted], run.variances[counted])
 
     def __call__(self, x: Array, coef: Array) -> float:
         scale, log_variance = self.terms(x, coef)

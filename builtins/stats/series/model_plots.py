@@ -91,7 +91,7 @@ def plot_stl(
                 forward("axis", side, labels=labelled)
             if at < len(names):
                 forward("mtext", names[at], side=2, line=3)
-        forward("mtext", "time", side=1, line=3)
+        forward("mtext", "time", side=1, line=3, xpd=NA)
 
 
 @builtin("monthplot.stl", "monthplot.StructTS", visible=False)

@@ -128,7 +128,7 @@ def _panels(x: Value, panel: Value, across: int, flip: bool, axes: bool, dots: D
         if annotate:
             forward("mtext", names[at] if names else f"Series {at + 1}", side, line=3)
         if annotate and lowest:
-            forward("mtext", dots.get("xlab", "Time"), 1, line=3)
+            forward("mtext", dots.get("xlab", "Time"), 1, line=3, xpd=NA)
 
 
 def _scatter(x: Value, y: Value, labels: Value, lines: Value, dots: Dots) -> None:

@@ -160,7 +160,7 @@ def spec_ar(
     if length_of(field(fit, "var.pred")) > 1:
         raise RError("multivariate case is not implemented yet")
     ar, rate = as_doubles(field(fit, "ar")), as_float(field(fit, "frequency"))
-    cycles = np.linspace(0, 0.5, n_freq)
+    cycles = as_doubles(call("seq", 0.0, 0.5, length_out=n_freq))
     response = 1 - np.exp(-2j * np.pi * np.outer(cycles, np.arange(1, len(ar) + 1))) @ ar
     density = as_float(field(fit, "var.pred")) / (rate * np.abs(response) ** 2)
     parts = {"freq": cycles * rate, "spec": density[:, None] if len(ar) else density}

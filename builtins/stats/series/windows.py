@@ -326,5 +326,5 @@ def na_contiguous(object: Value, dots: Dots = NO_DOTS) -> Value:
     rows, times = np.arange(edges[longest] + 1, edges[longest + 1]), times_of(as_ts(object))
     omitted = Integer(np.setdiff1d(np.arange(n), rows) + 1, {"class": "omit"})
     part = set_attr(rows_at(object, rows), "na.action", omitted)
-    part = timed(part, times[rows[0]], times[rows[-1]], timing(object)[2])
+    part = timed(part, times.item(rows[0]), times.item(rows[-1]), timing(object)[2])
     return part if is_ts(object) else set_class(part)

@@ -24,13 +24,14 @@ from minir.values import (
     as_strings,
     field,
     make_list,
-    unsupported,
+    set_attr,
     warn,
 )
 
 from ...graphics.forwarding import forward, given_or, with_defaults
 from ...grDevices.coordinates import coordinates
 from ..models.tables import call_text
+from ..series.plots import parameters
 
 _SPANS = (0.05, 0.2, 0.5)
 
@@ -198,7 +199,8 @@ def _steps(fit: Value) -> tuple[Array, Array]:
 def isoreg_stepfun(x: Value, dots: Dots = NO_DOTS) -> Value:
     """A monotone fit as a step function."""
     ends, heights = _steps(x)
-    return call("stepfun", ends, np.append(heights, heights[-1]), right=True)
+    steps = call("stepfun", ends, np.append(heights, heights[-1]), right=True)
+    return set_attr(steps, "call", field(x, "call"))
 
 
 @builtin("lines.isoreg", visible=False)
@@ -209,10 +211,18 @@ def lines_isoreg(x: Value, dots: Dots = NO_DOTS) -> None:
 
 
 @builtin("plot.isoreg", visible=False)
-def plot_isoreg(x: Value, plot_type: str = "single", dots: Dots = NO_DOTS) -> None:
+def plot_isoreg(
+    x: Value, plot_type: Literal["single", "row.wise", "col.wise"] = "single", dots: Dots = NO_DOTS
+) -> None:
     """Plot the observations with the steps of their monotone fit."""
-    if not "single".startswith(plot_type):
-        raise unsupported(f'plot.type = "{plot_type}"')
+    if plot_type != "single":
+        with parameters(mfrow=(2, 1) if plot_type == "row.wise" else (1, 2)):
+            plot_isoreg(x, "single", dots)
+            places = np.sort(as_doubles(field(x, "x")))
+            titles = {"main": "Cumulative Data and Convex Minorant", "ylab": "cumsum(x$y)"}
+            forward("plot", places, as_doubles(field(x, "yc"))[1:], xlab="x0", **titles)
+            forward("lines", places, as_doubles(field(x, "yf")).cumsum(), col="red", lwd=1.5)
+        return
     title = f"Isotonic regression {call_text(field(x, 'call'))}"
     forward(
         "plot", field(x, "x"), field(x, "y"), with_defaults(dots, main=title, xlab="x0", ylab="x$y")

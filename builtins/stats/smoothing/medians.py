@@ -43,9 +43,15 @@ def _running(values: list[float], half: int) -> list[float]:
     return result
 
 
+def _middle(values: list[float]) -> float:
+    """The low median of the known values, but the mean of two out of three."""
+    known = sorted(value for value in values if value == value) or values
+    return sum(known) / 2 if len(known) == 2 else known[(len(known) - 1) // 2]
+
+
 def _end_value(own: float, next_: float, after: float) -> float:
     """Tukey's rule: the middle of a value, its neighbour, and the line through two neighbours."""
-    return sorted((own, next_, 3 * next_ - 2 * after))[1]
+    return _middle([own, next_, 3 * next_ - 2 * after])
 
 
 @builtin("smoothEnds")
@@ -57,7 +63,7 @@ def smooth_ends(y: Value, k: int = 3) -> Value:
         return y
     for source, target in ((values, result), (values[::-1], result[::-1])):
         for at in range(1, min(k // 2, (n + 1) // 2)):
-            target[at] = np.nanmedian(source[: 2 * at + 1])
+            target[at] = _middle(source[: 2 * at + 1].tolist())
     result[0], result[-1] = _end_value(*result[:3]), _end_value(*result[::-1][:3])
     return Double(result, attrs_of(y) or None)
 

@@ -1,0 +1,6 @@
+path <- tempfile()
+write.ftable(ftable(UCBAdmissions, row.vars = 1:2), path)
+read.ftable(path)
+tryCatch(tools::assertError(1), error = conditionMessage)
+length(tools::assertWarning(as.integer("a")))
+splinefunH(1:3, c(1, 4, 9), c(2, 4, 6))(c(0, 1.5, 4))
