@@ -61,7 +61,7 @@ class Programs:
 
     def vector(self, depth):
         plain = ["v", "w", "1:4", "m[1, ]", "v[2:3]", "rec$u", "runif(4)", "sample(v)", "v[v > 2]"]
-        plain += ["sample(4, 4, TRUE)", "dnorm(v)", "w[sample(4, 2)]"]
+        plain += ["sample(4, 4, TRUE)", "dnorm(v)", "w[i:j]", "w[sample(4, 2)]"]
         built = ["(@V * @S)", "(@V - @V)", "c(@S, @S, @S, 1)", "abs(@V)", "rep(@S, 4)"]
         return self.one_of(plain + built * (depth > 0), depth)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from minir.runtime.control import definition_of
-from minir.values import MISSING, Call, Definition, Value, is_call
+from minir.values import MISSING, Call, Definition, Value
 
 from .analysis import is_variable
 from .loops import FunctionSite, LoopSite
@@ -93,11 +93,7 @@ def _for(unit: Translator, call: Call, want: Want) -> str | None:
     if len(call.args) != 3 or not is_variable(call.args[0]):
         return None
     name, sequence, site = unit.constant(call.args[0].name), call.args[1], _new_site(unit, call)
-    if is_call(sequence, ":") and len(sequence.args) == 2 and unit.takes_for_granted(sequence):
-        ends = [unit.value(end) for end in sequence.args]
-        items = unit.assign(f"loop_range({ends[0]}, {ends[1]}, {unit.constant(sequence)}, env)")
-    else:
-        items = unit.value(sequence)
+    items = unit.stretch(sequence) or unit.value(sequence)
     item = unit.temporary()
     unit.line(f"env.vars[{name}] = None")
     with unit.block(f"for {item} in {unit.constant(site)}.items({items}, env)"):

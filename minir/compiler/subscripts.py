@@ -56,10 +56,13 @@ def subscript(unit: Translator, call: Call, want: Want, keeps_owned: bool = Fals
         may_assign = not _only_compute(unit, call.args[1:])
         if may_assign:
             unit.line(f"if type({holder}) is Owned: {holder}.readers += 1")
-        indices = _indices(unit, call)
+        stretch = unit.stretch(call.args[1]) if call.name == "[" and len(call.args) == 2 else None
+        indices = [] if stretch else _indices(unit, call)
         if may_assign:
             unit.line(f"if type({holder}) is Owned: {holder}.readers -= 1")
-        if call.name == "[[":
+        if stretch:
+            unit.line(f"{result} = read_stretch({holder}, {stretch}, {site})")
+        elif call.name == "[[":
             unit.line(f"{result} = read_element({holder}, {indices[0]}, {site}, {keeps_owned})")
         elif len(indices) == 1:
             index = indices[0]

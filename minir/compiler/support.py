@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from minir.runtime.arithmetic import BINARY, UNARY
 from minir.runtime.calls import promise_arguments
 from minir.runtime.closures import Frame
@@ -29,6 +31,7 @@ from minir.values import (
     current,
     is_data_frame,
     is_object,
+    unbox,
 )
 
 from .ownership import Owned, cell_position, is_plain_for, position_of
@@ -157,6 +160,16 @@ def read_subset(holder: Value, index: Value, call: Call) -> Value:
             if not attrs or (len(attrs) == 1 and "dim" in attrs):
                 return x.data.item(index - 1) if type(x) is Double else x.item(index - 1)
     return _generally(holder, call, extract, (index,))
+
+
+def read_stretch(holder: Value, stretch: Value, call: Call) -> Value:
+    """`x[a:b]`, given what `loop_range` makes of `a:b`."""
+    if type(stretch) is not range:
+        return read_subset(holder, stretch, call)
+    x, first, last = holder.vector if type(holder) is Owned else holder, stretch[0], stretch[-1]
+    if type(x) in ATOMICS and not x.attrs and 1 <= first <= last <= len(x.data):
+        return x.item(first - 1) if first == last else type(x)(x.data[first - 1 : last].copy())
+    return read_subset(holder, unbox(Integer(np.arange(first, stretch.stop, stretch.step))), call)
 
 
 def read_cells(holder: Value, indices: tuple[Value, ...], call: Call) -> Value:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from minir.runtime.calls import callee
 from minir.runtime.closures import Frame
-from minir.values import Call, Definition, Environment, Symbol, Value, current, unbox
+from minir.values import Call, Definition, Environment, Symbol, Value, current, is_call, unbox
 from minir.values.environments import SYNTAX_NAMES
 
 from . import calls, flow, operators, subscripts
@@ -94,6 +94,13 @@ class Translator(Unit):
         if type(expr) is Call and expr.name in ("$", "[[") and self.takes_for_granted(expr):
             return subscripts.subscript(self, expr, Want.VALUE, True) or self.value(expr)
         return self.value(expr)
+
+    def stretch(self, expr: Value) -> str | None:
+        """`a:b` as a Python range where it can be one; `None` for any other expression."""
+        if not (is_call(expr, ":") and len(expr.args) == 2 and self.takes_for_granted(expr)):
+            return None
+        start, end = (self.value(arg) for arg in expr.args)
+        return self.assign(f"loop_range({start}, {end}, {self.constant(expr)}, env)")
 
     def takes_for_granted(self, call: Call) -> bool:
         return (

@@ -87,6 +87,7 @@ _HELPERS: list[Any] = [
     support.is_plain,
     support.read_cells,
     support.read_element,
+    support.read_stretch,
     support.read_subset,
     support.resolve,
     support.resolve_holder,
