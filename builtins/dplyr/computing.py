@@ -240,7 +240,8 @@ def summarised(
                     continue
                 if not isinstance(whole, Vector):
                     raise RError(
-                        f"`{step.quo.label}` must be a vector, not an object of type {type_of(whole)}."
+                        f"`{step.quo.label}` must be a vector, not an object of type "
+                        f"{type_of(whole)}."
                     )
                 sizes = np.array(
                     [1 if type(part) in BOXES else size_of(part) for part in parts[: mask.count]],
@@ -248,7 +249,8 @@ def summarised(
                 )
             if grouping != "reframe" and (sizes != 1).any():
                 raise RError(
-                    f"`{step.quo.label}` must be size 1, not {sizes[sizes != 1][0]}.\nℹ To return more or less than 1 row per group, use `reframe()`."
+                    f"`{step.quo.label}` must be size 1, not {sizes[sizes != 1][0]}.\n"
+                    "ℹ To return more or less than 1 row per group, use `reframe()`."
                 )
             batch |= {name: (column, sizes) for name, column in _named(step.quo, whole).items()}
         for name, (column, sizes) in batch.items():
@@ -309,7 +311,12 @@ def summarise(
         and option("dplyr.summarise.inform") is not False
     ):
         message(
-            f'`summarise()` has regrouped the output.\nℹ Summaries were computed grouped by {_listed(names)}.\nℹ Output is grouped by {_listed(names[:-1])}.\nℹ Use `summarise(.groups = "drop_last")` to silence this message.\nℹ Use `summarise(.by = c({", ".join(names)}))` for per-operation grouping\n  (`?dplyr::dplyr_by`) instead.'
+            "`summarise()` has regrouped the output.\n"
+            f"ℹ Summaries were computed grouped by {_listed(names)}.\n"
+            f"ℹ Output is grouped by {_listed(names[:-1])}.\n"
+            'ℹ Use `summarise(.groups = "drop_last")` to silence this message.\n'
+            f"ℹ Use `summarise(.by = c({', '.join(names)}))` for per-operation grouping\n"
+            "  (`?dplyr::dplyr_by`) instead."
         )
     return result
 

@@ -154,7 +154,8 @@ def recode(
         default = source
     elif default is None and ((found < 0) & ~absent).any():
         warn(
-            "Unreplaced values treated as NA as `.x` is not compatible.\nPlease specify replacements exhaustively or supply `.default`.",
+            "Unreplaced values treated as NA as `.x` is not compatible.\n"
+            "Please specify replacements exhaustively or supply `.default`.",
             None,
         )
     tests = [absent, *(found == at + 1 for at in range(len(olds)))]

@@ -50,7 +50,9 @@ def rows_where(quos: Sequence[Quo], mask: Mask) -> Array:
     for at, quo in enumerate(quos, 1):
         if quo.name:
             raise RError(
-                f"We detected a named input.\nℹ This usually means that you've used `=` instead of `==`.\nℹ Did you mean `{quo.name} == {label_of(quo.expr)}`?"
+                "We detected a named input.\n"
+                "ℹ This usually means that you've used `=` instead of `==`.\n"
+                f"ℹ Did you mean `{quo.name} == {label_of(quo.expr)}`?"
             )
         test = full_column(Step(quo._replace(name=f"..{at}")), mask)
         if type(test) is not Logical or len(test) != mask.size:

@@ -66,7 +66,7 @@ _PARTS = {
 
 def _seconds(text: str, order: str, clock: int) -> float:
     """A time since 1970, from its date in the given order and `clock` further numbers."""
-    words = re.findall(r"(?<=:\d\d:)\d+\.\d+|\d+|[a-z]+", text.lower())
+    words: list[str] = re.findall(r"(?<=:\d\d:)\d+\.\d+|\d+|[a-z]+", text.lower())
     parts = [
         _MONTH_NUMBERS.get(word, word)
         for word in words

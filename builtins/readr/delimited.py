@@ -1,9 +1,8 @@
-"""`read_csv`, `write_csv` and their relatives."""
+"""`read_csv` and its relatives."""
 
 from __future__ import annotations
 
 import math
-import re
 
 from minir.formatting.strings import backtick, escape, widest
 from minir.runtime import Context, Promise, builtin, call, int_option, message, option, write_lines
@@ -12,7 +11,6 @@ from minir.values import (
     NO_DOTS,
     Character,
     Dots,
-    Double,
     LazyDots,
     List,
     RError,
@@ -20,14 +18,12 @@ from minir.values import (
     as_bool,
     as_str,
     as_strings,
-    box,
     coerce,
     field,
     fields,
     get_attr,
     inherits,
     is_character,
-    is_object,
     make_list,
     names_of,
     row_count,
@@ -39,23 +35,20 @@ from minir.values import (
 from ..base.columns import column_names, texts_of
 from ..base.connections import read_text, write_text
 from ..base.fields import Dialect
-from ..base.grouping import distinct_values
 from ..dplyr.columns import renamed
 from ..rlang.quosures import capture, label_of
 from ..tibble.methods import str_tibble
-from ..tibble.vectors import TIBBLE, columns_of, make_tibble, repaired, rows_of
+from ..tibble.vectors import TIBBLE, make_tibble, repaired
 from ..tidyselect.selection import select_columns
+from .body import Body
 from .parsing import (
     as_collector,
     collector_of,
-    count_failures,
-    guessed_kind,
     kind_of,
-    parsed,
     reading_locale,
 )
 
-_DELIMITERS = {"csv": ",", "csv2": ";", "tsv": "\t", "table": ""}
+DELIMITERS = {"csv": ",", "csv2": ";", "tsv": "\t", "table": ""}
 _SHOWN_KINDS = {
     "character": "chr",
     "double": "dbl",
@@ -71,7 +64,8 @@ def _text_of(file: Value, encoding: str = "") -> str:
         return "\n".join(as_strings(file))
     if is_character(file) and "://" not in as_str(file) and not as_bool(call("file.exists", file)):
         raise RError(
-            f"'{as_str(file)}' does not exist in current working directory ('{as_str(call('getwd'))}').",
+            f"'{as_str(file)}' does not exist in current working directory "
+            f"('{as_str(call('getwd'))}').",
             None,
         )
     return read_text(file, encoding).removeprefix("\ufeff")
@@ -105,7 +99,8 @@ def _report(frame: Value, kinds: dict[str, str], delimiter: str) -> None:
     }
     counts = {label: f"({len(names)})" for label, names in groups.items()}
     for label, names in groups.items():
-        line = f"{label:<{widest(list(groups))}} {counts[label]:>{widest(list(counts.values()))}}: {', '.join(names)}"
+        count = counts[label].rjust(widest(list(counts.values())))
+        line = f"{label.ljust(widest(list(groups)))} {count}: {', '.join(names)}"
         lines.append(line if len(line) <= width else line[: width - 3] + "...")
     message(
         "\n".join(
@@ -143,48 +138,29 @@ def read_delim(
     text = _text_of(file, as_str(field(locale, "encoding", ""))).split("\n", max(skip, 0))[-1]
     delim = max(",\t;| ", key=text.partition("\n")[0].count) if delim is None else delim
     dialect, decimal = Dialect(delim, quote, comment), as_str(field(locale, "decimal_mark", "."))
-    rows = [dialect.split(record) for record in dialect.records(text) if record.strip()]
+    first, end = next((span for span in dialect.spans(text) if span[0].strip()), ("", 0))
+    heading = dialect.fields(first, trim_ws) if first else []
     names = (
-        dialect.clean(rows.pop(0), trim_ws)
-        if col_names is True and rows
-        else as_strings(col_names)
-        if is_character(col_names)
-        else []
+        heading if col_names is True else as_strings(col_names) if is_character(col_names) else []
     )
-    names = repaired(
-        names
-        + [
-            f"X{at + 1}"
-            for at in range(len(names), len(rows[0]) if rows and col_names is not True else 0)
-        ]
-    )
-    rows, width = rows[: int(min(n_max, len(rows)))], len(names)
-    problems = sum(len(row) != width for row in rows)
-    if problems:
-        rows = [
-            [*row[: width - 1], delim.join(row[width - 1 :])]
-            if len(row) > width
-            else row + [""] * (width - len(row))
-            for row in rows
-        ]
+    names = repaired(names + [f"X{at + 1}" for at in range(len(names), len(heading))])
     absent = {"", "NA"} if na is MISSING else set(as_strings(na))
+    body = Body(
+        text[end:] if col_names is True else text,
+        dialect,
+        len(names),
+        n_max,
+        absent,
+        decimal,
+        trim_ws,
+    )
     columns, kinds, used = {}, {}, {}
     for at, (name, collector) in enumerate(zip(names, _collectors(col_types, names), strict=True)):
-        if kind_of(collector) == "skip":
-            continue
-        # Each distinct field is parsed once.
-        codes, distinct = distinct_values(Character([row[at] for row in rows]), False)
-        texts = [
-            None if cell in absent else cell
-            for cell in dialect.clean(distinct.data.tolist(), trim_ws)
-        ]
+        if kind_of(collector) != "skip":
+            columns[name], used[name] = body.column(at, collector)
         if kind_of(collector) == "guess":
-            kinds[name] = guessed_kind(texts, decimal) if rows else "character"
-            collector = call(f"readr::col_{kinds[name]}")
-        values = box(parsed(texts, collector, decimal))
-        problems += count_failures(texts, values)
-        columns[name], used[name] = rows_of(values, codes), collector
-    frame = make_tibble(columns, len(rows))
+            kinds[name] = kind_of(used[name])
+    frame = make_tibble(columns)
     if col_select is not None:
         frame = renamed(frame, select_columns([capture(col_select)], columns))
     else:
@@ -194,9 +170,10 @@ def read_delim(
         show_col_types is None and col_types is None and option("readr.show_col_types") is not False
     ):
         _report(frame, {name: kinds[name] for name in column_names(frame) if name in kinds}, delim)
-    if problems:
+    if body.has_problems:
         warn(
-            "One or more parsing issues: a row has too few or too many fields, or a value does not fit its column's type.",
+            "One or more parsing issues: a row has too few or too many fields, or a value does "
+            "not fit its column's type.",
             None,
         )
     return frame
@@ -219,7 +196,7 @@ def read_known(
     return call(
         "readr::read_delim",
         file,
-        _DELIMITERS[ctx.generic[5:]],
+        DELIMITERS[ctx.generic[5:]],
         dots,
         Dots([trim_ws, locale], ["trim_ws", "locale"]),
     )
@@ -231,11 +208,14 @@ def column_specification(x: Value) -> Value:
     return get_attr(x, "spec")
 
 
+def _collector_code(collector: Value) -> str:
+    settings = ", ".join(f"{key} = {label_of(value)}" for key, value in fields(collector).items())
+    return f"col_{kind_of(collector)}({settings})"
+
+
 def specification_lines(spec: Value) -> list[str]:
-    entries = [
-        f"  {backtick(name)} = col_{kind_of(item)}({', '.join(f'{key} = {label_of(value)}' for key, value in fields(item).items())})"
-        for name, item in fields(field(spec, "cols")).items()
-    ]
+    collectors = fields(field(spec, "cols"))
+    entries = [f"  {backtick(name)} = {_collector_code(item)}" for name, item in collectors.items()]
     return ["cols(", *(entry + "," for entry in entries[:-1]), *entries[-1:], ")"]
 
 
@@ -257,72 +237,6 @@ def str_read_tibble(object: Value, dots: Dots = NO_DOTS) -> None:
             *(f"  .. {line}" for line in lines),
             ' - attr(*, "problems")=<externalptr> ',
         )
-
-
-def _fields(column: Value, delim: str, na: str) -> list[str]:
-    if inherits(column, "POSIXt"):
-        texts = as_strings(call("format", column, "%Y-%m-%dT%H:%M:%SZ", tz="UTC"))
-    elif type(column) is Double and not is_object(column):
-        texts = [
-            None
-            if number != number
-            else repr(number)
-            .removesuffix(".0")
-            .replace("inf", "Inf")
-            .replace("e-0", "e-")
-            .replace("e+", "e")
-            for number in column.data.tolist()
-        ]
-        texts = [text and text.replace(".", ",") for text in texts] if delim == ";" else texts
-    elif isinstance(column, List):
-        raise RError("`x` must not contain list or matrix columns.")
-    else:
-        texts = texts_of(column)
-    special = re.compile(f'[{re.escape(delim)}"\n\r]').search
-    return [
-        na
-        if text is None
-        else '"' + text.replace('"', '""') + '"'
-        if special(text) or (text and text == na)
-        else text
-        for text in texts
-    ]
-
-
-def _table_text(x: Value, delim: str, na: str, col_names: bool) -> str:
-    rows = list(
-        zip(*(_fields(column, delim, na) for column in columns_of(x).values()), strict=True)
-    )
-    heading = [_fields(Character(column_names(x)), delim, "")] if col_names else []
-    return "".join(delim.join(row) + "\n" for row in [*heading, *rows])
-
-
-@builtin("write_csv", "write_csv2", "write_tsv", "write_delim", snake_case=True, visible=False)
-def write_delimited(
-    ctx: Context,
-    x: Value,
-    file: Value = None,
-    na: str = "NA",
-    append: bool = False,
-    col_names: bool | None = None,
-    delim: str = " ",
-    path: Value = None,
-) -> Value:
-    """Write a table as delimited text, without row names."""
-    text = _table_text(
-        x,
-        _DELIMITERS.get(ctx.generic[6:], delim),
-        na,
-        not append if col_names is None else col_names,
-    )
-    write_text(path if file is None else file, text, append)
-    return x
-
-
-@builtin("format_csv", "format_tsv", snake_case=True)
-def format_delimited(ctx: Context, x: Value, na: str = "NA", col_names: bool = True) -> str:
-    """A table as delimited text."""
-    return _table_text(x, _DELIMITERS[ctx.generic[7:]], na, col_names)
 
 
 @builtin("read_file")

@@ -172,7 +172,8 @@ def active_mask(user: str) -> Mask:
     stack = current().state(_Masks).stack
     if not stack:
         raise RError(
-            f"`{user}()` must only be used inside data-masking verbs like `mutate()`, `filter()`, and `group_by()`."
+            f"`{user}()` must only be used inside data-masking verbs like `mutate()`, "
+            "`filter()`, and `group_by()`."
         )
     return stack[-1]
 

@@ -182,12 +182,13 @@ def capture_dots(dots: Dots) -> list[Quo]:
     for name, promise in dots.items():
         if promise is MISSING:
             continue
-        expr, env = promise.expr, promise.env
+        expr: Value = promise.expr
+        env = promise.env
         count, operand = _bangs(expr)
         if count == 3:
             quos += [as_quo(item, env, key) for key, item in _spliced(evaluate(operand, env))]
         elif is_call(expr, ":="):
-            quos.append(as_quo(inject(expr.args[1], env), env, _computed_name(expr.args[0], env)))
+            quos.append(as_quo(inject(expr.args[-1], env), env, _computed_name(expr.args[0], env)))
         else:
             quos.append(as_quo(inject(expr, env), env, name))
     return quos

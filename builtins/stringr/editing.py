@@ -76,8 +76,9 @@ def str_flatten(
     string: Value, collapse: str = "", last: str | None = None, na_rm: bool = False
 ) -> Value:
     """Join all the strings into one."""
-    texts = [text for text in texts_of(string) if text is not None or not na_rm]
-    if None in texts:
+    given = texts_of(string)
+    texts = [text for text in given if text is not None]
+    if len(texts) < len(given) and not na_rm:
         return NA_STRING
     return (
         collapse.join(texts[:-1]) + last + texts[-1]

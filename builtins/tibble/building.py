@@ -75,7 +75,10 @@ def built_columns(quos: Sequence[Quo], mask: Mask) -> Columns:
                 for key, column in columns.items():
                     if size_of(column) not in (1, size):
                         raise RError(
-                            f"Tibble columns must have compatible sizes.\n• Size {size}: Existing data.\n• Size {size_of(column)}: Column `{key}`.\nℹ Only values of size one are recycled."
+                            "Tibble columns must have compatible sizes.\n"
+                            f"• Size {size}: Existing data.\n"
+                            f"• Size {size_of(column)}: Column `{key}`.\n"
+                            "ℹ Only values of size one are recycled."
                         )
                     columns[key] = recycled(column, size, key)
                     mask.put(key, columns[key])
@@ -145,7 +148,8 @@ def as_tibble(
         names = as_strings(call(as_function(_name_repair), Character(names)))
     elif _name_repair == "check_unique" and names != repaired(names, True):
         raise RError(
-            "Columns must have names, and no name may be duplicated.\nUse `.name_repair` to specify repair."
+            "Columns must have names, and no name may be duplicated.\n"
+            "Use `.name_repair` to specify repair."
         )
     elif _name_repair not in ("check_unique", "unique", "minimal", "unique_quiet"):
         raise unsupported(f'.name_repair = "{as_str(_name_repair)}"')

@@ -83,7 +83,8 @@ def str_tibble(object: Value, dots: Dots = NO_DOTS) -> None:
 
 def _glimpsed(column: Value, nested: bool = False) -> str:
     if is_data_frame(column) or is_matrix(column):
-        return f"<{'matrix' if is_matrix(column) else class_of(column)[0]}[{' x '.join(as_strings(call('dim', column)))}]>"
+        kind = "matrix" if is_matrix(column) else class_of(column)[0]
+        return f"<{kind}[{' x '.join(as_strings(call('dim', column)))}]>"
     if column is None:
         return "<NULL>"
     if isinstance(column, List) and not is_object(column):
@@ -127,7 +128,8 @@ def glimpse(x: Value, width: int | None = None, dots: Dots = NO_DOTS) -> Value:
     names = [backtick(name) for name in column_names(x)]
     first = np.arange(min(row_count(x), width // 3))
     for name, column in zip(names, x.data, strict=True):
-        line = f"$ {pad(name, widest(names))} <{type_label(column)}> {_glimpsed(rows_of(column, first))}"
+        values = _glimpsed(rows_of(column, first))
+        line = f"$ {pad(name, widest(names))} <{type_label(column)}> {values}"
         write_lines(shortened(line, width - 1))
     return x
 

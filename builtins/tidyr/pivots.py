@@ -110,7 +110,8 @@ def pivot_longer(
         parts = captured_parts(as_strings(labels), names_pattern, len(targets))
     elif len(targets) > 1 and names_sep is None:
         raise RError(
-            "If you supply multiple names in `names_to` you must also supply one of `names_sep` or `names_pattern`."
+            "If you supply multiple names in `names_to` you must also supply one of `names_sep` "
+            "or `names_pattern`."
         )
     else:
         parts = (
@@ -205,7 +206,8 @@ def pivot_wider(
             pieces = Groups(cells, len(firsts)).split(values)
             if function is None:
                 warn(
-                    f"Values from `{source}` are not uniquely identified; output will contain list-cols."
+                    f"Values from `{source}` are not uniquely identified; output will contain "
+                    "list-cols."
                 )
             values = (
                 stacked([call(as_function(function), piece) for piece in pieces])

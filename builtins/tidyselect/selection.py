@@ -74,14 +74,17 @@ def _by_value(value: Value, columns: dict[str, Value]) -> Selection:
         for place in places:
             if abs(place) > len(names):
                 raise RError(
-                    f"Can't select columns past the end.\nℹ Location {abs(place)} doesn't exist.\nℹ There are only {len(names)} columns."
+                    "Can't select columns past the end.\n"
+                    f"ℹ Location {abs(place)} doesn't exist.\n"
+                    f"ℹ There are only {len(names)} columns."
                 )
         if places and max(places) < 0:
             return {name: name for at, name in enumerate(names, 1) if -at not in places}
         chosen = [names[place - 1] for place in places if place > 0]
     else:
         raise RError(
-            f"Can't select columns with a value of type {type_of(value)}.\n✖ It must be numeric or character."
+            f"Can't select columns with a value of type {type_of(value)}.\n"
+            "✖ It must be numeric or character."
         )
     labels = names_of(value) or chosen
     return {name: label or name for name, label in zip(chosen, labels, strict=False)}

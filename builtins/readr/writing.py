@@ -1,0 +1,79 @@
+"""`write_csv` and its relatives."""
+
+from __future__ import annotations
+
+import re
+
+from minir.runtime import Context, builtin, call
+from minir.values import Character, Double, List, RError, Value, as_strings, inherits, is_object
+
+from ..base.columns import column_names, texts_of
+from ..base.connections import write_text
+from ..tibble.vectors import columns_of
+from .delimited import DELIMITERS
+
+
+def _fields(column: Value, delim: str, na: str) -> list[str]:
+    if inherits(column, "POSIXt"):
+        texts = as_strings(call("format", column, "%Y-%m-%dT%H:%M:%SZ", tz="UTC"))
+    elif type(column) is Double and not is_object(column):
+        texts = [
+            None
+            if number != number
+            else repr(number)
+            .removesuffix(".0")
+            .replace("inf", "Inf")
+            .replace("e-0", "e-")
+            .replace("e+", "e")
+            for number in column.data.tolist()
+        ]
+        texts = [text and text.replace(".", ",") for text in texts] if delim == ";" else texts
+    elif isinstance(column, List):
+        raise RError("`x` must not contain list or matrix columns.")
+    else:
+        texts = texts_of(column)
+    special = re.compile(f'[{re.escape(delim)}"\n\r]').search
+    return [
+        na
+        if text is None
+        else '"' + text.replace('"', '""') + '"'
+        if special(text) or (text and text == na)
+        else text
+        for text in texts
+    ]
+
+
+def _table_text(x: Value, delim: str, na: str, col_names: bool) -> str:
+    rows = list(
+        zip(*(_fields(column, delim, na) for column in columns_of(x).values()), strict=True)
+    )
+    heading = [_fields(Character(column_names(x)), delim, "")] if col_names else []
+    return "".join(delim.join(row) + "\n" for row in [*heading, *rows])
+
+
+@builtin("write_csv", "write_csv2", "write_tsv", "write_delim", snake_case=True, visible=False)
+def write_delimited(
+    ctx: Context,
+    x: Value,
+    file: Value = None,
+    na: str = "NA",
+    append: bool = False,
+    col_names: bool | None = None,
+    delim: str = " ",
+    path: Value = None,
+) -> Value:
+    """Write a table as delimited text, without row names."""
+    text = _table_text(
+        x,
+        DELIMITERS.get(ctx.generic[6:], delim),
+        na,
+        not append if col_names is None else col_names,
+    )
+    write_text(path if file is None else file, text, append)
+    return x
+
+
+@builtin("format_csv", "format_tsv", snake_case=True)
+def format_delimited(ctx: Context, x: Value, na: str = "NA", col_names: bool = True) -> str:
+    """A table as delimited text."""
+    return _table_text(x, DELIMITERS[ctx.generic[7:]], na, col_names)

@@ -1,0 +1,11 @@
+suppressPackageStartupMessages(library(lubridate))
+d <- c(ymd("2021-03-04", 20200229), mdy("January 31st, 2017"), dmy("1/2/99"))
+d
+str(list(year(d), month(d), day(d), wday(d), yday(d), week(d), quarter(d)))
+month(d, label = TRUE)
+wday(d, label = TRUE, abbr = FALSE)
+ymd_hms("2020-01-01 13:05:09")
+hour(mdy_hm("1/2/2020 1:05 PM"))
+floor_date(d, "month")
+floor_date(d, "week")
+make_date(2020, 1:2, 3)

@@ -1,0 +1,17 @@
+library(readr)
+x <- read_csv(I("a,b,c,d,,t\n1, x ,T,2020-01-01,\"1,200\",2020-01-01 10:30:00\n2.5,NA,,,7,"), show_col_types = FALSE)
+x
+str(x[1:3])
+str(read_csv(I("a,b\n1,x"), show_col_types = FALSE))
+read_csv("1,a\n2,b", col_names = c("n", "f"), col_types = "if")
+read_csv("title\nd,v\n03/04/2021,-9", skip = 1, na = "-9", col_types = cols(d = col_date("%d/%m/%Y")))
+read_csv2(I("a;b\n1,5;x"), show_col_types = FALSE)
+read_delim(I("a|b\n1|2"), "|", show_col_types = FALSE)
+parse_number(c("$1,234.5", "12%"))
+cat(format_csv(x))
+f <- tempfile()
+n <- 3000
+write_csv(data.frame(i = 1:n, x = c(NA, 2:n / 8), s = c("a, b", "c"), d = as.Date("2020-01-01") + 1:n, l = c(TRUE, NA)), f)
+read_csv(f, show_col_types = FALSE)
+write_csv(data.frame(id = sprintf("%05d", 1:n), text = "some more words", f = c("v", "u")), f)
+read_csv(f, col_types = cols(f = "f"))

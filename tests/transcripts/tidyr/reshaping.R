@@ -1,0 +1,22 @@
+suppressPackageStartupMessages({ library(dplyr); library(tidyr) })
+w <- tibble(id = 1:2, a_1 = c(1.5, NA), a_2 = 3:4, b_1 = c(5, 6), b_2 = c(7, 8))
+w %>% pivot_longer(-id, names_to = c(".value", "time"), names_sep = "_")
+long <- w %>% pivot_longer(-id, names_to = c("k", "t"), names_pattern = "(.)_(.)", values_drop_na = TRUE, names_transform = list(t = as.integer))
+long
+long %>% pivot_wider(names_from = c(k, t), values_from = value)
+long %>% pivot_wider(id_cols = id, names_from = k, values_from = value, values_fn = mean)
+g <- gather(as.data.frame(w), key, value, a_1:b_1)
+g
+spread(g, key, value, fill = 0)
+gather(head(iris, 2), "part", "cm", -Species)
+long %>% unite("kt", k, t, sep = "-") %>% separate(kt, c("p", "q"), remove = FALSE)
+long %>% complete(id, k, t, fill = list(value = 0))
+w %>% fill(a_1) %>% replace_na(list(a_1 = 0))
+nested <- long %>% nest(data = c(t, value))
+nested
+nested %>% unnest(data)
+tibble(x = c("a,b", "c"), y = 1:2) %>% separate_rows(x)
+expand_grid(x = 2:1, y = c("b", "a"))
+crossing(x = 2:1, y = c("b", "a"))
+tibble(x = c("a", "b"), n = 2:1) %>% uncount(n)
+mtcars %>% count(cyl, am) %>% spread(am, n)
