@@ -89,11 +89,11 @@ def whittle(covariances: Array) -> tuple[list[Array], list[Array]]:
     return fits, variances
 
 
-def _estimates(x: Value, lag_max: int | None, kind: str, demean: bool) -> tuple[Array, Array]:
+def _estimates(x: Value, lag_max: float | None, kind: str, demean: bool) -> tuple[Array, Array]:
     values = columns_of(x)
     (n, width), first = values.shape, int(kind == "partial")
     last = math.floor(10 * (math.log10(n) - math.log10(width))) if lag_max is None else lag_max
-    last = min(last, n - 1)
+    last = int(min(n - 1, max(last, -1)))
     if last < first:
         raise RError(f"'lag.max' must be at least {first}")
     table = sample_covariances(centred(values) if demean else values, last)
@@ -127,7 +127,7 @@ def _reported(
 def acf(
     ctx: Context,
     x: Value,
-    lag_max: int | None = None,
+    lag_max: float | None = None,
     type: Literal["correlation", "covariance", "partial"] = "correlation",
     plot: bool = True,
     na_action: Value = MISSING,
@@ -150,7 +150,7 @@ def acf(
 def pacf(
     ctx: Context,
     x: Value,
-    lag_max: int | None = None,
+    lag_max: float | None = None,
     plot: bool = True,
     na_action: Value = MISSING,
     dots: Dots = NO_DOTS,
@@ -164,7 +164,7 @@ def ccf(
     ctx: Context,
     x: Value,
     y: Value,
-    lag_max: int | None = None,
+    lag_max: float | None = None,
     type: Literal["correlation", "covariance"] = "correlation",
     plot: bool = True,
     na_action: Value = MISSING,

@@ -155,7 +155,9 @@ def window(
     first, _, old_rate = timing(x)
     ends = rows[[0, -1]] / old_rate + first if extend else times_of(x)[rows[[0, -1]]]
     part = timed(rows_at(x, rows), ends[0], ends[1], rate)
-    return part if is_ts(x) else set_class(part)
+    if is_ts(x):
+        return part
+    return set_attrs(part, {name: get_attr(x, name) for name in ("levels", "class")})
 
 
 @generic("window<-")
@@ -246,7 +248,7 @@ def bound(dots: Dots, union: bool, as_frame: bool = False) -> Value:
         if x is not None
     ]
     if len(given) < 2:
-        only = given[0][1] if given else None
+        only = next((x for x in dots.values if x is not None), None)
         return call("as.data.frame", only) if as_frame and given else only
     parts = _aligned([x for _, x in given], union)
     if parts is None:
@@ -320,7 +322,7 @@ def na_contiguous(object: Value, dots: Dots = NO_DOTS) -> Value:
     if len(gaps) == n:
         raise RError("all times contain an NA")
     if not len(gaps):
-        return has_tsp(object)
+        return object
     edges = np.r_[-1, gaps, n]
     longest = np.diff(edges).argmax()
     rows, times = np.arange(edges[longest] + 1, edges[longest + 1]), times_of(as_ts(object))
