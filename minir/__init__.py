@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -42,6 +43,12 @@ _HOMES = {
 def load_ipython_extension(shell: Any) -> None:
     """What `%load_ext minir` calls."""
     importlib.import_module("minir.embedding.jupyter.magics").register(shell)
+
+
+# Python started in a checkout imports this folder, where `builtins` and `grammar` are its siblings.
+_CHECKOUT = os.path.dirname(os.path.dirname(__file__))
+if os.path.exists(os.path.join(_CHECKOUT, "grammar", "r.lark")):
+    __path__.append(_CHECKOUT)
 
 
 def __getattr__(name: str) -> Any:
