@@ -12,7 +12,7 @@ import numpy as np
 from minir.values import Array
 
 from .arma import autocovariances, extended, padded, shock_covariances, with_one
-from .filters import recursed
+from .filters import lapack, recursed
 from .kalman import arima_space, likelihood_terms, run_filter
 
 DIFFUSE = 1e4
@@ -154,12 +154,11 @@ class ExactLikelihood:
 
     def _banded_terms(self, x: Array, ar: Array, ma: Array) -> tuple[float, float] | None:
         """As `terms`; `None` where the band does not apply."""
-        from scipy.linalg.lapack import dpbtrf, dtbtrs
 
         n, head, gaps = len(x), self.head, np.flatnonzero(np.isnan(x))
         if n <= head or len(gaps) > _FEW_GAPS:
             return None
-        factor, failed = dpbtrf(self._band(ar, ma, n), lower=1, overwrite_ab=1)
+        factor, failed = lapack("pbtrf")(self._band(ar, ma, n), lower=1, overwrite_ab=1)
         counted = factor[0] ** 2 < DIFFUSE
         if failed or not counted.any() or (len(gaps) and not counted[gaps[0] :].all()):
             return None
@@ -171,7 +170,7 @@ class ExactLikelihood:
         for column in columns.T:
             column[:] = np.convolve(column, differences)[:n]
             column[head:] = np.convolve(column, autoregression)[head:n]
-        white = dtbtrs(factor, columns, uplo="L")[0][counted]
+        white = lapack("tbtrs")(factor, columns, uplo="L")[0][counted]
         errors, logs = white[:, 0], 2 * np.log(factor[0, counted]).sum()
         if len(gaps):
             products = white[:, 1:].T @ white[:, 1:]
