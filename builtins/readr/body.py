@@ -34,7 +34,7 @@ class Body:
         self.table = LargeTable.cut(text.encode(), 0, dialect, width, decimal) if is_large else None
         # A leading zero makes a column text, which the quick route to numbers would not notice.
         mark = re.escape(dialect.sep or " ")
-        zeros = (f"{before}0[0-9]+(?:[.{mark}\\n]|$)" for before in (mark, "\n", '"', "-"))
+        zeros = (f"{before}0[0-9]+(?:[.{mark}\\n]|$)" for before in (mark, "\n", '"', f"{mark}-"))
         self.has_plain_numbers = all(
             not word or parse_number(word) is None for word in absent
         ) and not any(re.search(zero, f"\n{text}") for zero in zeros)

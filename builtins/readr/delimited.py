@@ -61,7 +61,7 @@ _SHOWN_KINDS = {
 
 def _text_of(file: Value, encoding: str = "") -> str:
     if is_character(file) and (inherits(file, "AsIs") or "\n" in as_str(file)):
-        return "\n".join(as_strings(file))
+        return "\n".join(as_strings(file)).replace("\r\n", "\n")
     if is_character(file) and "://" not in as_str(file) and not as_bool(call("file.exists", file)):
         raise RError(
             f"'{as_str(file)}' does not exist in current working directory "

@@ -51,25 +51,35 @@ def _table_text(x: Value, delim: str, na: str, col_names: bool) -> str:
     return "".join(delim.join(row) + "\n" for row in [*heading, *rows])
 
 
-@builtin("write_csv", "write_csv2", "write_tsv", "write_delim", snake_case=True, visible=False)
-def write_delimited(
+@builtin("write_csv", "write_csv2", "write_tsv", snake_case=True, visible=False)
+def write_known(
     ctx: Context,
     x: Value,
     file: Value = None,
     na: str = "NA",
     append: bool = False,
     col_names: bool | None = None,
-    delim: str = " ",
     path: Value = None,
 ) -> Value:
-    """Write a table as delimited text, without row names."""
-    text = _table_text(
-        x,
-        DELIMITERS.get(ctx.generic[6:], delim),
-        na,
-        not append if col_names is None else col_names,
+    """Write a table as comma, semicolon or tab separated values, without row names."""
+    return write_delim(
+        x, path if file is None else file, DELIMITERS[ctx.generic[6:]], na, append, col_names
     )
-    write_text(path if file is None else file, text, append)
+
+
+@builtin("write_delim", snake_case=True, visible=False)
+def write_delim(
+    x: Value,
+    file: Value,
+    delim: str = " ",
+    na: str = "NA",
+    append: bool = False,
+    col_names: bool | None = None,
+) -> Value:
+    """Write a table as delimited text, without row names."""
+    write_text(
+        file, _table_text(x, delim, na, not append if col_names is None else col_names), append
+    )
     return x
 
 

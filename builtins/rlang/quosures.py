@@ -144,7 +144,7 @@ def inject(expr: Value, env: Environment) -> Value:
     if (
         is_call(expr, "[[")
         and expr.args[0] is Symbol(".data")
-        and type(key := expr.args[1]) is Symbol
+        and type(key := expr.args[-1]) is Symbol
         and env.owner(key.name)
     ):
         return make_call("[[", expr.args[0], evaluate(key, env))

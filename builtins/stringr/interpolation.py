@@ -15,6 +15,7 @@ from minir.values import (
     as_str,
     as_strings,
     box,
+    explicit_class,
     set_class,
 )
 
@@ -52,3 +53,9 @@ def print_glue(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Print filled strings as plain lines."""
     write_lines(*(text or "" for text in as_strings(x)))
     return x
+
+
+@builtin("[.glue")
+def subset_glue(ctx: Context, x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Some of a vector of filled strings."""
+    return set_class(ctx.next_method(), *explicit_class(x))

@@ -160,10 +160,9 @@ def cells_of(column: Value) -> Cells:
             for text in texts
         )
         quote = '"' if is_unclear else ""
-        return Cells(
-            [" " * is_unclear + "<NA>" if text is None else escape(text, quote) for text in texts],
-            can_cut=True,
-        )
+        shown = [None if text is None else escape(text, quote) for text in texts]
+        indent = " " * (is_unclear and widest([text or "" for text in shown]) > len("<NA>"))
+        return Cells([f"{indent}<NA>" if text is None else text for text in shown], can_cut=True)
     if is_numeric(column) and not inherits(column, "hms"):
         return _numbers(column)
     if isinstance(column, List) and not inherits(column, "POSIXlt"):
