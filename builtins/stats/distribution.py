@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ from minir.values import (
 )
 from minir.values.storage import any_missing, largest, smallest
 
+from .hot_formulas import HotFormula
 from .special_functions import (
     EPSILON,
     Numbers,
@@ -233,7 +234,7 @@ class Distribution:
 
     def d(self, log: bool, *values: Value) -> Value:
         """R's d function, of the point and then the parameters."""
-        return _elementwise(lambda *args: self.mass(*args, log=log), self.valid, values)
+        return _hot_density(self, log).evaluate(values)
 
     def p(self, lower: bool, log: bool, *values: Value) -> Value:
         """R's p function."""
@@ -252,6 +253,11 @@ class Distribution:
         return _elementwise(formula, self.valid, values)
 
 
+@cache
+def _hot_density(family: Distribution, log: bool) -> HotFormula:
+    return HotFormula(partial(family.mass, log=log), family.valid, _elementwise)
+
+
 @lru_cache(maxsize=256)
 def _recent_quantile(family: Distribution, lower: bool, log: bool, *args: float) -> Numbers:
     """A simulation asks for the same critical value each time round."""
@@ -263,6 +269,12 @@ class Positive(Distribution):
 
     def support(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
         return 0.0, math.inf
+
+
+def _with_warnings(fractions: Numbers) -> Numbers:
+    for number in np.ravel(fractions):
+        warn(f"non-integer x = {number:f}")
+    return fractions
 
 
 def _once_each(formula: Callable[..., Numbers], x: Numbers, *parameters: Numbers) -> Numbers:
@@ -283,9 +295,8 @@ class Discrete(Positive):
 
     def mass(self, x: Numbers, *parameters: Numbers, log: bool = False) -> Numbers:
         fractional = is_fractional(x)
-        if self.warns_of_fractions and anywhere(fractional):
-            for number in np.extract(fractional, x):
-                warn(f"non-integer x = {number:f}")
+        if self.warns_of_fractions:
+            x = patch(x, fractional, _with_warnings, x)
         low, high = self.support(*parameters)
         x = np.rint(x)
         if (
@@ -336,23 +347,26 @@ class Discrete(Positive):
 class Tabulated(Discrete):
     """A family on finitely many whole numbers, whose tails are sums of its probabilities."""
 
-    def _terms(self, lower: bool, x: float, parameters: tuple[Numbers, ...], log: bool) -> Array:
+    def terms(self, lower: bool, x: float, parameters: tuple[Numbers, ...], log: bool) -> Array:
         low, high = self.support(*parameters)
         points = np.arange(low, x + 1) if lower else np.arange(x + 1, high + 1)
         return self.density(log, points, *parameters)
 
     def tail(self, lower: bool, x: Numbers, *parameters: Any, **unused: Any) -> Numbers:
-        def total(x: float, *parameters: Numbers) -> float:
-            return min(math.fsum(self._terms(lower, x, parameters, False).tolist()), 1.0)
-
-        return one_by_one(total)(x, *parameters)
+        return one_by_one(partial(_summed_tail, self, lower))(x, *parameters)
 
     def log_far_tail(self, lower: bool, x: Numbers, *parameters: Any, **unused: Any) -> Numbers:
         def total(x: float, *parameters: Numbers) -> float:
-            return np.logaddexp.reduce(self._terms(lower, x, parameters, True))
+            return np.logaddexp.reduce(self.terms(lower, x, parameters, True))
 
         return one_by_one(total)(x, *parameters)
 
     def search(self, lower: bool, log: bool, p: Numbers, *parameters: Numbers) -> Numbers:
         slack = 1 + (-100 if lower != log else 100) * EPSILON
         return super().search(lower, log, p * slack, *parameters)
+
+
+@lru_cache(maxsize=4096)
+def _summed_tail(family: Tabulated, lower: bool, x: float, *parameters: float) -> float:
+    """Kept, since a simulated statistic takes the same few values again and again."""
+    return min(math.fsum(family.terms(lower, x, parameters, False).tolist()), 1.0)

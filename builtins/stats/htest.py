@@ -34,6 +34,7 @@ from minir.values import (
 from .probabilities import pchisq, pnorm
 
 Alternative = Literal["two.sided", "less", "greater"]
+_READY = frozenset({float, str, Double})
 _CLASS = Character(["htest"])
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 _names = lru_cache(maxsize=256)(Character)
@@ -54,7 +55,10 @@ def _field_names(keys: tuple[str, ...]) -> Character:
 def htest(**parts: Any) -> List:
     """An `htest`. `p_value` is `p.value`, a dict is a named vector, and MISSING is left out."""
     kept = {key: part for key, part in parts.items() if part is not MISSING}
-    values = [named(part) if type(part) is dict else wrap(part) for part in kept.values()]
+    values = [
+        part if type(part) in _READY else named(part) if type(part) is dict else wrap(part)
+        for part in kept.values()
+    ]
     return List(values, {"names": _field_names(tuple(kept)), "class": _CLASS})
 
 

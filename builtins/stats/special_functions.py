@@ -1,4 +1,8 @@
-"""Numerical pieces that the distributions share. Each takes numpy scalars or arrays."""
+"""Numerical pieces that the distributions share.
+
+Each takes numpy scalars or arrays, or their `Traced` stand-ins. Of those nothing is known, so
+`anywhere` says yes and `everywhere` no, and a formula takes no short cut.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +18,7 @@ from minir.values.storage import largest, smallest
 from ..base.elementwise import from_libm
 from ..base.normal_quantile import polynomial
 from ..base.scipy_parts import special
+from .tracing import Traced
 
 Numbers: TypeAlias = Any
 """A number, or an array of numbers or truth values."""
@@ -25,12 +30,16 @@ LOG_SQRT_2PI = 0.918938533204672741780329736406
 
 def _log(x: Numbers) -> Numbers:
     """The C library's, whose last bit decides how a probability such as 1/32 is rounded."""
+    if type(x) is Traced:
+        return x.from_libm("log")
     return from_libm(np.log)(x) if type(x) is np.ndarray else math.log(x) if x > 0 else np.log(x)
 
 
 def _exp(x: Numbers) -> Numbers:
     if type(x) is np.ndarray:
         return from_libm(np.exp)(x)
+    if type(x) is Traced:
+        return x.from_libm("exp")
     return np.float64(math.exp(x)) if x < 709 else np.exp(x)
 
 
@@ -38,26 +47,28 @@ def pick(condition: Numbers, yes: Numbers, no: Numbers) -> Numbers:
     """`numpy.where`, quick for a single condition."""
     if type(condition) is np.ndarray:
         return np.where(condition, yes, no)
+    if type(condition) is Traced:
+        return condition.pick(yes, no)
     return yes if condition else no
 
 
 def anywhere(condition: Numbers) -> bool:
-    return bool(np.count_nonzero(condition) if type(condition) is np.ndarray else condition)
+    if type(condition) is np.ndarray:
+        return bool(np.count_nonzero(condition))
+    return type(condition) is Traced or bool(condition)
 
 
 def everywhere(condition: Numbers) -> bool:
     if type(condition) is np.ndarray:
         return np.count_nonzero(condition) == condition.size
-    return bool(condition)
+    return type(condition) is not Traced and bool(condition)
 
 
 def all_between(x: Numbers, low: Numbers, high: Numbers) -> bool:
     """Whether every number lies strictly between its bounds."""
-    if type(low) is np.ndarray or type(high) is np.ndarray:
-        return everywhere((low < x) & (x < high))
-    if type(x) is np.ndarray:
+    if type(x) is np.ndarray and type(low) is not np.ndarray and type(high) is not np.ndarray:
         return x.size > 0 and low < smallest(x) and largest(x) < high
-    return low < x < high
+    return everywhere((low < x) & (x < high))
 
 
 def patch(
@@ -65,6 +76,8 @@ def patch(
 ) -> Numbers:
     """`result`, but `function(*args)` where a condition holds; it is called only on those."""
     if type(condition) is not np.ndarray:
+        if type(condition) is Traced:
+            return condition.patch(result, function, args)
         return function(*args) if condition else result
     if not np.count_nonzero(condition):
         return result
@@ -115,10 +128,16 @@ _HALF_INTEGER_ERRORS = np.concatenate(
 )
 
 
+def _tabulated_error(twice: Numbers) -> Numbers:
+    if type(twice) is Traced:
+        return twice.look_up(_HALF_INTEGER_ERRORS)
+    return _HALF_INTEGER_ERRORS[twice.astype(np.intp) if type(twice) is np.ndarray else int(twice)]
+
+
 def _small_stirling_error(n: Numbers) -> Numbers:
-    twice = np.maximum(2 * n, 0).astype(int) if type(n) is np.ndarray else int(max(2 * n, 0))
+    twice = np.floor(pick(n > 0, 2 * n, 0.0))
     return patch(
-        _HALF_INTEGER_ERRORS[twice],
+        _tabulated_error(twice),
         twice != 2 * n,
         lambda n: special.gammaln(n + 1) - (n + 0.5) * np.log(n) + n - LOG_SQRT_2PI,
         n,
@@ -129,9 +148,8 @@ def stirling_error(n: Numbers) -> Numbers:
     """The logarithm of n! over Stirling's approximation to it."""
     if all_between(n, -0.5, _TABULATED):
         twice = n + n
-        at = twice.astype(np.intp) if type(n) is np.ndarray else int(twice)
-        if everywhere(at == twice):
-            return _HALF_INTEGER_ERRORS[at]
+        if everywhere(np.floor(twice) == twice):
+            return _tabulated_error(twice)
     return patch(_stirling_series(n), n <= 15, _small_stirling_error, n)
 
 
