@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -50,14 +49,6 @@ def convolved(x: Array, weights: Array, sides: int = 1, circular: bool = False) 
     for back, weight in enumerate(weights.tolist()):
         total += weight * padded[reach - back : reach - back + n]
     return np.where(np.isnan(total), NA_REAL, total)
-
-
-@cache
-def lapack(name: str) -> Any:
-    """A LAPACK routine for doubles."""
-    from scipy.linalg import get_lapack_funcs
-
-    return get_lapack_funcs(name, dtype=np.float64)
 
 
 def recursed(x: Array, weights: Array) -> Array:

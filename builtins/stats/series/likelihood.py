@@ -11,8 +11,9 @@ import numpy as np
 
 from minir.values import Array
 
+from ...base.scipy_parts import lapack
 from .arma import autocovariances, extended, padded, shock_covariances, with_one
-from .filters import lapack, recursed
+from .filters import recursed
 from .kalman import arima_space, likelihood_terms, run_filter
 
 DIFFUSE = 1e4
@@ -158,7 +159,7 @@ class ExactLikelihood:
         n, head, gaps = len(x), self.head, np.flatnonzero(np.isnan(x))
         if n <= head or len(gaps) > _FEW_GAPS:
             return None
-        factor, failed = lapack("pbtrf")(self._band(ar, ma, n), lower=1, overwrite_ab=1)
+        factor, failed = lapack().dpbtrf(self._band(ar, ma, n), lower=1, overwrite_ab=1)
         counted = factor[0] ** 2 < DIFFUSE
         if failed or not counted.any() or (len(gaps) and not counted[gaps[0] :].all()):
             return None
@@ -170,7 +171,7 @@ class ExactLikelihood:
         for column in columns.T:
             column[:] = np.convolve(column, differences)[:n]
             column[head:] = np.convolve(column, autoregression)[head:n]
-        white = lapack("tbtrs")(factor, columns, uplo="L")[0][counted]
+        white = lapack().dtbtrs(factor, columns, uplo="L")[0][counted]
         errors, logs = white[:, 0], 2 * np.log(factor[0, counted]).sum()
         if len(gaps):
             products = white[:, 1:].T @ white[:, 1:]
