@@ -132,7 +132,8 @@ def _unattached(name: str, may_be_function: bool) -> str | None:
         if not is_attached(package)
         and package_index()[package][name].may_be_function == may_be_function
     ]
-    if not homes:
+    # A student who types `view` most likely means `View`, which needs no package.
+    if not homes or name == "view":
         return None
     home = "dplyr" if "dplyr" in homes else homes[0]
     return f"`{name}` is in the {home} package: run library({home}) first."
