@@ -329,8 +329,8 @@ def predict_loess(
         raise RError("'newdata' does not have a column for each predictor")
     surface = _surface(fit, as_array(x), se)
     is_numbered = is_data_frame(newdata) and has_automatic_rows(newdata)
-    # R keeps automatic row names as names only when there are more than two.
-    labels = None if is_numbered and len(as_array(x)) <= 2 else call("rownames", x)
+    # R keeps automatic row names as names except when there are exactly two.
+    labels = None if is_numbered and len(as_array(x)) == 2 else call("rownames", x)
     results = [make_named(part, labels) for part in surface]
     if (grid := get_attr(newdata, "out.attrs")) is not None:
         results = [
