@@ -211,11 +211,3 @@ def column_width(column: Value) -> int:
         return length_of(column)
     dim = dim_of(column)
     return dim[1] if dim and len(dim) == 2 else 1
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def quoted_list(names: Sequence[str]) -> str:
-    return ", ".join(f"‘{name}’" for name in names)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from minir.formatting.strings import counted
 from minir.runtime import Context, builtin, call
 from minir.values import (
     BOXES,
@@ -46,7 +47,6 @@ from .as_data_frame import from_matrix
 from .columns import (
     column_names,
     column_width,
-    counted,
     has_columns,
     positions_in,
     rebuilt,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from minir.formatting.strings import quoted_list
 from minir.runtime import Context, builtin, call
 from minir.values import (
     NA_INTEGER,
@@ -30,7 +31,7 @@ from minir.values import (
     warn,
 )
 
-from .columns import column_names, has_repeats, quoted_list, stored_rows, texts_of
+from .columns import column_names, has_repeats, stored_rows, texts_of
 from .data_frame import as_is, legal_names
 
 

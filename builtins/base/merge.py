@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from minir.formatting.strings import quoted_list
 from minir.runtime import Promise, builtin, call
 from minir.values import (
     MISSING,
@@ -34,7 +35,7 @@ from minir.values import (
     warn,
 )
 
-from .columns import column_names, quoted_list, rebuilt, take_rows, texts_of
+from .columns import column_names, rebuilt, take_rows, texts_of
 from .data_frame import as_is
 from .frame_binding import stack_columns
 from .grouping import distinct_values

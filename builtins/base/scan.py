@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from minir.formatting.strings import counted
 from minir.runtime import builtin
 from minir.values import (
     MISSING,
@@ -152,5 +153,5 @@ def scan(
         values.append(None if example is None else converter.demand(cells, type(example)))
     if not quiet:
         count, noun = len(columns[0]), "record" if isinstance(what, List) else "item"
-        current().console.write_error(f"Read {count} {noun}{'' if count == 1 else 's'}\n")
+        current().console.write_error(f"Read {counted(count, noun)}\n")
     return List(values, keep_attrs(what, ["names"])) if isinstance(what, List) else values[0]

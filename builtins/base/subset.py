@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from minir.formatting.strings import quoted_list
 from minir.runtime import Context, Promise, builtin, call, call_with, evaluate, generic
 from minir.values import (
     MISSING,
@@ -31,7 +32,7 @@ from minir.values import (
     warn,
 )
 
-from .columns import column_names, named_columns, named_list, quoted_list, take_frame
+from .columns import column_names, named_columns, named_list, take_frame
 from .data_frame import data_frame
 
 

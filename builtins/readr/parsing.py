@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from minir.formatting.strings import counted
 from minir.runtime import Context, builtin, call
 from minir.values import (
     LOGICAL_WORDS,
@@ -34,7 +35,7 @@ from minir.values import (
 )
 from minir.values.number_text import parse_number
 
-from ..base.columns import counted, named_list
+from ..base.columns import named_list
 from ..tibble.vectors import missing_mask
 
 LETTERS = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from minir.formatting.strings import counted
 from minir.runtime import Context, builtin, call, int_option, write, write_lines
 from minir.values import (
     NO_DOTS,
@@ -63,7 +64,7 @@ def medpolish(
             call("cat", iteration, ": ", total, "\n", sep="")
         previous = total
     else:
-        warn(f"medpolish() did not converge in {maxiter} iteration{'' if maxiter == 1 else 's'}")
+        warn(f"medpolish() did not converge in {counted(maxiter, 'iteration')}")
     row, col = map(make_named, effects, dimnames_of(x))
     residuals = Double(left.ravel(order="F"), x.attrs)
     parts = {"overall": overall, "row": row, "col": col, "residuals": residuals}

@@ -11,7 +11,7 @@ import numpy as np
 from minir.values import Array, Atomic, Character, Complex, dim_of, dimnames_of, get_attr, names_of
 
 from .elements import Style, element_texts, label_texts
-from .strings import display_width, pad, pad_all, widest
+from .strings import counted, display_width, pad, pad_all, widest
 
 Labels = list[Any] | None
 _TITLE_INDENT = 2
@@ -20,10 +20,6 @@ _TITLE_INDENT = 2
 def omission(*parts: str) -> str:
     """The line that says what `max.print` left out."""
     return f" [ reached 'max' / getOption(\"max.print\") -- omitted {' '.join(parts)} ]"
-
-
-def counted(count: int, unit: str) -> str:
-    return f"{count} {unit}{'' if count == 1 else 's'}"
 
 
 def vector_lines(vector: Atomic, style: Style, indexed: bool = True) -> list[str]:

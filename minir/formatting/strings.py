@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 RESERVED_WORDS = frozenset(
     ("if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE")
@@ -113,3 +113,13 @@ def wrap_paragraph(paragraph: str, width: float, indent: int = 0, exdent: int = 
         used += spaces + size
         spaces = following
     return [*lines, line if spaces else ""]
+
+
+def counted(count: int, unit: str) -> str:
+    """Such as "1 row" or "2 rows"."""
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def quoted_list(names: Iterable[str]) -> str:
+    """Names as messages list them."""
+    return ", ".join(f"‘{name}’" for name in names)

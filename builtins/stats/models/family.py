@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from minir.formatting.strings import quoted_list
 from minir.runtime import (
     Context,
     Promise,
@@ -243,7 +244,7 @@ def _chosen_link(name: str, link: Promise | Missing, default: str) -> Value:
     if is_character(value):
         return as_str(value)
     if not inherits(value, "link-glm"):
-        listing = ", ".join(f"‘{choice}’" for choice in usual)
+        listing = quoted_list(usual)
         raise RError(
             f'link "{written}" not available for {name} family; available links are {listing}'
         )

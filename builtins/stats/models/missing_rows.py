@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from minir.formatting.strings import counted
 from minir.runtime import builtin, call
 from minir.values import (
     MISSING,
@@ -63,7 +64,7 @@ def describe_left_out(x: Value, dots: Dots = NO_DOTS) -> str:
     if not inherits(x, "omit", "exclude"):
         return ""
     count = length_of(x)
-    return f"{count} observation{'' if count == 1 else 's'} deleted due to missingness"
+    return f"{counted(count, 'observation')} deleted due to missingness"
 
 
 @builtin("na.action", dispatch="generic")

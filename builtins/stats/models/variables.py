@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from minir.formatting.strings import quoted_list
 from minir.runtime import (
     Context,
     Promise,
@@ -104,7 +105,7 @@ def check_classes(cl: Value, m: Value, ordNotOK: bool = False) -> None:
         text = 'variable \'{}\' was fitted with type "{}" but type "{}" was supplied'
         raise RError(text.format(*wrong[0]), None)
     if wrong:
-        listing = ", ".join(f"‘{name}’" for name, _, _ in wrong)
+        listing = quoted_list(name for name, _, _ in wrong)
         raise RError(f"variables {listing} were specified with different types from the fit", None)
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from minir.formatting.strings import quoted_list
 from minir.runtime import Builtin, Context, Promise, builtin, call, evaluate
 from minir.values import (
     MISSING,
@@ -166,7 +167,7 @@ def _parameters(formula: Call, scope: Environment, start: Value) -> tuple[list[s
         raise RError("no parameters to fit")
     warn(
         "No starting values specified for some parameters.\n"
-        f"Initializing {', '.join(f'‘{name}’' for name in names)} to '1.'.\n"
+        f"Initializing {quoted_list(names)} to '1.'.\n"
         "Consider specifying 'start' or using a selfStart model"
     )
     return names, make_named(np.ones(len(names)), names)
