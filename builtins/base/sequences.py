@@ -8,6 +8,7 @@ import sys
 import numpy as np
 
 from minir.runtime import builtin, call
+from minir.runtime.dispatch import as_call_of
 from minir.runtime.extraction import extract, pick
 from minir.values import (
     INT_MAX,
@@ -15,13 +16,11 @@ from minir.values import (
     NO_DOTS,
     Array,
     Atomic,
-    Call,
     Dots,
     Double,
     Integer,
     Logical,
     RError,
-    Symbol,
     Value,
     Vector,
     as_doubles,
@@ -43,6 +42,7 @@ from minir.values import (
 from minir.values.storage import checked_length, smallest
 
 from .conversion import dispatched_length
+from .language.frames import warn_of_extras
 
 _SINGLE_EPSILON = 2.0**-23
 
@@ -184,13 +184,6 @@ def _counted(start: float | None, end: float | None, by: float | None, count: fl
     return numbers
 
 
-def _disregard(dots: Dots) -> None:
-    written = current().builtin_call
-    shown = call("deparse1", Call(Symbol("seq.default"), written.args, written.names))
-    names = ", ".join(f"‘{name}’" for name in dots.names)
-    warn(f"In {shown} :\n extra argument{'s' * (len(dots) > 1)} {names} will be disregarded", None)
-
-
 def _reversed(vector: Vector) -> Vector:
     return type(vector)(vector.data[::-1].copy())
 
@@ -218,7 +211,7 @@ def seq(
     if along_with is not MISSING:
         length_out = dispatched_length(along_with)
     if dots and any(dots.names):
-        _disregard(dots)
+        warn_of_extras(dots, as_call_of("seq.default", current().builtin_call))
     if to is MISSING and by is MISSING and length_out is None and from_ is not MISSING:
         if length_of(from_) != 1 or not is_numeric(from_):
             return seq_along(from_)

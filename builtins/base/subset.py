@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.formatting.strings import quoted_list
 from minir.runtime import Context, Promise, builtin, call, call_with, evaluate, generic
+from minir.runtime.dispatch import as_call_of
 from minir.values import (
     MISSING,
     NO_DOTS,
-    Call,
     Character,
     Dots,
     Environment,
@@ -29,11 +28,11 @@ from minir.values import (
     keep_attrs,
     row_count,
     unsupported,
-    warn,
 )
 
 from .columns import column_names, named_columns, named_list, take_frame
 from .data_frame import data_frame
+from .language.frames import warn_of_extras
 
 
 def data_mask(data: Value, enclosure: Environment) -> Environment:
@@ -84,7 +83,7 @@ def subset_frame(
 ) -> Value:
     """The rows that meet a condition, and the selected columns."""
     if len(dots):
-        _warn_of_extras(ctx, dots)
+        warn_of_extras(dots, as_call_of("subset.data.frame", ctx.call))
     rows = Logical(np.ones(row_count(x)))
     if subset is not MISSING:
         rows = _kept(evaluate(subset.expr, data_mask(x, subset.env)))
@@ -95,14 +94,6 @@ def subset_frame(
 
 def _is_bare(frame: List) -> bool:
     return len(attrs_of(frame)) == 3 and explicit_class(frame) == ["data.frame"]
-
-
-def _warn_of_extras(ctx: Context, dots: Dots) -> None:
-    shown = Call(Symbol("subset.data.frame"), ctx.call.args, ctx.call.names)
-    names = quoted_list(dots.names) if any(dots.names) else ""
-    plural = "s" if len(dots) > 1 else ""
-    place = current().deparse_simply(shown)
-    warn(f"In {place} :\n extra argument{plural} {names} will be disregarded", None)
 
 
 @builtin("subset.matrix")

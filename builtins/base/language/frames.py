@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from minir.formatting.strings import quoted_list
 from minir.runtime import Context, Frame, Promise, builtin, choose, evaluate, match_choice
 from minir.runtime.lookup import dots_element, match_function
 from minir.runtime.matching import matched_call, written_arguments
@@ -232,6 +233,17 @@ def dots_elt(ctx: Context, n: int) -> Value:
     return dots_element(ctx.env, n)
 
 
+def warn_of_extras(dots: Dots, origin: Value = None) -> None:
+    """Warn that the arguments in `...` are ignored. The text opens with `origin`, if given."""
+    if not dots:
+        return
+    text = f"extra argument{'s' * (len(dots) > 1)} {quoted_list(dots.names)} will be disregarded"
+    if origin is None:
+        warn(text)
+    else:
+        warn(f"In {current().deparse_simply(origin)} :\n {text}", None)
+
+
 @builtin("chkDots", visible=False)
 def check_dots(
     ctx: Context, dots: LazyDots = NO_DOTS, which_call: int = -1, allowed: Value = None
@@ -240,12 +252,7 @@ def check_dots(
     if which_call != -1:
         raise unsupported("'which.call'")
     if dots := dots.without(*as_strings(allowed)):
-        names = ", ".join(f"‘{name}’" for name in dots.names)
-        shown = current().deparse_simply(sys_call(ctx))
-        warn(
-            f"In {shown} :\n extra argument{'s' * (len(dots) > 1)} {names} will be disregarded",
-            None,
-        )
+        warn_of_extras(dots, sys_call(ctx))
 
 
 @builtin("dynGet")

@@ -37,6 +37,7 @@ from minir.values import (
 )
 
 from ...base.householder import QR, decompose
+from ...base.language.frames import warn_of_extras
 from .design import Design, build_design
 from .frame import model_frame, model_offset, row_labels
 from .terms import has_response
@@ -174,12 +175,6 @@ def response_array(y: Value) -> tuple[Array, list[str] | None]:
     if values.ndim == 2 and values.shape[1] > 1:
         return values, dimnames_of(y)[1]
     return values.ravel(), None
-
-
-def warn_of_extras(dots: Dots) -> None:
-    if dots:
-        listing = ", ".join(f"‘{name}’" for name in dots.names)
-        warn(f"extra argument{'s' if len(dots) > 1 else ''} {listing} will be disregarded")
 
 
 @builtin("lm.wfit")
