@@ -49,7 +49,8 @@ from ..stats.models.design import build_design
 from ..stats.models.frame import frame_from_call, model_frame
 from ..stats.models.lm import Fields
 from ..stats.models.predict import new_design
-from .fitting import generic_call, in_frame_order, print_call, without_intercept, without_nulls
+from ..stats.models.tables import print_call
+from .fitting import generic_call, in_frame_order, without_intercept, without_nulls
 
 Estimator = Literal["moment", "mle", "mve", "t"]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minir.runtime import Builtin, Context, builtin, call, write, write_lines
+from minir.runtime.dispatch import as_call_of
 from minir.values import (
     NO_DOTS,
     Array,
@@ -14,7 +15,6 @@ from minir.values import (
     Dots,
     Double,
     Function,
-    Symbol,
     Value,
     as_float,
     as_str,
@@ -46,12 +46,8 @@ def without_nulls(parts: Fields, *classes: str) -> Value:
 
 def generic_call(ctx: Context) -> Call:
     """The matched call under the generic's name."""
-    matched = ctx.match_call()
-    return Call(
-        Symbol(ctx.generic.removesuffix(".default").removesuffix(".formula")),
-        matched.args,
-        matched.names,
-    )
+    name = ctx.generic.removesuffix(".default").removesuffix(".formula")
+    return as_call_of(name, ctx.match_call())
 
 
 def without_intercept(design: Design) -> Design:
@@ -61,11 +57,6 @@ def without_intercept(design: Design) -> Design:
         names=[design.names[at] for at in kept],
         assign=[design.assign[at] for at in kept],
     )
-
-
-def print_call(fit: Value, lead: str = "Call:\n") -> None:
-    write(lead)
-    call("dput", field(fit, "call"), control=None)
 
 
 def print_missing(fit: Value, lead: str = "") -> None:

@@ -53,8 +53,7 @@ from ..stats.models.expansion import code_text
 from ..stats.models.formula import formula_env, make_formula
 from ..stats.models.frame import model_frame
 from ..stats.models.scope import term_sets
-from ..stats.models.tables import after_na, chisq_tail
-from .fitting import print_call
+from ..stats.models.tables import after_na, chisq_tail, print_call
 
 
 def _counts(formula: Value, data: Value) -> Value:

@@ -111,7 +111,7 @@ def col_means(x: Value, na_rm: Value = False, dims: int = 1) -> Value:
     return _margin_totals(x, na_rm, dims, 0, True)
 
 
-def _given(values: Value, name: str, count: int) -> Array:
+def per_column(values: Value, name: str, count: int) -> Array:
     if length_of(values) != count:
         raise RError(f"length of '{name}' must equal the number of columns of 'x'")
     return as_doubles(values)
@@ -134,7 +134,7 @@ def scale(x: Value, center: Value = True, scale: Value = True) -> Value:
         raise RError("non-numeric argument to binary operator")
     data, attrs = as_array(x), dict(attrs_of(x))
     if center is not None:
-        data = data - _given(center, "center", data.shape[1])
+        data = data - per_column(center, "center", data.shape[1])
         attrs["scaled:center"] = center
     if type_of(scale) == "logical":
         if as_bool(scale):
@@ -145,6 +145,6 @@ def scale(x: Value, center: Value = True, scale: Value = True) -> Value:
         else:
             scale = None
     if scale is not None:
-        data = data / _given(scale, "scale", data.shape[1])
+        data = data / per_column(scale, "scale", data.shape[1])
         attrs["scaled:scale"] = scale
     return x if center is None and scale is None else Double(data.ravel(order="F"), attrs)

@@ -36,9 +36,9 @@ from minir.values import (
 )
 
 from ..graphics.forwarding import default
-from ..MASS.fitting import print_call
 from ..stats.models.accessors import like
 from ..stats.models.lm import Fields
+from ..stats.models.tables import print_call
 from .resampling import all_equal, as_asked, boot_array, strata_rows, stratum_sizes
 
 _KINDS = {

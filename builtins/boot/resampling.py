@@ -42,11 +42,10 @@ from minir.values import (
 )
 
 from ..graphics.forwarding import default, forward
-from ..MASS.fitting import print_call
 from ..stats.models.accessors import like
 from ..stats.models.formula import with_arguments
 from ..stats.models.glm_summary import dispersion_of
-from ..stats.models.tables import formatted
+from ..stats.models.tables import formatted, print_call
 
 Simulation = Literal["ordinary", "parametric", "balanced", "permutation", "antithetic"]
 _TITLES = {

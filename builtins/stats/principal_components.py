@@ -14,15 +14,14 @@ from minir.runtime import (
     write,
     write_lines,
 )
+from minir.runtime.dispatch import as_call_of
 from minir.values import (
     MISSING,
     NO_DOTS,
     Array,
-    Call,
     Dots,
     Missing,
     RError,
-    Symbol,
     Value,
     as_array,
     as_doubles,
@@ -40,6 +39,7 @@ from minir.values import (
     warn,
 )
 
+from ..base.margin_sums import per_column
 from ..base.stoppable import stoppable
 from .formula_samples import formula_frame
 
@@ -56,12 +56,6 @@ def _triangle(data: Array) -> Array:
         blocks = [np.linalg.qr(data[start : start + _BLOCK], mode="r") for start in starts]
         data = np.vstack([data[:columns], *blocks])
     return np.asarray(np.linalg.qr(data, mode="r"))
-
-
-def _per_column(value: Value, name: str, count: int) -> Array:
-    if length_of(value) != count:
-        raise RError(f"length of '{name}' must equal the number of columns of 'x'")
-    return as_doubles(value)
 
 
 @generic("prcomp")
@@ -88,11 +82,11 @@ def _components(
         raise RError("a dimension is zero")
     if center is True:
         center = call("colMeans", x)
-    data = data - (0.0 if center is False else _per_column(center, "center", width))
+    data = data - (0.0 if center is False else per_column(center, "center", width))
     if scale is True:
         scale = make_named(np.sqrt(np.einsum("ij,ij->j", data, data) / max(1, count - 1)), columns)
     if scale is not False:
-        if not _per_column(scale, "scale", width).all():
+        if not per_column(scale, "scale", width).all():
             raise RError("cannot rescale a constant/zero column to unit variance")
         data /= as_doubles(scale)
     if not np.isfinite(data.sum()):
@@ -145,8 +139,7 @@ def prcomp_formula(
         raise RError("PCA applies only to numerical variables")
     terms = call("attr<-", get_attr(frame, "terms"), "intercept", 0)
     result = fields(call("prcomp.default", call("model.matrix", terms, frame), dots))
-    matched = ctx.match_call()
-    result["call"] = Call(Symbol("prcomp"), matched.args, matched.names)
+    result["call"] = as_call_of("prcomp", ctx.match_call())
     if (omitted := get_attr(frame, "na.action")) is not None:
         result["na.action"] = omitted
         if "x" in result:

@@ -182,3 +182,8 @@ def print_anova(
         na_print="",
     )
     return x
+
+
+def print_call(fit: Value, lead: str = "Call:\n") -> None:
+    write(lead)
+    call("dput", field(fit, "call"), control=None)

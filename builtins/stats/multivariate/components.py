@@ -5,17 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from minir.runtime import Context, Promise, builtin, call, generic, write
+from minir.runtime.dispatch import as_call_of
 from minir.values import (
     MISSING,
     NA,
     NO_DOTS,
     Array,
-    Call,
     Character,
     Dots,
     Missing,
     RError,
-    Symbol,
     Value,
     as_array,
     as_doubles,
@@ -38,14 +37,9 @@ from minir.values import (
 
 from ...graphics.forwarding import default, given_or
 from ..models.missing_rows import restore_rows
+from ..models.tables import print_call
 from .distances import symmetric_eigen
 from .observations import formula_table, numbered, table_of
-
-
-def call_named(ctx: Context, name: str) -> Call:
-    """A method's matched call, under its generic's name."""
-    made_by = ctx.match_call()
-    return Call(Symbol(name), made_by.args, made_by.names)
 
 
 @generic("princomp")
@@ -96,7 +90,7 @@ def princomp_default(
         "scale": make_named(spread, names),
         "n.obs": covmat.get("n.obs", NA),
         "scores": projected,
-        "call": call_named(ctx, "princomp"),
+        "call": as_call_of("princomp", ctx.match_call()),
     }
     return make_list(parts, "princomp")
 
@@ -112,7 +106,9 @@ def princomp_formula(
 ) -> Value:
     """Principal components of the variables in a one-sided formula."""
     x, left_out = formula_table(formula, data, subset, na_action, "PCA")
-    parts = fields(call("princomp.default", x, dots)) | {"call": call_named(ctx, "princomp")}
+    parts = fields(call("princomp.default", x, dots)) | {
+        "call": as_call_of("princomp", ctx.match_call())
+    }
     if left_out is not None:
         parts |= {"na.action": left_out, "scores": restore_rows(left_out, parts["scores"])}
     return make_list(parts, "princomp")
@@ -121,8 +117,7 @@ def princomp_formula(
 @builtin("print.princomp", visible=False)
 def print_princomp(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Print the components' standard deviations."""
-    write("Call:\n")
-    call("dput", field(x, "call"), control=None)
+    print_call(x)
     write("\nStandard deviations:\n")
     call("print", field(x, "sdev"), dots)
     count = len(as_doubles(field(x, "scale")))

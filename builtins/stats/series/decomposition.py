@@ -34,6 +34,7 @@ from minir.values import (
     unsupported,
 )
 
+from ..models.tables import print_call
 from .correlation import usable
 from .filters import convolved
 from .partial_sort import middle_pair
@@ -224,15 +225,10 @@ def stl(
     return make_list(parts | {"inner": inner, "outer": outer}, "stl")
 
 
-def _write_call(fit: Value) -> None:
-    write(" Call:\n ")
-    call("dput", field(fit, "call"), control=None)
-
-
 @builtin("print.stl", visible=False)
 def print_stl(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Print the parts of a decomposed series."""
-    _write_call(x)
+    print_call(x, " Call:\n ")
     write("\nComponents\n")
     call("print", field(x, "time.series"), dots)
     return x
@@ -245,7 +241,7 @@ def summary_stl(object: Value, digits: int | Missing = MISSING, dots: Dots = NO_
         int_option("digits") if digits is MISSING else digits,
         field(object, "time.series"),
     )
-    _write_call(object)
+    print_call(object, " Call:\n ")
     write("\n Time.series components:\n")
     call("print", call("summary", parts, dots))
     write(" IQR:\n")

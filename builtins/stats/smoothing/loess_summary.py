@@ -21,14 +21,13 @@ from minir.values import (
     set_attrs,
 )
 
-from ..models.tables import after_na, f_tail, formatted, shown_digits
+from ..models.tables import after_na, f_tail, formatted, print_call, shown_digits
 
 
 @builtin("print.loess", visible=False)
 def print_loess(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     """Print the size and the residual error of a loess fit."""
-    write("Call:\n")
-    call("dput", field(x, "call"), control=None)
+    print_call(x)
     is_gaussian = as_str(field(field(x, "pars"), "family")) == "gaussian"
     write(
         f"\nNumber of Observations: {as_int(field(x, 'n'))} \n"

@@ -35,7 +35,7 @@ from minir.values import (
 )
 
 from ...grDevices.coordinates import coordinates
-from ..models.tables import formatted
+from ..models.tables import formatted, print_call
 from ..optimisation.direct_search import brent
 
 _PAIRS = [(i, j) for i in range(4) for j in range(i, 4)]
@@ -330,8 +330,7 @@ def spline_residuals(object: Value, type: str = "working", dots: Dots = NO_DOTS)
 @builtin("print.smooth.spline", visible=False)
 def print_spline(x: Value, digits: int | None = None, dots: Dots = NO_DOTS) -> Value:
     """Print how smooth a spline is."""
-    write("Call:\n")
-    call("dput", field(x, "call"), control=None)
+    print_call(x)
     spar, penalty, df, rss, score = (
         formatted(field(x, name), digits)
         for name in ("spar", "lambda", "df", "pen.crit", "cv.crit")
