@@ -39,13 +39,14 @@ from minir.values import (
     warn,
 )
 
+from ..base.printing import shown_digits
 from ..base.scipy_parts import special
 from ..graphics.forwarding import default
 from ..stats.models.design import Design, build_design, design_of
 from ..stats.models.frame import model_frame, model_frame_of_fit, model_offset
 from ..stats.models.lm import Fields, frame_weights
 from ..stats.models.predict import new_design
-from ..stats.models.tables import print_call, shown_digits
+from ..stats.models.tables import print_call
 from ..stats.models.terms import has_intercept
 from .fitting import (
     in_frame_order,

@@ -36,12 +36,13 @@ from minir.values import (
     wrap,
 )
 
+from ..base.printing import shown_digits
 from ..graphics.forwarding import default
 from ..stats.models.accessors import like, weight_array
 from ..stats.models.design import Design, build_design
 from ..stats.models.frame import model_frame, model_offset
 from ..stats.models.lm import frame_weights, least_squares
-from ..stats.models.tables import formatted, print_call, rounded_text, shown_digits
+from ..stats.models.tables import formatted, print_call, rounded_text
 from .fitting import (
     generic_call,
     in_frame_order,

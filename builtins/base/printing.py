@@ -30,6 +30,7 @@ from minir.values import (
     S4Object,
     Symbol,
     Value,
+    as_int,
     as_integers,
     as_str,
     as_strings,
@@ -64,6 +65,13 @@ def checked_digits(digits: Value, error: str = "invalid printing digits {}") -> 
     if not 1 <= count <= 22:
         raise RError(error.format(count))
     return count
+
+
+def shown_digits(digits: Value, fewer: int = 3) -> int:
+    """The digits that the print method of a summary or model uses: fewer than the option, unless given."""
+    if digits is MISSING or digits is None:
+        return max(3, int_option("digits") - fewer)
+    return as_int(digits)
 
 
 def default_style() -> Style:

@@ -53,6 +53,7 @@ from minir.values import (
 
 from .columns import named_columns
 from .dates.summary import format_time_summary, print_time_summary
+from .printing import shown_digits
 
 _CLASSES = ("summaryDefault", "table")
 _STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
@@ -61,10 +62,6 @@ _DESCRIPTION = ["Length", "Class", "Mode"]
 
 def _format(value: Value, **options: Value) -> list[str]:
     return as_strings(call("format", value, **options))
-
-
-def _shown_digits(digits: int | Missing | None) -> int:
-    return digits if isinstance(digits, int) else max(3, int_option("digits") - 3)
 
 
 def _numeric_summary(numbers: Double, digits: Value, quantile_type: Value) -> Value:
@@ -155,7 +152,7 @@ def format_summary(
     x: Value, digits: int | Missing | None = MISSING, zdigits: int = 4, dots: Dots = NO_DOTS
 ) -> Value:
     """The entries of a summary as text; the count of missing values is formatted apart."""
-    digits = _shown_digits(digits)
+    digits = shown_digits(digits)
     if inherits(x, "Date", "POSIXct", "difftime"):
         return format_time_summary(x, digits)
     x = box(x)
@@ -179,7 +176,7 @@ def print_summary(
 ) -> Value:
     """Print a summary of a vector or list."""
     if inherits(x, "Date", "POSIXct", "difftime"):
-        return print_time_summary(x, _shown_digits(digits))
+        return print_time_summary(x, shown_digits(digits))
     shown = set_class(x)
     right = dots.get("right", type(shown) is not Character)
     if type(shown) in (Double, Integer):
@@ -233,7 +230,7 @@ def frame_summary(
         if is_matrix(result):
             lines, heading = _nested_summary(name, result)
         else:
-            lines, label_width = _summary_lines(result, _shown_digits(digits))
+            lines, label_width = _summary_lines(result, shown_digits(digits))
             heading = " " * int(label_width - _width(name) / 2) + name
         columns.append(lines)
         headings.append(heading)

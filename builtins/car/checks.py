@@ -38,6 +38,7 @@ from minir.values import (
     warn,
 )
 
+from ..base.printing import shown_digits
 from ..graphics.forwarding import default
 from ..stats.models.accessors import weighted_residuals
 from ..stats.models.design import build_design, design_of
@@ -45,7 +46,7 @@ from ..stats.models.expansion import code_text, symbols_in
 from ..stats.models.formula import to_formula
 from ..stats.models.frame import frame_from_call, model_frame, model_frame_of_fit, row_labels
 from ..stats.models.scope import term_sets
-from ..stats.models.tables import anova_table, chisq_tail, formatted, shown_digits
+from ..stats.models.tables import anova_table, chisq_tail, formatted
 from ..stats.models.terms import has_intercept, term_labels, to_terms
 from .hypotheses import estimates_of
 

@@ -42,6 +42,7 @@ from minir.values import (
     warn,
 )
 
+from ..base.printing import shown_digits
 from ..graphics.forwarding import default
 from ..MASS.fitting import numeric_function, without_intercept
 from ..stats.models.accessors import like
@@ -49,7 +50,7 @@ from ..stats.models.design import Design, build_design, design_of
 from ..stats.models.expansion import code_text
 from ..stats.models.formula import to_formula
 from ..stats.models.frame import model_frame, model_frame_of_fit
-from ..stats.models.tables import formatted, shown_digits
+from ..stats.models.tables import formatted
 
 Kind = Literal["bcPower", "yjPower"]
 _ROUND_POWERS = (1, 0, -1, 0.5, 0.33, -0.5, -0.33, 2, -2)

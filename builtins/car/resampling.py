@@ -38,12 +38,12 @@ from minir.values import (
     set_class,
 )
 
+from ..base.printing import shown_digits
 from ..graphics.forwarding import default
 from ..stats.models.accessors import weight_array, weighted_residuals
 from ..stats.models.formula import formula_env, with_arguments
 from ..stats.models.frame import model_frame_of_fit, row_labels
 from ..stats.models.intervals import chosen_names, percent_labels
-from ..stats.models.tables import shown_digits
 from ..stats.models.terms import to_terms
 from .checks import unpadded
 

@@ -41,6 +41,7 @@ from minir.values import (
 )
 
 from ..base.format_numbers import EPSILON, format_p_values
+from ..base.printing import shown_digits
 
 _STAR_LIMITS = (0.001, 0.01, 0.05, 0.1)
 _STARS = ("***", "**", "*", ".", " ")
@@ -102,7 +103,7 @@ def print_coefmat(
     matrix = call("data.matrix", x) if is_data_frame(x) else x
     numbers, (rows, labels) = as_array(matrix).copy(), dimnames_of(matrix)
     count = numbers.shape[1]
-    digits = max(3, int_option("digits") - 2) if digits is MISSING else digits
+    digits = shown_digits(digits, 2)
     dig_tst = max(1, min(5, digits - 1)) if dig_tst is MISSING else dig_tst
     if has_Pvalue is MISSING:
         has_Pvalue = count >= 4 and labels is not None and labels[-1][:3] in ("Pr(", "p-v")

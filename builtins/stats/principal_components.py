@@ -10,7 +10,6 @@ from minir.runtime import (
     builtin,
     call,
     generic,
-    int_option,
     write,
     write_lines,
 )
@@ -40,6 +39,7 @@ from minir.values import (
 )
 
 from ..base.margin_sums import per_column
+from ..base.printing import shown_digits
 from ..base.stoppable import stoppable
 from .formula_samples import formula_frame
 
@@ -186,7 +186,7 @@ def print_summary_prcomp(x: Value, digits: int | Missing = MISSING, dots: Dots =
         "print",
         table,
         dots,
-        digits=max(3, int_option("digits") - 3) if digits is MISSING else digits,
+        digits=shown_digits(digits),
     )
     return x
 

@@ -28,12 +28,13 @@ from minir.values import (
     set_attr,
 )
 
+from ...base.printing import shown_digits
 from .accessors import weighted_residuals
 from .anova import effects_by_term, variance_columns
 from .lm import record
 from .lm_summary import single_responses
 from .missing_rows import describe_left_out
-from .tables import anova_table, shown_digits, shows_stars
+from .tables import anova_table, shows_stars
 from .terms import structure_of
 
 Splits = dict[str, dict[str, Array]]

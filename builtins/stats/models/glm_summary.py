@@ -27,6 +27,7 @@ from minir.values import (
     warn,
 )
 
+from ...base.printing import shown_digits
 from .accessors import like
 from .family import Family
 from .glm import problem_of
@@ -42,7 +43,6 @@ from .tables import (
     print_correlation,
     print_numbers,
     rounded_text,
-    shown_digits,
 )
 
 ResidualType = Literal["deviance", "pearson", "working", "response", "partial"]

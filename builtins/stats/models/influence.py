@@ -32,6 +32,7 @@ from minir.values import (
 )
 
 from ...base.householder import QR, decompose
+from ...base.printing import shown_digits
 from ...base.scipy_parts import special
 from .accessors import like, qr_lm, qr_of, weight_array, weighted_residuals
 from .family import Family
@@ -311,7 +312,7 @@ def print_infl(x: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) 
     _write_title("Influence measures", x)
     write("\n")
     stars = np.where(as_array(field(x, "is.inf")).any(axis=1), "*", " ")
-    digits = max(3, int_option("digits") - 4) if digits is MISSING else digits
+    digits = shown_digits(digits, 4)
     call("print", call("data.frame", field(x, "infmat"), inf=stars), dots, digits=digits)
     return x
 

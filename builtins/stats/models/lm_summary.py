@@ -42,6 +42,7 @@ from minir.values import (
 )
 
 from ...base.householder import triangle_inverse
+from ...base.printing import shown_digits
 from .accessors import like, qr_lm, weighted_residuals
 from .expansion import code_text
 from .lm import Fields, labelled, record
@@ -56,7 +57,6 @@ from .tables import (
     print_correlation,
     print_numbers,
     rounded_text,
-    shown_digits,
 )
 from .terms import has_intercept
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from minir.runtime import builtin, call, int_option, option, write
+from minir.runtime import builtin, call, option, write
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -23,7 +23,6 @@ from minir.values import (
     RError,
     Value,
     as_array,
-    as_int,
     as_strings,
     dimnames_of,
     field,
@@ -34,6 +33,7 @@ from minir.values import (
     set_attr,
 )
 
+from ...base.printing import shown_digits
 from ...base.scipy_parts import special
 
 _COLUMNS = {
@@ -79,13 +79,6 @@ def anova_table(columns: Mapping[str, Any], rows: Sequence[str], heading: Sequen
 def after_na(values: Any) -> Array:
     """A column whose first row is empty."""
     return np.concatenate(([NA_REAL], values))
-
-
-def shown_digits(digits: Value, fewer: int = 3) -> int:
-    """The digits that a model's print method uses: fewer than the option, unless given."""
-    if digits is MISSING or digits is None:
-        return max(3, int_option("digits") - fewer)
-    return as_int(digits)
 
 
 def shows_stars(signif_stars: Value) -> Value:

@@ -35,6 +35,7 @@ from minir.values import (
     unsupported,
 )
 
+from ...base.printing import shown_digits
 from ..models.intervals import chosen_names, confint_profile
 from ..models.missing_rows import describe_left_out, for_all_rows
 from ..models.tables import (
@@ -46,7 +47,6 @@ from ..models.tables import (
     formatted,
     print_correlation,
     rounded_text,
-    shown_digits,
     shows_stars,
 )
 from .gauss_newton import Model, Point, gauss_newton

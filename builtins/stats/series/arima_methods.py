@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime import builtin, call, int_option, write
+from minir.runtime import builtin, call, write
 from minir.values import (
     MISSING,
     NA,
@@ -28,14 +28,11 @@ from minir.values import (
     warn,
 )
 
+from ...base.printing import shown_digits
 from .arima import regressor_matrix
 from .arma import smallest_root
 from .kalman import forecast, state_space
 from .times import column_count, columns_of, following
-
-
-def shown_digits(digits: int | Missing) -> int:
-    return max(3, int_option("digits") - 3) if digits is MISSING else digits
 
 
 def write_call(fit: Value, folded: bool = False) -> None:

@@ -36,6 +36,7 @@ from minir.values import (
     warn,
 )
 
+from ...base.printing import shown_digits
 from .ar_estimators import (
     Fit,
     burg,
@@ -44,7 +45,7 @@ from .ar_estimators import (
     maximum_likelihood,
     yule_walker,
 )
-from .arima_methods import shown_digits, write_call
+from .arima_methods import write_call
 from .arma import nonsingular, partials_of, psi_weights
 from .correlation import sample_covariances, usable
 from .filters import distances

@@ -30,7 +30,7 @@ from minir.values import (
     set_attrs,
 )
 
-from .arima_methods import shown_digits
+from ...base.printing import shown_digits
 from .filters import convolved
 from .times import column_names, columns_of, is_ts, starting, timing
 

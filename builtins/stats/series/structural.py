@@ -28,8 +28,9 @@ from minir.values import (
     warn,
 )
 
+from ...base.printing import shown_digits
 from ..optimisation.optim import control_settings, minimise
-from .arima_methods import shown_digits, write_call
+from .arima_methods import write_call
 from .kalman import StateSpace, forecast, likelihood_terms, run_filter, smoothed, state_space
 from .times import as_ts, column_count, following, like, timing
 

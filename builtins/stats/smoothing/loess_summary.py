@@ -21,7 +21,8 @@ from minir.values import (
     set_attrs,
 )
 
-from ..models.tables import after_na, f_tail, formatted, print_call, shown_digits
+from ...base.printing import shown_digits
+from ..models.tables import after_na, f_tail, formatted, print_call
 
 
 @builtin("print.loess", visible=False)

@@ -28,8 +28,9 @@ from minir.values import (
     warn,
 )
 
+from ...base.printing import shown_digits
 from ...grDevices.coordinates import coordinates
-from ..models.tables import call_text, print_numbers, shown_digits
+from ..models.tables import call_text, print_numbers
 
 _BIG = 8.8888888888e300
 
