@@ -24,14 +24,12 @@ from minir.values import (
     Vector,
     as_bool,
     as_int,
-    as_strings,
     box,
     inherits,
     is_data_frame,
     is_factor,
     is_numeric,
     is_object,
-    keep_attrs,
     length_of,
     levels_of,
     make_factor,
@@ -214,10 +212,3 @@ def interaction(
     names = [labels[0] if len(labels) == 1 else sep.join(labels) for labels in combinations]
     merged = list(dict.fromkeys(names))
     return make_factor(recode(codes + 1, level_codes(names, merged)), merged)
-
-
-def with_codes(coded: Value, codes: Array, levels: list[Any]) -> Integer:
-    """A factor with other codes and levels, and the same names and class."""
-    attrs = keep_attrs(coded, ("names",)) or {}
-    classes = Character(as_strings(coded.attrs["class"]))
-    return Integer(codes, attrs | {"levels": Character(levels), "class": classes})

@@ -28,7 +28,6 @@ from minir.values import (
     get_attr,
     inherits,
     is_call,
-    is_data_frame,
     is_matrix,
     length_of,
     make_frame,
@@ -43,6 +42,7 @@ from minir.values import (
 )
 
 from ..base.printing import shown_digits
+from ..base.shapes import frame_as_matrix
 from ..graphics.forwarding import default
 from ..MASS.fitting import numeric_function, without_intercept
 from ..stats.models.accessors import like
@@ -78,7 +78,7 @@ def power_family(
     ctx: Context, U: Value, lambda_: Double, jacobian_adjusted: bool = False, gamma: Value = None
 ) -> Value:
     """Box-Cox, Yeo-Johnson or plain powers of a variable, or of each column."""
-    U = call("+", call("as.matrix", U) if is_data_frame(U) else U, default(gamma, 0.0))
+    U = call("+", frame_as_matrix(U), default(gamma, 0.0))
     if not is_matrix(U):
         return like(_transformed(as_doubles(U), lambda_.data[0], ctx.generic, jacobian_adjusted), U)
     rows, names = dimnames_of(U)

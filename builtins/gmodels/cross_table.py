@@ -22,13 +22,13 @@ from minir.values import (
     dim_of,
     dimnames_of,
     get_attr,
-    is_data_frame,
     length_of,
     make_list,
     names_of,
 )
 
 from ..base.factor import factor
+from ..base.shapes import frame_as_matrix
 from .cross_tests import report_tests
 
 _LEGEND = {
@@ -139,7 +139,7 @@ def _counts(x: Value, y: Value, missing_include: bool) -> Value:
             raise RError("x and y must have the same length")
         unwanted = None if missing_include else Character([None])
         return call("table", x=factor(x, exclude=unwanted), y=factor(y, exclude=unwanted))
-    x = call("as.matrix", x) if is_data_frame(x) else x
+    x = frame_as_matrix(x)
     if dim_of(x) is None:
         unwanted = None if missing_include else Character([None])
         x = call("table", factor(x, exclude=unwanted))

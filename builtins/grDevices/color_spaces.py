@@ -31,6 +31,7 @@ from minir.values import (
 )
 from minir.values.number_text import number_text
 
+from ..base.shapes import frame_as_matrix
 from .colors import channels_of, color_codes, hex_colors
 
 _XYZ_TO_RGB = np.array(
@@ -224,7 +225,7 @@ def convert_color(
     scale_out: float = 1.0,
 ) -> Value:
     """Convert colours, one a row, between sRGB and Lab."""
-    rows = as_array(call("as.matrix", color) if is_data_frame(color) else color) / scale_in
+    rows = as_array(frame_as_matrix(color)) / scale_in
     rows = rows if dim_of(color) or is_data_frame(color) else rows.reshape(1, -1)
     lab = _to_lab(rows) if from_ == "sRGB" else rows
     if to == "Lab":

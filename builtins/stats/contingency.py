@@ -19,7 +19,6 @@ from minir.values import (
     dim_of,
     get_attr,
     is_character,
-    is_data_frame,
     is_factor,
     is_matrix,
     keep_attrs,
@@ -32,6 +31,7 @@ from minir.values import (
 )
 
 from ..base.sampling import sample_positions
+from ..base.shapes import frame_as_matrix
 from .htest import chi_squared_htest, data_name, htest
 from .probabilities import pchisq
 from .random_matrices import random_tables
@@ -108,7 +108,7 @@ def chisq_test(
         chisq.test(table(mtcars$am, mtcars$vs))
     """
     name = data_name(ctx, "x")
-    x = call("as.matrix", x) if is_data_frame(x) else x
+    x = frame_as_matrix(x)
     if is_matrix(x) and 1 in (dim_of(x) or ()):
         x = call("as.vector", x)
     if not is_matrix(x) and y is not None:

@@ -25,7 +25,6 @@ from minir.values import (
     dimnames_of,
     get_attr,
     is_atomic,
-    is_data_frame,
     is_factor,
     is_matrix,
     is_numeric,
@@ -37,6 +36,7 @@ from minir.values import (
 )
 
 from ..base.ordering import average_ranks
+from ..base.shapes import frame_as_matrix
 
 Method = Literal["pearson", "kendall", "spearman"]
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
@@ -210,16 +210,12 @@ def _relate(x: Value, y: Value, use: str, method: str, scaled: bool) -> Value:
     )
 
 
-def _unframed(value: Value) -> Value:
-    return call("as.matrix", value) if is_data_frame(value) else value
-
-
 def _checked(x: Value, y: Value, use: str, method: str, scaled: bool) -> Value:
     if type(x) is Double is type(y) and not x.attrs and not y.attrs and len(x.data) == len(y.data):
         quick = _pair(x.data, y.data, scaled) if method == "pearson" else math.nan
         if quick == quick and (use == "everything" or use in _USES):
             return quick
-    x, y = _unframed(x), _unframed(y)
+    x, y = frame_as_matrix(x), frame_as_matrix(y)
     if y is None and not is_matrix(x):
         raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
     for name, value in (("x", x), ("y", y)):
@@ -278,7 +274,7 @@ def var(x: Value, y: Value = None, na_rm: bool = False, use: str | Missing = MIS
     if y is None and use is MISSING and is_numeric(x) and not is_matrix(x):
         numbers = as_doubles(x)
         return variance_of(numbers[~np.isnan(numbers)] if na_rm else numbers)
-    x, y = _unframed(x), _unframed(y)
+    x, y = frame_as_matrix(x), frame_as_matrix(y)
     for name, value in (("x", x), ("y", y)):
         if not is_atomic(value) and (value is not None or name == "x"):
             raise RError(f"is.atomic({name}) is not TRUE" if value is not None else "'x' is NULL")
@@ -326,7 +322,7 @@ def cov_wt(
     method: Literal["unbiased", "ML"] = "unbiased",
 ) -> Value:
     """The means and covariances of columns whose rows count unequally."""
-    if not is_matrix(x := _unframed(x)):
+    if not is_matrix(x := frame_as_matrix(x)):
         raise RError("'x' must be a matrix or a data frame")
     data, labels = as_array(x), dimnames_of(x)[1]
     if not np.isfinite(data).all():
@@ -355,7 +351,7 @@ def mahalanobis(
     x: Value, center: Value, cov: Value = REQUIRED, inverted: bool = False, dots: Dots = NO_DOTS
 ) -> Value:
     """Each row's squared distance from a centre, in the units of a covariance matrix."""
-    x = _unframed(x)
+    x = frame_as_matrix(x)
     rows = as_array(x) if is_matrix(x) else as_doubles(x).reshape(1, -1)
     inverse = _columns(cov if inverted else call("solve", cov, dots))
     if len(inverse) != rows.shape[1] or length_of(center) not in (1, len(inverse)):

@@ -15,12 +15,12 @@ from minir.values import (
     Value,
     as_array,
     dim_of,
-    is_data_frame,
     is_matrix,
     unsupported,
     warn,
 )
 
+from ..base.shapes import frame_as_matrix
 from .contingency import ALMOST_ONE, checked_counts, cross_classified, simulation_note
 from .discrete_families import HYPERGEOMETRIC
 from .htest import Alternative, chi_squared_htest, confidence_level, data_name, htest, interval
@@ -198,7 +198,7 @@ def fisher_test(
     B: float = 2000.0,
 ) -> Value:
     """Test exactly whether a table's rows and columns are independent."""
-    x = call("as.matrix", x) if is_data_frame(x) else x
+    x = frame_as_matrix(x)
     name = data_name(ctx, "x") if is_matrix(x) or y is None else data_name(ctx, "x", "y")
     counts = checked_counts(x if is_matrix(x) else cross_classified(x, y))
     if min(counts.shape) < 2:

@@ -106,11 +106,6 @@ def _position(count: int, p: float, kind: int, fuzz: float) -> tuple[int, float]
     return at, 0.0 if abs(point - at) < fuzz else point - at
 
 
-def quantiles_of(numbers: Array, probs: list[float], kind: int = 7, fuzz: float = 0) -> list[float]:
-    """Sample quantiles of numbers among which none is missing."""
-    return _of_sorted(_sorted_copy(numbers), probs, kind, fuzz)
-
-
 def _of_sorted(ordered: Array, probs: list[float], kind: int, fuzz: float) -> list[float]:
     count, results = len(ordered), []
     for p in probs:

@@ -34,6 +34,7 @@ from minir.values import (
     warn,
 )
 
+from ...base.shapes import frame_as_matrix
 from ..optimisation.optim import Method, control_settings, hessian_at, minimise
 from ..optimisation.problem import Minimum
 from .arma import smallest_root
@@ -76,17 +77,13 @@ def _orders(order: Value, seasonal: Value, rate: float) -> Orders:
     return Orders(p, q, cycle[0], cycle[2], int(period if period > 0 else rate), d, cycle[1])
 
 
-def regressor_matrix(xreg: Value) -> Value:
-    return call("as.matrix", xreg) if is_data_frame(xreg) else xreg
-
-
 def _regressors(ctx: Context, xreg: Value, n: int, mean: bool) -> tuple[Array, list[str]]:
     design, names = np.ones((n, int(mean))), ["intercept"] * mean
     if xreg is None:
         return design, names
     if row_count(xreg) != n:
         raise RError("lengths of 'x' and 'xreg' do not match")
-    xreg, label = regressor_matrix(xreg), ctx.label("xreg")
+    xreg, label = frame_as_matrix(xreg), ctx.label("xreg")
     count = column_count(xreg)
     numbered = [label] if count == 1 else [f"{label}{at + 1}" for at in range(count)]
     return np.column_stack([design, columns_of(xreg)]), names + (column_names(xreg) or numbered)

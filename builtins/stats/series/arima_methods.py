@@ -29,7 +29,7 @@ from minir.values import (
 )
 
 from ...base.printing import shown_digits
-from .arima import regressor_matrix
+from ...base.shapes import frame_as_matrix
 from .arma import smallest_root
 from .kalman import forecast, state_space
 from .times import column_count, columns_of, following
@@ -104,7 +104,7 @@ def predict_arima(
     slopes, level = values[arma:], np.zeros(1)
     if len(slopes) and (names_of(coef) or [])[arma] == "intercept":
         level, slopes = slopes[:1], slopes[1:]
-    newxreg = regressor_matrix(newxreg)
+    newxreg = frame_as_matrix(newxreg)
     if (0 if newxreg is None else column_count(newxreg)) != len(slopes):
         raise RError("'xreg' and 'newxreg' have different numbers of columns")
     if len(slopes):
