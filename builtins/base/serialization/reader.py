@@ -234,7 +234,10 @@ class Reader:
             return None
         cells = self.cells(flags)
         pairs = zip(cells.names, cells.values, strict=True)
-        return {name: box(value) for name, value in pairs if name not in _SOURCE_ATTRIBUTES} or None
+        attrs = {name: box(value) for name, value in pairs if name not in _SOURCE_ATTRIBUTES}
+        if type(attrs.get("class", Character(()))) is not Character:
+            raise damaged("a class is not text")
+        return attrs or None
 
     def cells(self, flags: int, are_variables: bool = False) -> Cells:
         self.descend()
@@ -364,8 +367,8 @@ def _check_shape(vector: Vector, attrs: Attributes) -> None:
         raise damaged("an array's dimensions do not match its length")
     if "names" in attrs and len(attrs["names"].data) != size:
         raise damaged("a vector's names do not match its length")
-    if any(type(attrs[name]) is not Character for name in ("names", "class") if name in attrs):
-        raise damaged("names or a class are not text")
+    if "names" in attrs and type(attrs["names"]) is not Character:
+        raise damaged("a vector's names are not text")
     if "dimnames" in attrs:
         pairs = zip(attrs["dimnames"].data, attrs["dim"].data.tolist(), strict=True)
         if any(part is not None and len(as_strings(part)) not in (0, n) for part, n in pairs):
