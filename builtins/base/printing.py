@@ -68,7 +68,7 @@ def checked_digits(digits: Value, error: str = "invalid printing digits {}") -> 
 
 
 def shown_digits(digits: Value, fewer: int = 3) -> int:
-    """The digits that the print method of a summary or model uses: fewer than the option, unless given."""
+    """The digits that a summary or model prints with: fewer than the option, unless given."""
     if digits is MISSING or digits is None:
         return max(3, int_option("digits") - fewer)
     return as_int(digits)
