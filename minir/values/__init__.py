@@ -66,9 +66,10 @@ from .frames import (
     row_names_of,
 )
 from .functions import NO_DOTS, Closure, Definition, Dots, Function, LazyDots, S4Object
-from .language import DOTS, MISSING, Call, Missing, Symbol, is_call, make_call
+from .language import DOTS, MISSING, Call, Missing, Symbol, default, given_or, is_call, make_call
 from .vectors import (
     BOXES,
+    EPSILON,
     INT_MAX,
     NA,
     NA_COMPLEX,
@@ -115,6 +116,7 @@ __all__ = [
     "Definition",
     "Dots",
     "Double",
+    "EPSILON",
     "Environment",
     "Expression",
     "Function",
@@ -160,6 +162,7 @@ __all__ = [
     "class_of",
     "coerce",
     "current",
+    "default",
     "dim_of",
     "dimnames_of",
     "dispatch_classes",
@@ -169,6 +172,7 @@ __all__ = [
     "field",
     "fields",
     "get_attr",
+    "given_or",
     "has_automatic_rows",
     "inherits",
     "is_atomic",

@@ -102,3 +102,13 @@ def make_call(name: str, /, *args: Value, **named: Value) -> Call:
 def is_call(value: Value, *names: str) -> bool:
     """Whether a value is a call of one of the named functions."""
     return type(value) is Call and value.name in names
+
+
+def default(value: Any, fallback: Any) -> Any:
+    """The fallback for an argument that is NULL or was left out."""
+    return fallback if value is None or value is MISSING else value
+
+
+def given_or(value: Any, fallback: Any) -> Any:
+    """The fallback for an argument that was left out; NULL stays NULL."""
+    return fallback if value is MISSING else value

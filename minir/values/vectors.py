@@ -17,6 +17,8 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 NA_INTEGER = -(2**31)
 INT_MAX = 2**31 - 1
+EPSILON = 2.0**-52
+"""R's `.Machine$double.eps`."""
 _NA_PAYLOAD = 1954
 NA_REAL: float = struct.unpack("<d", struct.pack("<II", _NA_PAYLOAD, 0x7FF80000))[0]
 NA_COMPLEX = complex(NA_REAL, NA_REAL)
