@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import sys
 
 import numpy as np
 
 from minir.runtime import builtin, call, generic
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Atomic,
@@ -43,7 +43,7 @@ from .classes import data_class, mode
 from .identical import is_identical
 from .ordering import sorted_strings
 
-_TOLERANCE = math.sqrt(sys.float_info.epsilon)
+_TOLERANCE = math.sqrt(EPSILON)
 
 
 def _verdict(differences: list[str]) -> Value:

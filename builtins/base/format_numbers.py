@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from functools import partial
 from math import floor, isfinite, log10
@@ -15,6 +14,7 @@ from minir.runtime.builtin import builtin
 from minir.runtime.calls import call
 from minir.runtime.interpreter import int_option
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Array,
@@ -48,7 +48,6 @@ from minir.values import (
 from .format import make_marks
 from .paste import spelt_out
 
-EPSILON = sys.float_info.epsilon
 _FORMATS = ("f", "e", "E", "g", "G", "fg", "s", "d")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from minir.runtime import builtin
 from minir.values import (
+    EPSILON,
     INT_MAX,
     MISSING,
     NO_DOTS,
@@ -23,8 +24,6 @@ from minir.values import (
     unsupported,
 )
 
-_EPSILON = sys.float_info.epsilon
-
 
 def pretty_steps(
     low: float,
@@ -38,7 +37,7 @@ def pretty_steps(
     """A step of 1, 2 or 5 times a power of ten, and its first and last multiples to use."""
     span, cell = high - low, max(abs(low), abs(high))
     slack = 1 + (1 / (1 + bias) if bias_to_five >= 1.5 * bias + 0.5 else 1.5 / (1 + bias_to_five))
-    if not cell or span < cell * slack * max(1, count) * _EPSILON * 3:
+    if not cell or span < cell * slack * max(1, count) * EPSILON * 3:
         cell = (9 + cell / 10 if cell > 10 else cell or 1) * shrink / max(fewest, 1)
     else:
         cell = (

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from minir.runtime import builtin, call
 from minir.runtime.dispatch import as_call_of
 from minir.runtime.extraction import extract, pick
 from minir.values import (
+    EPSILON,
     INT_MAX,
     MISSING,
     NO_DOTS,
@@ -153,7 +153,7 @@ def _stepped(start: float, end: float, by: float) -> Value:
         raise RError("wrong sign in 'by' argument")
     if steps > INT_MAX:
         raise RError("'by' argument is much too small")
-    if abs(span) / max(abs(end), abs(start)) < 100 * sys.float_info.epsilon:
+    if abs(span) / max(abs(end), abs(start)) < 100 * EPSILON:
         return start
     numbers = _progression(start if type(end) is int else float(start), by, int(steps + 1e-10) + 1)
     # Rounding must not carry the last number past the limit.

@@ -10,6 +10,7 @@ import numpy as np
 from minir.runtime.builtin import builtin, generic
 from minir.runtime.calls import call
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Array,
@@ -37,8 +38,6 @@ from minir.values import (
 from . import scipy_parts
 from .shapes import labels_of, shaped
 from .stoppable import stoppable
-
-EPSILON = sys.float_info.epsilon
 
 
 def _type_letter(*arrays: Array) -> str:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import sys
 
 import numpy as np
 
 from minir.runtime import builtin, call
-from minir.values import MISSING, Array, Double, Missing, RError, Value, as_doubles
+from minir.values import EPSILON, MISSING, Array, Double, Missing, RError, Value, as_doubles
 
 from ..base.pretty import pretty_steps
 
@@ -22,7 +21,7 @@ def axis_range(low: float, high: float, style: str) -> tuple[float, float]:
     size = max(abs(low), abs(high))
     if not size:
         low, high = -1.0, 1.0
-    elif abs(high - low) < size * 16 * sys.float_info.epsilon:
+    elif abs(high - low) < size * 16 * EPSILON:
         margin = size * (0.4 if low == high else 0.01)
         low, high = low - margin, high + margin
     if style not in ("r", "i"):

@@ -10,6 +10,7 @@ from minir.runtime.builtin import builtin
 from minir.runtime.calls import call
 from minir.runtime.interpreter import int_option, option
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Array,
@@ -40,7 +41,7 @@ from minir.values import (
     set_attr,
 )
 
-from ..base.format_numbers import EPSILON, format_p_values
+from ..base.format_numbers import format_p_values
 from ..base.printing import shown_digits
 
 _STAR_LIMITS = (0.001, 0.01, 0.05, 0.1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from minir.runtime import Context, builtin, call
 from minir.values import (
+    EPSILON,
     MISSING,
     NA,
     Array,
@@ -35,7 +36,6 @@ from ..base.shapes import frame_as_matrix
 from .htest import chi_squared_htest, data_name, htest
 from .probabilities import pchisq
 from .random_matrices import random_tables
-from .special_functions import EPSILON
 
 ALMOST_ONE = 1 - 64 * EPSILON
 APPROXIMATION_WARNING = "Chi-squared approximation may be incorrect"

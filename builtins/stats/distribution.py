@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from minir.values import (
+    EPSILON,
     NA_REAL,
     Array,
     Double,
@@ -31,16 +32,7 @@ from minir.values import (
 from minir.values.storage import any_missing, largest, smallest
 
 from .hot_formulas import HotFormula
-from .special_functions import (
-    EPSILON,
-    Numbers,
-    all_between,
-    anywhere,
-    everywhere,
-    one_by_one,
-    patch,
-    pick,
-)
+from .special_functions import Numbers, all_between, anywhere, everywhere, one_by_one, patch, pick
 
 _float64 = np.float64
 _UNDERFLOW = 1e-290

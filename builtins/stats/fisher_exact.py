@@ -9,6 +9,7 @@ import numpy as np
 
 from minir.runtime import Context, builtin, call, match_choice
 from minir.values import (
+    EPSILON,
     MISSING,
     Array,
     RError,
@@ -27,7 +28,6 @@ from .htest import Alternative, chi_squared_htest, confidence_level, data_name, 
 from .probabilities import pchisq, pnorm, qnorm
 from .random_matrices import log_factorials, random_tables
 from .roots import find_root
-from .special_functions import EPSILON
 
 _MOST_STATES = 6_000_000
 

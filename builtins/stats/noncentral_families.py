@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from minir.values import Array
+from minir.values import EPSILON, Array
 
 from ..base.scipy_parts import special
 from .continuous_families import BETA, GAMMA, NORMAL, STUDENT, Ends
 from .distribution import Distribution, Positive
-from .special_functions import EPSILON, Numbers, one_by_one, pick, poisson_term
+from .special_functions import Numbers, one_by_one, pick, poisson_term
 
 
 def _counts(mean: float, peak: float = 0.0) -> Array:

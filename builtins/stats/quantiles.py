@@ -9,6 +9,7 @@ import numpy as np
 
 from minir.runtime import builtin, call, option
 from minir.values import (
+    EPSILON,
     MISSING,
     NA_REAL,
     NO_DOTS,
@@ -36,8 +37,6 @@ from minir.values import (
     set_attrs,
     set_names,
 )
-
-from .special_functions import EPSILON
 
 _QUARTILES = Double([0, 0.25, 0.5, 0.75, 1])
 _OFFSETS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}

@@ -10,6 +10,7 @@ import numpy as np
 
 from minir.runtime import builtin, call, write
 from minir.values import (
+    EPSILON,
     MISSING,
     NA_INT,
     NO_DOTS,
@@ -24,8 +25,6 @@ from minir.values import (
     length_of,
     warn,
 )
-
-from .special_functions import EPSILON
 
 DEFAULT_TOLERANCE = EPSILON**0.25
 Curve = Callable[[float], float]

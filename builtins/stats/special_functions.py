@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from minir.values import EPSILON
 from minir.values.storage import largest, smallest
 
 from ..base.elementwise import from_libm
@@ -23,7 +24,6 @@ from .tracing import Traced
 Numbers: TypeAlias = Any
 """A number, or an array of numbers or truth values."""
 
-EPSILON = 2.0**-52
 LOG_2PI = 1.837877066409345483560659472811
 LOG_SQRT_2PI = 0.918938533204672741780329736406
 

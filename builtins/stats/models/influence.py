@@ -8,6 +8,7 @@ import numpy as np
 
 from minir.runtime import builtin, call, generic, int_option, write
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Array,
@@ -37,7 +38,6 @@ from ...base.scipy_parts import special
 from .accessors import like, qr_lm, qr_of, weight_array, weighted_residuals
 from .family import Family
 from .glm_summary import dispersion_of, residual_array
-from .links import EPSILON
 from .lm import Fields, by_row, labelled, record
 from .missing_rows import for_all_rows
 from .tables import call_text

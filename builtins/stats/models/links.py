@@ -10,6 +10,7 @@ import numpy as np
 
 from minir.runtime import call
 from minir.values import (
+    EPSILON,
     NA_REAL,
     Array,
     RError,
@@ -23,7 +24,6 @@ from minir.values import (
 
 from ...base.scipy_parts import special
 
-EPSILON = float(np.finfo(float).eps)
 Parts = dict[str, Callable[..., Any]]
 _LOGIT_LIMIT = 30
 _NORMAL_LIMIT = 8.125890664701906

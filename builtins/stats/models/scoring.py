@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from minir.runtime import write
-from minir.values import Array, RError, Value, as_bool, as_float, fields, warn
+from minir.values import EPSILON, Array, RError, Value, as_bool, as_float, fields, warn
 
 from ...base.householder import decompose, has_full_rank, reflect_in_place, upper_triangle
 from ...base.scipy_parts import blas
 from .family import Family
-from .links import EPSILON, LINKS, always_valid, binomial_deviances, every
+from .links import LINKS, always_valid, binomial_deviances, every
 from .tables import formatted
 
 _BLOCK_ROWS = 2048

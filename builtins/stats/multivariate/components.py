@@ -7,6 +7,7 @@ import numpy as np
 from minir.runtime import Context, Promise, builtin, call, generic, write
 from minir.runtime.dispatch import as_call_of
 from minir.values import (
+    EPSILON,
     MISSING,
     NA,
     NO_DOTS,
@@ -76,7 +77,7 @@ def princomp_default(
     if not spread.all():
         raise RError("cannot use 'cor = TRUE' with a constant variable")
     values, vectors = symmetric_eigen(matrix / np.outer(spread, spread))
-    if values[-1] < -9 * np.finfo(float).eps * values[0]:
+    if values[-1] < -9 * EPSILON * values[0]:
         raise RError("covariance matrix is not non-negative definite")
     vectors = vectors * np.where(vectors[0] < 0, -1, 1) if fix_sign else vectors
     labels, centre, projected = numbered("Comp.", len(values)), covmat.get("center"), None

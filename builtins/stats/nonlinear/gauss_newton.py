@@ -10,6 +10,7 @@ import numpy as np
 
 from minir.runtime import Context, builtin, call, evaluate, int_option, write
 from minir.values import (
+    EPSILON,
     UNBOUND,
     Array,
     Character,
@@ -28,7 +29,6 @@ from minir.values import (
 )
 
 from ...base.householder import decompose
-from ..optimisation.problem import EPSILON
 
 
 def _finite(expr: Value, env: Environment) -> Array:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from minir.runtime import write
-from minir.values import Array, RError
+from minir.values import EPSILON, Array, RError
 
 from .descent import report_end
-from .problem import EPSILON, Control, Gradient, Minimum, Objective, dot
+from .problem import Control, Gradient, Minimum, Objective, dot
 
 
 class _Probe(NamedTuple):

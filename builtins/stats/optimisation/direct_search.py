@@ -8,10 +8,10 @@ from collections.abc import Callable
 import numpy as np
 
 from minir.runtime import write
-from minir.values import Array, RError
+from minir.values import EPSILON, Array, RError
 
 from ...base.random_stream import stream
-from .problem import EPSILON, Control, Gradient, Minimum, Objective
+from .problem import Control, Gradient, Minimum, Objective
 
 _BIG = 1e35
 _GOLDEN = (3 - math.sqrt(5)) / 2

@@ -9,6 +9,7 @@ import numpy as np
 
 from minir.runtime import builtin, call, write
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Array,
@@ -29,7 +30,7 @@ from minir.values import (
 )
 
 from .optim import finite_height, minimise
-from .problem import EPSILON, LARGEST, Gradient, Minimum, Objective, dot, of_numbers
+from .problem import LARGEST, Gradient, Minimum, Objective, dot, of_numbers
 
 
 def _backtrack(

@@ -9,6 +9,7 @@ import numpy as np
 
 from minir.runtime import REQUIRED, Builtin, builtin, call
 from minir.values import (
+    EPSILON,
     MISSING,
     NA_INTEGER,
     NO_DOTS,
@@ -38,7 +39,7 @@ from minir.values import (
 from .bounded import lbfgsb
 from .descent import bfgs, conjugate_gradients
 from .direct_search import anneal, brent, nelder_mead
-from .problem import EPSILON, LARGEST, Control, Gradient, Minimum, Objective, of_numbers
+from .problem import LARGEST, Control, Gradient, Minimum, Objective, of_numbers
 
 Method = Literal["Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"]
 _DEFAULTS: dict[str, dict[str, Any]] = {

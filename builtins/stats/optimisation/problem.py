@@ -11,6 +11,7 @@ import numpy as np
 from minir.runtime import call_with
 from minir.values import (
     DOTS,
+    EPSILON,
     Array,
     Attributes,
     Call,
@@ -22,7 +23,6 @@ from minir.values import (
     current,
 )
 
-EPSILON = sys.float_info.epsilon
 LARGEST = sys.float_info.max
 Objective = Callable[[Array], float]
 Gradient = Callable[[Array], Array]

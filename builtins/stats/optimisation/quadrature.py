@@ -10,6 +10,7 @@ import numpy as np
 
 from minir.runtime import Context, builtin, call, option, write
 from minir.values import (
+    EPSILON,
     NO_DOTS,
     Array,
     Dots,
@@ -24,7 +25,7 @@ from minir.values import (
     type_of,
 )
 
-from .problem import EPSILON, LARGEST, dot, of_numbers
+from .problem import LARGEST, dot, of_numbers
 
 
 def _rule(*rows: tuple[float, float, float]) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 
 from minir.runtime import Context, builtin, call, write
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Array,
@@ -31,7 +32,6 @@ from minir.values import (
 
 from ..optimisation.direct_search import brent
 from ..optimisation.optim import control_settings, minimise
-from ..optimisation.problem import EPSILON
 from .arima_methods import write_call
 from .decomposition import Seasonality, classical_parts
 from .times import as_ts, following, starting, timing

@@ -13,9 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minir.values import Array, RError, warn
-
-from ..optimisation.problem import EPSILON
+from minir.values import EPSILON, Array, RError, warn
 
 # The interpolation formula's constants, by statistic, degree and number of predictors.
 _DELTA_CONSTANTS = np.array(
