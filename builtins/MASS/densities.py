@@ -23,6 +23,7 @@ from minir.values import (
     as_integers,
     as_str,
     current,
+    default,
     dimnames_of,
     field,
     fields,
@@ -38,7 +39,7 @@ from minir.values import (
     wrap,
 )
 
-from ..graphics.forwarding import default, only, with_defaults
+from ..graphics.forwarding import only, with_defaults
 from .fitting import likelihood, numeric_function, without_nulls
 
 _DENSITIES = {

@@ -24,6 +24,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_strings,
+    default,
     dimnames_of,
     explicit_class,
     field,
@@ -44,7 +45,7 @@ from minir.values import (
     warn,
 )
 
-from ..graphics.forwarding import default, forward
+from ..graphics.forwarding import forward
 from ..stats.models.design import build_design
 from ..stats.models.frame import frame_from_call, model_frame
 from ..stats.models.lm import Fields

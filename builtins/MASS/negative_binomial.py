@@ -21,6 +21,7 @@ from minir.values import (
     as_doubles,
     as_float,
     as_int,
+    default,
     field,
     fields,
     get_attr,
@@ -34,7 +35,6 @@ from minir.values import (
 )
 
 from ..base.scipy_parts import special
-from ..graphics.forwarding import default
 from ..stats.models.accessors import like
 from ..stats.models.design import Design, build_design
 from ..stats.models.family import Family

@@ -22,6 +22,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_integers,
+    default,
     dimnames_of,
     field,
     fields,
@@ -41,7 +42,6 @@ from minir.values import (
 
 from ..base.printing import shown_digits
 from ..base.scipy_parts import special
-from ..graphics.forwarding import default
 from ..stats.models.design import Design, build_design, design_of
 from ..stats.models.frame import model_frame, model_frame_of_fit, model_offset
 from ..stats.models.lm import Fields, frame_weights

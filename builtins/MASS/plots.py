@@ -21,13 +21,14 @@ from minir.values import (
     as_doubles,
     as_float,
     as_str,
+    default,
     field,
     fields,
     is_character,
     wrap,
 )
 
-from ..graphics.forwarding import default, forward, limits_or, only, with_defaults
+from ..graphics.forwarding import forward, limits_or, only, with_defaults
 from .densities import width_sj
 
 

@@ -25,6 +25,7 @@ from minir.values import (
     as_float,
     as_int,
     as_strings,
+    default,
     field,
     fields,
     get_attr,
@@ -37,7 +38,7 @@ from minir.values import (
     set_attrs,
 )
 
-from ..graphics.forwarding import default, forward, with_defaults
+from ..graphics.forwarding import forward, with_defaults
 from ..stats.models.accessors import like, weight_array
 from ..stats.models.design import build_design
 from ..stats.models.frame import model_frame, model_frame_of_fit, model_offset

@@ -22,6 +22,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_str,
+    default,
     field,
     fields,
     get_attr,
@@ -37,7 +38,6 @@ from minir.values import (
 )
 
 from ..base.printing import shown_digits
-from ..graphics.forwarding import default
 from ..stats.models.accessors import like, weight_array
 from ..stats.models.design import Design, build_design
 from ..stats.models.frame import model_frame, model_offset

@@ -15,12 +15,12 @@ from minir.values import (
     as_array,
     as_doubles,
     as_strings,
+    default,
     field,
     get_attr,
     make_matrix,
 )
 
-from ..graphics.forwarding import default
 from .fitting import numeric_function
 
 

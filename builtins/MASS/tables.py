@@ -24,6 +24,7 @@ from minir.values import (
     as_int,
     as_strings,
     current,
+    default,
     dim_of,
     dimnames_of,
     field,
@@ -47,7 +48,7 @@ from minir.values import (
     unsupported,
 )
 
-from ..graphics.forwarding import default, forward
+from ..graphics.forwarding import forward
 from ..stats.models.accessors import like
 from ..stats.models.expansion import code_text
 from ..stats.models.formula import formula_env, make_formula

@@ -24,6 +24,7 @@ from minir.values import (
     as_integers,
     as_str,
     as_strings,
+    default,
     field,
     fields,
     length_of,
@@ -35,7 +36,6 @@ from minir.values import (
     wrap,
 )
 
-from ..graphics.forwarding import default
 from ..stats.models.accessors import like
 from ..stats.models.lm import Fields
 from ..stats.models.tables import print_call

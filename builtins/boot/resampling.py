@@ -28,6 +28,7 @@ from minir.values import (
     as_int,
     as_integers,
     as_str,
+    default,
     field,
     fields,
     length_of,
@@ -41,7 +42,7 @@ from minir.values import (
     wrap,
 )
 
-from ..graphics.forwarding import default, forward
+from ..graphics.forwarding import forward
 from ..stats.models.accessors import like
 from ..stats.models.formula import with_arguments
 from ..stats.models.glm_summary import dispersion_of

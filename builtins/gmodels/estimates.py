@@ -22,6 +22,7 @@ from minir.values import (
     as_doubles,
     as_float,
     as_strings,
+    default,
     dimnames_of,
     field,
     inherits,
@@ -34,8 +35,6 @@ from minir.values import (
     unsupported,
     warn,
 )
-
-from ..graphics.forwarding import default
 
 _COLUMNS = ["Estimate", "CI lower", "CI upper", "Std. Error"]
 
