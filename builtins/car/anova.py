@@ -22,6 +22,7 @@ from minir.values import (
     as_float,
     as_str,
     as_strings,
+    default,
     dimnames_of,
     field,
     fields,
@@ -33,7 +34,6 @@ from minir.values import (
     warn,
 )
 
-from ..graphics.forwarding import default
 from ..MASS.fitting import without_intercept
 from ..MASS.ordinal_tests import deviance_with
 from ..stats.models.accessors import weight_array

@@ -22,6 +22,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_strings,
+    default,
     field,
     fields,
     get_attr,
@@ -39,7 +40,6 @@ from minir.values import (
 )
 
 from ..base.printing import shown_digits
-from ..graphics.forwarding import default
 from ..stats.models.accessors import weighted_residuals
 from ..stats.models.design import build_design, design_of
 from ..stats.models.expansion import code_text, symbols_in

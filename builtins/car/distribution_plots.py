@@ -21,6 +21,7 @@ from minir.values import (
     as_float,
     as_integers,
     as_str,
+    default,
     field,
     fields,
     inherits,
@@ -36,7 +37,7 @@ from minir.values import (
     warn,
 )
 
-from ..graphics.forwarding import default, formula_frame, forward, limits_or, only, with_defaults
+from ..graphics.forwarding import formula_frame, forward, limits_or, only, with_defaults
 from ..stats.models.accessors import qr_of
 from ..stats.models.frame import model_frame, row_labels
 from ..stats.models.intervals import tail_probabilities

@@ -32,6 +32,7 @@ from minir.values import (
     as_int,
     as_str,
     as_strings,
+    default,
     field,
     fields,
     is_character,
@@ -43,7 +44,7 @@ from minir.values import (
     warn,
 )
 
-from ..graphics.forwarding import default, forward, only, with_defaults
+from ..graphics.forwarding import forward, only, with_defaults
 from ..stats.models.formula import to_formula
 from ..stats.models.lm import Fields
 

@@ -18,13 +18,14 @@ from minir.values import (
     as_array,
     as_doubles,
     as_strings,
+    default,
     field,
     inherits,
     make_matrix,
     unsupported,
 )
 
-from ..graphics.forwarding import default, forward
+from ..graphics.forwarding import forward
 from ..stats.models.intervals import chosen_names
 from .drawing import draw_points, ellipse_points, gridded_plot, label_of
 from .hypotheses import estimates_of

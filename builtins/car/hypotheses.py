@@ -26,6 +26,7 @@ from minir.values import (
     as_float,
     as_str,
     as_strings,
+    default,
     dimnames_of,
     field,
     fields,
@@ -42,7 +43,6 @@ from minir.values import (
     unsupported,
 )
 
-from ..graphics.forwarding import default
 from ..stats.models.expansion import code_text
 from ..stats.models.intervals import percent_labels, tail_probabilities, wald_intervals
 from ..stats.models.tables import (

@@ -22,6 +22,7 @@ from minir.values import (
     as_doubles,
     as_str,
     as_strings,
+    default,
     dimnames_of,
     field,
     fields,
@@ -43,7 +44,6 @@ from minir.values import (
 
 from ..base.printing import shown_digits
 from ..base.shapes import frame_as_matrix
-from ..graphics.forwarding import default
 from ..MASS.fitting import numeric_function, without_intercept
 from ..stats.models.accessors import like
 from ..stats.models.design import Design, build_design, design_of

@@ -18,6 +18,7 @@ from minir.values import (
     Value,
     as_doubles,
     as_strings,
+    default,
     is_character,
     is_data_frame,
     is_factor,
@@ -27,7 +28,6 @@ from minir.values import (
 )
 from minir.values.number_text import parse_number
 
-from ..graphics.forwarding import default
 from ..stats.models.accessors import like
 
 

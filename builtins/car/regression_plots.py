@@ -21,6 +21,7 @@ from minir.values import (
     Value,
     as_doubles,
     as_strings,
+    default,
     field,
     fields,
     inherits,
@@ -34,7 +35,7 @@ from minir.values import (
 )
 
 from ..graphics.areas import nth
-from ..graphics.forwarding import default, forward, with_defaults
+from ..graphics.forwarding import forward, with_defaults
 from ..stats.models.accessors import weight_array, weighted_residuals
 from ..stats.models.anova import response_text
 from ..stats.models.design import design_of

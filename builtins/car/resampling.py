@@ -21,6 +21,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_strings,
+    default,
     dimnames_of,
     field,
     fields,
@@ -39,7 +40,6 @@ from minir.values import (
 )
 
 from ..base.printing import shown_digits
-from ..graphics.forwarding import default
 from ..stats.models.accessors import weight_array, weighted_residuals
 from ..stats.models.formula import formula_env, with_arguments
 from ..stats.models.frame import model_frame_of_fit, row_labels

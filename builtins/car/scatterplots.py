@@ -20,6 +20,7 @@ from minir.values import (
     Value,
     as_doubles,
     as_strings,
+    default,
     dimnames_of,
     field,
     fields,
@@ -34,7 +35,7 @@ from minir.values import (
 )
 
 from ..graphics.areas import nth
-from ..graphics.forwarding import default, forward, limits_or, with_defaults
+from ..graphics.forwarding import forward, limits_or, with_defaults
 from ..stats.models.expansion import code_text
 from ..stats.models.formula import formula_env, make_formula, to_formula
 from ..stats.models.frame import model_frame, row_labels
