@@ -16,6 +16,7 @@ from minir.values import (
     Value,
     as_bool,
     as_doubles,
+    default,
     dim_of,
     fields,
     length_of,
@@ -23,7 +24,7 @@ from minir.values import (
     names_of,
 )
 
-from ..graphics.forwarding import default, forced, forward, with_defaults
+from ..graphics.forwarding import forced, forward, with_defaults
 from ..grDevices.coordinates import numbers_of
 from .distributions import by_category, one_sided
 from .primitives import active_panel, look

@@ -19,6 +19,7 @@ from minir.values import (
     Symbol,
     Value,
     as_doubles,
+    default,
     field,
     fields,
     is_numeric,
@@ -29,7 +30,6 @@ from minir.values import (
 )
 
 from ..graphics.areas import nth
-from ..graphics.forwarding import default
 from ..grDevices.coordinates import numbers_of
 from ..grDevices.painter import finite_runs
 from .distributions import one_sided

@@ -16,6 +16,7 @@ from minir.values import (
     Value,
     as_bool,
     as_doubles,
+    default,
     field,
     is_call,
     is_factor,
@@ -26,7 +27,6 @@ from minir.values import (
 )
 
 from ..graphics.areas import nth
-from ..graphics.forwarding import default
 from ..grDevices.coordinates import numbers_of
 from ..grDevices.painter import together
 from ..grDevices.summaries import box_summary

@@ -22,6 +22,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_int,
+    default,
     dim_of,
     dimnames_of,
     field,
@@ -39,7 +40,7 @@ from minir.values import (
     wrap,
 )
 
-from ..graphics.forwarding import default, forced
+from ..graphics.forwarding import forced
 from ..grDevices.coordinates import numbers_of
 from ..stats.models.formula import formula_env, make_formula
 from ..stats.models.frame import data_scope

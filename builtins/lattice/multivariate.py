@@ -22,6 +22,7 @@ from minir.values import (
     as_doubles,
     as_strings,
     current,
+    default,
     is_call,
     levels_of,
     make_factor,
@@ -33,7 +34,6 @@ from minir.values import (
 )
 
 from ..graphics.axes import number_labels
-from ..graphics.forwarding import default
 from ..grDevices.styles import labels_of
 from ..stats.models.formula import make_formula
 from .primitives import Drawing, Panel, active_panel, look

@@ -21,12 +21,12 @@ from minir.values import (
     Value,
     as_doubles,
     current,
+    default,
     length_of,
     recycle,
     wrap,
 )
 
-from ..graphics.forwarding import default
 from ..graphics.lines import line_of_fit, staircase
 from ..grDevices.colors import channels_of, color_codes, hex_colors
 from ..grDevices.coordinates import coordinates, numbers_of

@@ -15,13 +15,14 @@ from minir.values import (
     Value,
     as_doubles,
     as_strings,
+    default,
     fields,
     length_of,
     levels_of,
 )
 
 from ..graphics.areas import nth
-from ..graphics.forwarding import default, only
+from ..graphics.forwarding import only
 from ..grDevices.coordinates import numbers_of
 from .primitives import draw_series, look
 from .settings import setting

@@ -33,6 +33,7 @@ from minir.values import (
     as_doubles,
     as_strings,
     box,
+    default,
     field,
     fields,
     get_attr,
@@ -50,7 +51,6 @@ from minir.values import (
     unsupported,
 )
 
-from ..graphics.forwarding import default
 from ..grDevices.coordinates import numbers_of
 from ..stats.models.frame import data_scope
 from .shingles import memberships
