@@ -16,13 +16,15 @@ from minir.values import (
     RError,
     Value,
     as_doubles,
+    default,
     field,
+    given_or,
     inherits,
     make_matrix,
     warn,
 )
 
-from ...graphics.forwarding import default, forward, given_or, limits_or
+from ...graphics.forwarding import forward, limits_or
 from .observations import numbered, table_of
 
 

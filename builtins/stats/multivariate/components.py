@@ -21,10 +21,12 @@ from minir.values import (
     as_doubles,
     as_float,
     as_strings,
+    default,
     dimnames_of,
     field,
     fields,
     get_attr,
+    given_or,
     is_data_frame,
     is_matrix,
     make_list,
@@ -36,7 +38,6 @@ from minir.values import (
     warn,
 )
 
-from ...graphics.forwarding import default, given_or
 from ..models.missing_rows import restore_rows
 from ..models.tables import print_call
 from .distances import symmetric_eigen

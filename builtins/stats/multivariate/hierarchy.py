@@ -25,6 +25,7 @@ from minir.values import (
     as_integers,
     as_str,
     as_strings,
+    default,
     field,
     get_attr,
     inherits,
@@ -35,7 +36,7 @@ from minir.values import (
     set_attrs,
 )
 
-from ...graphics.forwarding import default, forward, only
+from ...graphics.forwarding import forward, only
 from .distances import packed_form, square_form
 from .observations import numbered
 

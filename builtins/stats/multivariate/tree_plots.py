@@ -23,9 +23,11 @@ from minir.values import (
     as_float,
     as_integers,
     as_strings,
+    default,
     dimnames_of,
     fields,
     get_attr,
+    given_or,
     inherits,
     is_matrix,
     is_numeric,
@@ -33,7 +35,7 @@ from minir.values import (
     length_of,
 )
 
-from ...graphics.forwarding import default, forward, given_or
+from ...graphics.forwarding import forward
 from .dendrograms import branches, dendrogram_order, is_leaf, number_of, width_of
 from .observations import numbered
 

@@ -19,8 +19,10 @@ from minir.values import (
     as_doubles,
     as_float,
     as_strings,
+    default,
     field,
     fields,
+    given_or,
     inherits,
     is_character,
     is_factor,
@@ -31,7 +33,7 @@ from minir.values import (
 )
 
 from ...graphics.canvas import canvas
-from ...graphics.forwarding import default, forward, given_or
+from ...graphics.forwarding import forward
 from ...grDevices.coordinates import finite_range
 
 LEVERAGE = make_call("[", Symbol("h"), Symbol("ii"))

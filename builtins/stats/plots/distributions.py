@@ -19,23 +19,17 @@ from minir.values import (
     Value,
     as_doubles,
     as_str,
+    default,
     field,
     fields,
     get_attr,
+    given_or,
     is_factor,
     length_of,
 )
 
 from ...graphics.canvas import canvas
-from ...graphics.forwarding import (
-    POINT_STYLE,
-    default,
-    forward,
-    given_or,
-    limits_or,
-    only,
-    with_defaults,
-)
+from ...graphics.forwarding import POINT_STYLE, forward, limits_or, only, with_defaults
 
 
 @builtin("qqnorm", dispatch="generic", visible=False)

@@ -21,8 +21,10 @@ from minir.values import (
     as_doubles,
     as_float,
     as_strings,
+    default,
     fields,
     get_attr,
+    given_or,
     inherits,
     is_character,
     is_factor,
@@ -30,7 +32,7 @@ from minir.values import (
     names_of,
 )
 
-from ...graphics.forwarding import default, forward, given_or, limits_or, only, with_defaults
+from ...graphics.forwarding import forward, limits_or, only, with_defaults
 
 
 @builtin("interaction.plot", visible=False)

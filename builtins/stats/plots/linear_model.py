@@ -16,7 +16,9 @@ from minir.values import (
     RError,
     Value,
     as_strings,
+    default,
     field,
+    given_or,
     inherits,
     length_of,
     make_call,
@@ -24,7 +26,7 @@ from minir.values import (
 
 from ...graphics.areas import nth
 from ...graphics.canvas import canvas
-from ...graphics.forwarding import default, forward, given_or
+from ...graphics.forwarding import forward
 from .diagnostics import LEVERAGE, Diagnostics
 
 _ODDS = make_call("/", LEVERAGE, make_call("(", make_call("-", 1.0, LEVERAGE)))

@@ -20,12 +20,14 @@ from minir.values import (
     as_float,
     as_str,
     as_strings,
+    default,
     field,
     get_attr,
+    given_or,
     warn,
 )
 
-from ...graphics.forwarding import default, forward, given_or, limits_or, with_defaults
+from ...graphics.forwarding import forward, limits_or, with_defaults
 from .kernels import weights_of
 from .plots import parameters
 from .spectra import tapered

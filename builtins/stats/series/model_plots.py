@@ -20,11 +20,12 @@ from minir.values import (
     as_strings,
     current,
     field,
+    given_or,
     inherits,
     length_of,
 )
 
-from ...graphics.forwarding import forward, given_or, limits_or, with_defaults
+from ...graphics.forwarding import forward, limits_or, with_defaults
 from .plots import as_dots, parameters
 from .times import column_names, columns_of, like, times_of, timing
 

@@ -26,21 +26,15 @@ from minir.values import (
     as_integers,
     as_str,
     box,
+    default,
     fields,
+    given_or,
     is_character,
     length_of,
     make_list,
 )
 
-from ...graphics.forwarding import (
-    POINT_STYLE,
-    default,
-    forward,
-    given_or,
-    limits_or,
-    only,
-    with_defaults,
-)
+from ...graphics.forwarding import POINT_STYLE, forward, limits_or, only, with_defaults
 from .printing import period_names
 from .times import (
     as_ts,

@@ -23,12 +23,13 @@ from minir.values import (
     as_integers,
     as_strings,
     field,
+    given_or,
     make_list,
     set_attr,
     warn,
 )
 
-from ...graphics.forwarding import forward, given_or, with_defaults
+from ...graphics.forwarding import forward, with_defaults
 from ...grDevices.coordinates import coordinates
 from ..models.tables import call_text
 from ..series.plots import parameters
