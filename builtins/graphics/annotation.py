@@ -19,6 +19,7 @@ from minir.values import (
     RError,
     Value,
     as_doubles,
+    default,
     fields,
     is_atomic,
     is_character,
@@ -35,7 +36,6 @@ from ..grDevices.painter import together
 from ..grDevices.styles import Label, Style, labels_of
 from .areas import nth
 from .canvas import Canvas, current_plot
-from .forwarding import default
 
 
 def unless_na(value: Value) -> Value:

@@ -23,6 +23,7 @@ from minir.values import (
     as_array,
     as_doubles,
     box,
+    default,
     dim_of,
     inherits,
     is_character,
@@ -36,7 +37,6 @@ from ..grDevices.coordinates import coordinates
 from ..grDevices.painter import finite_runs
 from ..grDevices.styles import Style
 from .canvas import Canvas, current_plot
-from .forwarding import default
 from .lines import placed
 
 

@@ -21,6 +21,7 @@ from minir.values import (
     as_doubles,
     as_strings,
     box,
+    default,
     dim_of,
     is_numeric,
     length_of,
@@ -32,7 +33,7 @@ from ..grDevices.scales import tick_places
 from ..grDevices.styles import Label, Style, labels_of
 from .annotation import edge, is_parallel, margin_text, part_style, unless_na
 from .canvas import Canvas, canvas, current_plot
-from .forwarding import default, forward
+from .forwarding import forward
 
 
 def number_labels(numbers: Array) -> list[str]:

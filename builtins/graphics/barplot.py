@@ -24,6 +24,7 @@ from minir.values import (
     as_doubles,
     as_strings,
     box,
+    default,
     dim_of,
     dimnames_of,
     fields,
@@ -42,7 +43,7 @@ from minir.values import (
 from ..grDevices.styles import labels_of
 from .areas import nth
 from .canvas import canvas
-from .forwarding import default, formula_frame, forward, limits_or, with_defaults
+from .forwarding import formula_frame, forward, limits_or, with_defaults
 
 
 def _bar_edges(

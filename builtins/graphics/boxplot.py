@@ -24,6 +24,7 @@ from minir.values import (
     as_doubles,
     as_float,
     as_strings,
+    default,
     dimnames_of,
     field,
     fields,
@@ -40,7 +41,7 @@ from ..grDevices.painter import together
 from ..grDevices.summaries import box_summary
 from .areas import nth
 from .canvas import canvas
-from .forwarding import TITLES, default, formula_frame, forward, limits_or, only, with_defaults
+from .forwarding import TITLES, formula_frame, forward, limits_or, only, with_defaults
 
 _AXIS_LOOKS = (
     "xaxt",

@@ -22,6 +22,7 @@ from minir.values import (
     Value,
     as_array,
     as_doubles,
+    default,
     get_attr,
     is_call,
     is_character,
@@ -35,7 +36,7 @@ from minir.values import (
 from ..stats.models.frame import data_scope
 from .areas import nth
 from .canvas import canvas
-from .forwarding import default, forward, limits_or
+from .forwarding import forward, limits_or
 from .regions import Layout
 
 

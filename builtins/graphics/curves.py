@@ -22,12 +22,13 @@ from minir.values import (
     as_doubles,
     as_strings,
     current,
+    default,
     length_of,
     warn,
 )
 
 from .canvas import canvas
-from .forwarding import default, forward, with_defaults
+from .forwarding import forward, with_defaults
 
 
 @builtin("curve", visible=False)

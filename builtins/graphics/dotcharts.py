@@ -19,6 +19,7 @@ from minir.values import (
     Value,
     as_array,
     as_doubles,
+    default,
     dim_of,
     is_matrix,
     is_numeric,
@@ -34,7 +35,7 @@ from ..grDevices.coordinates import numbers_of
 from .areas import nth
 from .boxplot import grouped_response
 from .canvas import canvas
-from .forwarding import TITLES, default, formula_frame, forward, limits_or
+from .forwarding import TITLES, formula_frame, forward, limits_or
 
 
 @builtin("dotchart", visible=False)

@@ -19,6 +19,8 @@ from minir.values import (
     Value,
     as_array,
     as_doubles,
+    default,
+    given_or,
     is_data_frame,
     is_matrix,
     make_frame,
@@ -29,7 +31,7 @@ from ..grDevices.coordinates import coordinates
 from .annotation import unless_na
 from .areas import nth
 from .canvas import canvas, current_plot
-from .forwarding import default, formula_frame, forward, given_or, limits_or
+from .forwarding import formula_frame, forward, limits_or
 from .parameters import read_parameter
 
 _LENGTH_COLUMNS = {"circles": 1, "squares": 1, "rectangles": 2, "thermometers": 2, "boxplots": 4}

@@ -17,7 +17,9 @@ from minir.values import (
     as_bool,
     as_doubles,
     as_strings,
+    default,
     field,
+    given_or,
     is_character,
     is_numeric,
     length_of,
@@ -25,7 +27,7 @@ from minir.values import (
     warn,
 )
 
-from .forwarding import default, forward, given_or
+from .forwarding import forward
 
 _RULES = {
     "sturges": "nclass.Sturges",

@@ -20,6 +20,8 @@ from minir.values import (
     Value,
     as_doubles,
     as_strings,
+    default,
+    given_or,
     is_atomic,
     is_character,
     length_of,
@@ -31,7 +33,7 @@ from ..grDevices.coordinates import coordinates
 from ..grDevices.styles import Label, labels_of, line_patterns, symbol_codes
 from .areas import nth
 from .canvas import current_plot
-from .forwarding import default, forward, given_or
+from .forwarding import forward
 from .parameters import read_parameter
 
 _PLACES = {

@@ -20,6 +20,7 @@ from minir.values import (
     as_doubles,
     as_float,
     as_strings,
+    default,
     field,
     is_character,
     is_object,
@@ -32,7 +33,7 @@ from minir.values import (
 from ..grDevices.coordinates import coordinates, numbers_of
 from ..grDevices.painter import together
 from .canvas import Canvas, canvas, current_plot
-from .forwarding import default, forward
+from .forwarding import forward
 
 
 def plot_type(given: Value) -> str:

@@ -23,10 +23,12 @@ from minir.values import (
     as_doubles,
     as_strings,
     box,
+    default,
     dim_of,
     dimnames_of,
     field,
     get_attr,
+    given_or,
     inherits,
     is_data_frame,
     is_factor,
@@ -39,7 +41,7 @@ from minir.values import (
 
 from .areas import nth
 from .canvas import canvas
-from .forwarding import default, formula_frame, forward, given_or, with_defaults
+from .forwarding import formula_frame, forward, with_defaults
 
 
 def _expected(counts: Array, margins: list[list[int]]) -> Array:

@@ -21,7 +21,9 @@ from minir.values import (
     as_array,
     as_doubles,
     as_strings,
+    default,
     dimnames_of,
+    given_or,
     inherits,
     is_character,
     is_data_frame,
@@ -32,15 +34,7 @@ from minir.values import (
 from ..grDevices.coordinates import coordinates, numbers_of
 from .areas import nth
 from .canvas import canvas
-from .forwarding import (
-    POINT_STYLE,
-    default,
-    formula_frame,
-    forward,
-    given_or,
-    limits_or,
-    only,
-)
+from .forwarding import POINT_STYLE, formula_frame, forward, limits_or, only
 
 _SERIES_SYMBOLS = "1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 

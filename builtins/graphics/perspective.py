@@ -18,6 +18,7 @@ from minir.values import (
     Missing,
     RError,
     Value,
+    default,
     make_matrix,
 )
 
@@ -28,7 +29,7 @@ from ..grDevices.styles import Style, labels_of
 from .annotation import part_style
 from .axes import number_labels
 from .canvas import Canvas, canvas
-from .forwarding import default, forward, limits_or
+from .forwarding import forward, limits_or
 
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 

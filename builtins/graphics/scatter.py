@@ -22,6 +22,7 @@ from minir.values import (
     as_bool,
     as_doubles,
     as_strings,
+    default,
     dim_of,
     get_attr,
     is_character,
@@ -39,15 +40,7 @@ from ..grDevices.coordinates import coordinates
 from ..stats.models.frame import data_scope
 from .axes import table_places
 from .canvas import canvas
-from .forwarding import (
-    POINT_STYLE,
-    as_written,
-    default,
-    formula_frame,
-    forward,
-    limits_or,
-    with_defaults,
-)
+from .forwarding import POINT_STYLE, as_written, formula_frame, forward, limits_or, with_defaults
 
 constant("plot", find_builtin("base::plot"))
 

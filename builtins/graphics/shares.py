@@ -22,6 +22,7 @@ from minir.values import (
     Value,
     as_array,
     as_doubles,
+    default,
     dim_of,
     dimnames_of,
     field,
@@ -36,7 +37,7 @@ from minir.values import (
 from ..grDevices.coordinates import coordinates
 from .areas import nth
 from .canvas import canvas
-from .forwarding import default, formula_frame, forward, with_defaults
+from .forwarding import formula_frame, forward, with_defaults
 
 
 @builtin("cdplot", dispatch="generic", visible=False)

@@ -24,6 +24,7 @@ from minir.values import (
     as_bool,
     as_doubles,
     as_strings,
+    default,
     is_atomic,
     length_of,
     warn,
@@ -33,7 +34,7 @@ from ..grDevices.contours import contour_paths, surface, tracer
 from ..grDevices.styles import Style
 from .areas import nth
 from .canvas import Canvas, canvas, current_plot
-from .forwarding import default, forward, limits_or, only, with_defaults
+from .forwarding import forward, limits_or, only, with_defaults
 from .regions import Layout
 
 

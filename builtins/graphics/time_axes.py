@@ -12,6 +12,7 @@ from minir.values import (
     Value,
     as_doubles,
     as_str,
+    default,
     fields,
     get_attr,
     inherits,
@@ -23,7 +24,7 @@ from minir.values import (
 from ..base.dates.clock import make_date, make_time, zone_of
 from ..grDevices.coordinates import numbers_of
 from .canvas import current_plot
-from .forwarding import default, forward, only
+from .forwarding import forward, only
 
 
 def _like(dates: bool, model: Value, numbers: Array) -> Value:
