@@ -17,6 +17,7 @@ from minir.values import (
     Symbol,
     Value,
     as_doubles,
+    default,
     is_matrix,
     wrap,
 )
@@ -59,16 +60,6 @@ def only(dots: Dots, *names: str) -> Dots:
 
 def forced(dots: Dots) -> Dots:
     return Dots([force(value) for value in dots.values], dots.names, dots.exprs)
-
-
-def default(value: Any, fallback: Any) -> Any:
-    """The fallback for an argument that is NULL or was left out."""
-    return fallback if value is None or value is MISSING else value
-
-
-def given_or(value: Any, fallback: Any) -> Any:
-    """The fallback for an argument that was left out; NULL stays NULL."""
-    return fallback if value is MISSING else value
 
 
 def as_written(ctx: Context, name: str, value: Value) -> Value:
