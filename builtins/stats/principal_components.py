@@ -42,6 +42,7 @@ from ..base.margin_sums import per_column
 from ..base.printing import shown_digits
 from ..base.stoppable import stoppable
 from .formula_samples import formula_frame
+from .multivariate.observations import matching_columns
 
 _BLOCK = 4096
 
@@ -199,15 +200,5 @@ def predict_prcomp(object: Value, newdata: Value = MISSING, dots: Dots = NO_DOTS
         if "x" not in parts:
             raise RError("no scores are available: refit with 'retx=TRUE'")
         return parts["x"]
-    if length_of(call("dim", newdata)) != 2:
-        raise RError("'newdata' must be a matrix or data frame")
-    names = call("rownames", parts["rotation"])
-    if names is not None:
-        if not call("all", call("%in%", names, call("colnames", newdata))):
-            raise RError(
-                "'newdata' does not have named columns matching one or more of the original columns"
-            )
-        newdata = call("[", newdata, MISSING, names, drop=False)
-    elif call("ncol", newdata) != call("nrow", parts["rotation"]):
-        raise RError("'newdata' does not have the correct number of columns")
+    newdata = matching_columns(newdata, parts["rotation"])
     return call("%*%", call("scale", newdata, parts["center"], parts["scale"]), parts["rotation"])

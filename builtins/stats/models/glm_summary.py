@@ -33,7 +33,7 @@ from .family import Family
 from .glm import problem_of
 from .lm import record
 from .lm_summary import correlations, estimable_part, square, with_aliased
-from .missing_rows import describe_left_out, for_all_rows
+from .missing_rows import for_all_rows, write_left_out
 from .tables import (
     call_text,
     coefficient_table,
@@ -144,11 +144,6 @@ def vcov_glm(object: Value, complete: bool = True, dots: Dots = NO_DOTS) -> Valu
     return vcov_summary_glm(call("summary.glm", object, dots), complete)
 
 
-def _write_left_out(x: Value) -> None:
-    if left_out := describe_left_out(field(x, "na.action")):
-        write(f"  ({left_out})\n")
-
-
 @builtin("print.glm", visible=False)
 def print_glm(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     """Print a generalised linear model's call, coefficients and deviances."""
@@ -161,7 +156,7 @@ def print_glm(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
         write("No coefficients\n\n")
     total, residual = (formatted(field(x, name)) for name in ("df.null", "df.residual"))
     write(f"\nDegrees of Freedom: {total} Total (i.e. Null);  {residual} Residual\n")
-    _write_left_out(x)
+    write_left_out(x)
     null, deviance, aic = (
         rounded_text(field(x, name), digits) for name in ("null.deviance", "deviance", "aic")
     )
@@ -196,7 +191,7 @@ def print_summary_glm(
     dfs = as_strings(call("format", call("c", field(x, "df.null"), field(x, "df.residual"))))
     for label, deviance, df in zip(("    Null", "Residual"), deviances, dfs, strict=True):
         write(f"{label} deviance: {deviance}  on {df}  degrees of freedom\n")
-    _write_left_out(x)
+    write_left_out(x)
     write(f"AIC: {formatted(field(x, 'aic'), max(4, digits + 1))}\n\n")
     write(f"Number of Fisher Scoring iterations: {formatted(field(x, 'iter'))}\n")
     print_correlation(x, symbolic_cor, digits)

@@ -46,7 +46,7 @@ from ...base.printing import shown_digits
 from .accessors import like, qr_lm, weighted_residuals
 from .expansion import code_text
 from .lm import Fields, labelled, record
-from .missing_rows import describe_left_out
+from .missing_rows import write_left_out
 from .tables import (
     call_text,
     coefficient_table,
@@ -184,8 +184,7 @@ def print_summary_lm(
     print_coefficients(x, digits, signif_stars, dots)
     sigma = rounded_text(field(x, "sigma"), digits)
     write(f"\nResidual standard error: {sigma} on {df} degrees of freedom\n")
-    if left_out := describe_left_out(field(x, "na.action")):
-        write(f"  ({left_out})\n")
+    write_left_out(x)
     if field(x, "fstatistic") is not None:
         statistic, df1, df2 = as_doubles(field(x, "fstatistic")).tolist()
         share, adjusted, shown = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from minir.formatting.strings import counted
-from minir.runtime import builtin, call
+from minir.runtime import builtin, call, write
 from minir.values import (
     MISSING,
     NA_INTEGER,
@@ -71,3 +71,8 @@ def describe_left_out(x: Value, dots: Dots = NO_DOTS) -> str:
 def na_action_of(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The rows that were left out of a model or data frame."""
     return field(object, "na.action", get_attr(object, "na.action"))
+
+
+def write_left_out(x: Value) -> None:
+    if left_out := describe_left_out(field(x, "na.action")):
+        write(f"  ({left_out})\n")

@@ -20,14 +20,12 @@ from minir.values import (
     as_array,
     as_doubles,
     as_float,
-    as_strings,
     default,
     dimnames_of,
     field,
     fields,
     get_attr,
     given_or,
-    is_data_frame,
     is_matrix,
     make_list,
     make_matrix,
@@ -41,7 +39,7 @@ from minir.values import (
 from ..models.missing_rows import restore_rows
 from ..models.tables import print_call
 from .distances import symmetric_eigen
-from .observations import formula_table, numbered, table_of
+from .observations import formula_table, matching_columns, numbered, table_of
 
 
 @generic("princomp")
@@ -175,18 +173,8 @@ def predict_princomp(object: Value, newdata: Value = MISSING, dots: Dots = NO_DO
     """The components' scores for new observations."""
     if newdata is MISSING:
         return field(object, "scores")
-    if not is_matrix(newdata) and not is_data_frame(newdata):
-        raise RError("'newdata' must be a matrix or data frame")
-    weights, names, labels = table_of(field(object, "loadings"))
-    if names:
-        if not set(names) <= set(as_strings(call("colnames", newdata))):
-            raise RError(
-                "'newdata' does not have named columns matching one or more of the original columns"
-            )
-        newdata = call("[", newdata, MISSING, Character(names), drop=False)
-    values, rows, _ = table_of(newdata)
-    if values.shape[1] != len(weights):
-        raise RError("'newdata' does not have the correct number of columns")
+    weights, _, labels = table_of(field(object, "loadings"))
+    values, rows, _ = table_of(matching_columns(newdata, field(object, "loadings")))
     standard = (values - as_doubles(field(object, "center"))) / as_doubles(field(object, "scale"))
     return make_matrix(standard @ weights, rows, labels)
 

@@ -5,7 +5,19 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from minir.runtime import call
-from minir.values import Array, Character, RError, Value, as_array, dimnames_of, is_matrix, set_attr
+from minir.values import (
+    MISSING,
+    Array,
+    Character,
+    RError,
+    Value,
+    as_array,
+    as_strings,
+    dimnames_of,
+    is_matrix,
+    length_of,
+    set_attr,
+)
 
 from ..models.frame import model_frame, variable_class
 
@@ -44,3 +56,19 @@ def formula_table(
 
 def labels_or_none(names: Names) -> Value:
     return None if names is None else Character(names)
+
+
+def matching_columns(newdata: Value, weights: Value) -> Value:
+    """The columns of new observations that the rows of `weights` stand for."""
+    if length_of(call("dim", newdata)) != 2:
+        raise RError("'newdata' must be a matrix or data frame")
+    names = call("rownames", weights)
+    if names is None:
+        if call("ncol", newdata) != call("nrow", weights):
+            raise RError("'newdata' does not have the correct number of columns")
+        return newdata
+    if not set(as_strings(names)) <= set(as_strings(call("colnames", newdata))):
+        raise RError(
+            "'newdata' does not have named columns matching one or more of the original columns"
+        )
+    return call("[", newdata, MISSING, names, drop=False)

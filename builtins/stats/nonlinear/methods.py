@@ -37,7 +37,7 @@ from minir.values import (
 
 from ...base.printing import shown_digits
 from ..models.intervals import chosen_names, confint_profile
-from ..models.missing_rows import describe_left_out, for_all_rows
+from ..models.missing_rows import for_all_rows, write_left_out
 from ..models.tables import (
     after_na,
     anova_table,
@@ -216,8 +216,7 @@ def print_summary_nls(
     write(f"\nResidual standard error: {sigma} on {df} degrees of freedom\n")
     print_correlation(x, symbolic_cor, digits, "Parameter Estimates")
     _print_convergence(x, digits)
-    if note := describe_left_out(field(x, "na.action")):
-        write(f"  ({note})\n")
+    write_left_out(x)
     write("\n")
     return x
 
