@@ -75,6 +75,11 @@ def frame_as_matrix(x: Value) -> Value:
     return call("as.matrix", x) if is_data_frame(x) else box(x)
 
 
+def frame_as_numbers(x: Value) -> Value:
+    """A data frame as `data.matrix` codes it; anything else as it is."""
+    return call("data.matrix", x) if is_data_frame(x) else x
+
+
 def margin_axes(x: Value, margin: Value, name: str = "X") -> list[int]:
     """The zero-based axes that a `MARGIN` gives by number or by name."""
     if is_character(margin):

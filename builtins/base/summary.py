@@ -8,6 +8,7 @@ from math import prod
 import numpy as np
 
 from minir.runtime import builtin, call, int_option, write_lines
+from minir.runtime.extraction import not_subsettable
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -48,7 +49,6 @@ from minir.values import (
     names_of,
     set_attr,
     set_class,
-    type_of,
 )
 
 from .columns import named_columns
@@ -112,7 +112,7 @@ def summary(
     if is_factor(x):
         return call("summary.factor", x, dots)
     if isinstance(x, Function):
-        raise RError(f"object of type '{type_of(x)}' is not subsettable")
+        raise not_subsettable(x)
     if isinstance(x, Environment):
         raise RError("wrong arguments for subsetting an environment")
     if type(x) is Logical:

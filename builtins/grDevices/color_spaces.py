@@ -31,7 +31,7 @@ from minir.values import (
 )
 from minir.values.number_text import number_text
 
-from ..base.shapes import frame_as_matrix
+from ..base.shapes import frame_as_matrix, frame_as_numbers
 from .colors import channels_of, color_codes, hex_colors
 
 _XYZ_TO_RGB = np.array(
@@ -84,7 +84,7 @@ def rgb(
         rgb(1, 0, 0, alpha = 0.5)
     """
     if green is MISSING and blue is MISSING and (is_matrix(red) or is_data_frame(red)):
-        table = as_array(call("data.matrix", red) if is_data_frame(red) else red)
+        table = as_array(frame_as_numbers(red))
         if table.shape[1] < 3:
             raise RError("at least 3 columns needed")
         red, green, blue = table.T[:3]

@@ -27,6 +27,7 @@ from minir.values import (
     recycle,
 )
 
+from ..base.shapes import frame_as_numbers
 from ..grDevices.coordinates import coordinates
 from .annotation import unless_na
 from .areas import nth
@@ -266,10 +267,7 @@ def stars(
         )
     else:
         centres = recycle(
-            as_array(
-                call("data.matrix", locations) if is_data_frame(locations) else locations
-            ).reshape(-1, 2)
-            @ [1, 1j],
+            as_array(frame_as_numbers(locations)).reshape(-1, 2) @ [1, 1j],
             count,
         )
     result = make_frame({"Var1": np.real(centres), "Var2": np.imag(centres)})

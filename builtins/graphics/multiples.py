@@ -26,11 +26,11 @@ from minir.values import (
     given_or,
     inherits,
     is_character,
-    is_data_frame,
     is_matrix,
     wrap,
 )
 
+from ..base.shapes import frame_as_numbers
 from ..grDevices.coordinates import coordinates, numbers_of
 from .areas import nth
 from .canvas import canvas
@@ -40,7 +40,7 @@ _SERIES_SYMBOLS = "1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXY
 
 
 def _columns(x: Value) -> Array:
-    x = call("data.matrix", x) if is_data_frame(x) else x
+    x = frame_as_numbers(x)
     return as_array(x) if is_matrix(x) else numbers_of(x)[:, None]
 
 

@@ -13,6 +13,7 @@ from minir.runtime import call
 from minir.values import NA_REAL, Atomic, Character, Double, RError, Value, make_named, set_attrs
 
 from ..base.connections import path_of, read_bytes
+from ..base.dates.clock import make_time
 from ..base.locations import is_url, where_it_looked
 
 DAY = 86400
@@ -108,7 +109,7 @@ def with_times(values: Atomic, layout: str, program: str) -> Value:
         return values
     if is_moment:
         seconds = values.data / (1000 if program == "stata" else 1) - EPOCHS[program]
-        return Double(seconds, {"class": Character(["POSIXct", "POSIXt"]), "tzone": "UTC"})
+        return make_time(seconds, "UTC")
     if is_date:
         days = values.data / (DAY if program == "spss" else 1) - EPOCHS[program] // DAY
         return Double(days, {"class": "Date"})

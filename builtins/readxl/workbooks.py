@@ -40,6 +40,7 @@ from minir.values.number_text import parse_number
 
 from ..base.compression import MAX_UNPACKED_BYTES, too_large
 from ..base.connections import path_of, read_bytes
+from ..base.dates.clock import make_time
 from ..base.locations import is_url, where_it_looked
 
 _TYPES = ("logical", "date", "numeric", "text")
@@ -174,7 +175,7 @@ def _convert(cells: list[Any], kind: str, name: str) -> Value:
     # Excel's calendar has a 29 February 1900, so earlier days are one off.
     days = numbers + (numbers < 1) - (_R_ORIGIN - _EXCEL_ORIGIN).days
     seconds = np.where(np.isnan(numbers), NA_REAL, np.round(days * 86400, 4))
-    return Double(seconds, {"class": Character(["POSIXct", "POSIXt"]), "tzone": "UTC"})
+    return make_time(seconds, "UTC")
 
 
 def _repaired(names: list[str], repair: Value) -> list[str]:

@@ -43,6 +43,7 @@ from minir.values import (
 
 from ..base.format_numbers import format_p_values
 from ..base.printing import shown_digits
+from ..base.shapes import frame_as_numbers
 
 _STAR_LIMITS = (0.001, 0.01, 0.05, 0.1)
 _STARS = ("***", "**", "*", ".", " ")
@@ -101,7 +102,7 @@ def print_coefmat(
     """Show a table of estimates, standard errors, test statistics and p-values."""
     if not is_matrix(x) and not is_data_frame(x):
         raise RError("'x' must be coefficient matrix/data frame")
-    matrix = call("data.matrix", x) if is_data_frame(x) else x
+    matrix = frame_as_numbers(x)
     numbers, (rows, labels) = as_array(matrix).copy(), dimnames_of(matrix)
     count = numbers.shape[1]
     digits = shown_digits(digits, 2)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from minir.runtime import builtin, call
+from minir.runtime.extraction import not_subsettable
 from minir.values import (
     MISSING,
     NA,
@@ -30,7 +31,6 @@ from minir.values import (
     explicit_class,
     get_attr,
     inherits,
-    is_data_frame,
     is_matrix,
     keep_attrs,
     length_of,
@@ -40,10 +40,11 @@ from minir.values import (
     set_attr,
     set_attrs,
     set_class,
-    type_of,
     warn,
     wrap,
 )
+
+from ...base.shapes import frame_as_numbers
 
 TOLERANCE = 1e-5
 """Times closer than this many steps are the same."""
@@ -100,7 +101,7 @@ def rows_at(x: Value, rows: Array) -> Value:
     """Rows by position from zero, without times; a row that is not there is NA."""
     x, n = box(x), row_count(x)
     if not isinstance(x, Vector):
-        raise RError(f"object of type '{type_of(x)}' is not subsettable")
+        raise not_subsettable(x)
     rows = np.where((rows < 0) | (rows >= n), -1, rows)
     if not is_matrix(x):
         names = get_attr(x, "names")
@@ -142,7 +143,7 @@ def ts(
     Example:
         ts(c(5, 7, 9, 6, 6, 8), start = c(2020, 2), frequency = 4)
     """
-    data = call("data.matrix", data) if is_data_frame(data) else data
+    data = frame_as_numbers(data)
     if is_matrix(data):
         if names is MISSING:
             numbered = Character([f"Series {at + 1}" for at in range(column_count(data))])

@@ -23,7 +23,6 @@ from minir.values import (
     box,
     explicit_class,
     get_attr,
-    is_data_frame,
     is_matrix,
     length_of,
     make_dimnames,
@@ -36,6 +35,7 @@ from minir.values import (
     warn,
 )
 
+from ...base.shapes import frame_as_numbers
 from .times import (
     TOLERANCE,
     as_ts,
@@ -243,7 +243,7 @@ def _label(expr: Value) -> str:
 def bound(dots: Dots, union: bool, as_frame: bool = False) -> Value:
     """Series side by side, named as the caller wrote them."""
     given = [
-        (name or _label(expr), call("data.matrix", x) if is_data_frame(x) else x)
+        (name or _label(expr), frame_as_numbers(x))
         for name, expr, x in zip(dots.names, dots.exprs, dots.values, strict=True)
         if x is not None
     ]
