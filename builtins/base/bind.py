@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
-from minir.runtime.context import Context
-from minir.runtime.dispatch import apply, classes_to_try, find_method
-from minir.runtime.promises import Promise
+from minir.runtime import Context, Promise, builtin, find_method
+from minir.runtime.dispatch import apply, classes_to_try
 from minir.syntax.deparse import deparse_line
 from minir.values import (
     DOTS,

@@ -7,9 +7,7 @@ from itertools import cycle
 from minir.formatting.elements import Style, element_texts
 from minir.formatting.numbers import format_number
 from minir.formatting.strings import display_width
-from minir.runtime.builtin import builtin
-from minir.runtime.console import write
-from minir.runtime.interpreter import int_option
+from minir.runtime import builtin, int_option, write
 from minir.values import (
     MISSING,
     Atomic,

@@ -7,9 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime.builtin import Builtin, builtin
-from minir.runtime.calls import call, call_with
-from minir.runtime.dispatch import classes_to_try, find_method
+from minir.runtime import Builtin, builtin, call, call_with, find_method
+from minir.runtime.dispatch import classes_to_try
 from minir.values import (
     MISSING,
     NA_INT,

@@ -10,8 +10,7 @@ from minir.formatting.elements import Style, element_texts, environment_text
 from minir.formatting.marks import Marks, add_marks
 from minir.formatting.numbers import choose_notation, setting
 from minir.formatting.strings import counted, display_width, escape, pad, pad_all, widest
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call, call_with
+from minir.runtime import builtin, call, call_with
 from minir.values import (
     MISSING,
     NA,

@@ -10,9 +10,7 @@ from typing import Literal
 from minir.formatting.marks import add_marks, write_zero
 from minir.formatting.numbers import format_number, format_numbers, special_text
 from minir.formatting.strings import pad
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.interpreter import int_option
+from minir.runtime import builtin, call, int_option
 from minir.values import (
     EPSILON,
     MISSING,

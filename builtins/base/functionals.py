@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.context import Context
+from minir.runtime import Context, Promise, builtin, call
 from minir.runtime.dispatch import apply
-from minir.runtime.promises import Promise
 from minir.values import (
     BOXES,
     DOTS,

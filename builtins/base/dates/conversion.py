@@ -7,10 +7,7 @@ import time
 
 import numpy as np
 
-from minir.runtime import constant
-from minir.runtime.builtin import builtin, generic
-from minir.runtime.calls import call
-from minir.runtime.context import Context
+from minir.runtime import Context, builtin, call, constant, generic
 from minir.values import (
     MISSING,
     NO_DOTS,

@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 
 from minir.formatting.layout import omission
-from minir.runtime.builtin import builtin, generic
-from minir.runtime.calls import call
-from minir.runtime.console import write, write_lines
-from minir.runtime.interpreter import int_option
+from minir.runtime import builtin, call, generic, int_option, write, write_lines
 from minir.values import (
     MISSING,
     NO_DOTS,

@@ -6,9 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.matching import match_choice
+from minir.runtime import builtin, call, match_choice
 from minir.values import (
     MISSING,
     NO_DOTS,

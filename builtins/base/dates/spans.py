@@ -6,10 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime.builtin import builtin, generic
-from minir.runtime.calls import call
-from minir.runtime.console import write
-from minir.runtime.context import Context
+from minir.runtime import Context, builtin, call, generic, write
 from minir.values import (
     MISSING,
     NO_DOTS,

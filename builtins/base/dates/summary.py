@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.console import write
+from minir.runtime import builtin, call, write
 from minir.values import (
     NO_DOTS,
     Character,

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
+from minir.runtime import builtin, call
 from minir.values import NO_DOTS, Array, Dots, Double, Value, as_doubles, inherits, set_attrs
 
 from .clock import make_date, make_time, read_clock, zone_of

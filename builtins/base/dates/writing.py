@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from minir.formatting.numbers import special_text
-from minir.runtime.interpreter import option
+from minir.runtime import option
 from minir.values import NA_INTEGER, Array, as_int
 
 from .clock import Clock, read_clock

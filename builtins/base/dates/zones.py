@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import Array, Character, Value, current
 
 DAY = 86400
