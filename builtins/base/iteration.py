@@ -8,12 +8,10 @@ from itertools import islice
 
 import numpy as np
 
-from minir.runtime.builtin import Builtin
-from minir.runtime.calls import call
+from minir.runtime import Builtin, Promise, call
 from minir.runtime.closures import call_closure
 from minir.runtime.control import loop_items
 from minir.runtime.dispatch import apply
-from minir.runtime.promises import Promise
 from minir.values import (
     BOXES,
     DOTS,

@@ -7,11 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime.builtin import Builtin, builtin
-from minir.runtime.calls import call
-from minir.runtime.context import Context
+from minir.runtime import Builtin, Context, Promise, builtin, call
 from minir.runtime.dispatch import apply
-from minir.runtime.promises import Promise, is_missing
+from minir.runtime.promises import is_missing
 from minir.values import (
     BOXES,
     DOTS,

@@ -6,8 +6,7 @@ import math
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
+from minir.runtime import builtin, call
 from minir.values import (
     NA_INTEGER,
     Array,

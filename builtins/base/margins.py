@@ -7,11 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call, call_with
-from minir.runtime.context import Context
-from minir.runtime.lookup import match_function
-from minir.runtime.promises import Promise
+from minir.runtime import Context, Promise, builtin, call, call_with, match_function
 from minir.values import (
     DOTS,
     MISSING,

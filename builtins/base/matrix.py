@@ -6,9 +6,7 @@ import math
 
 import numpy as np
 
-from minir.runtime import Context
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call, call_with
+from minir.runtime import Context, builtin, call, call_with
 from minir.values import (
     INT_MAX,
     MISSING,

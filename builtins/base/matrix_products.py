@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import (
     NO_DOTS,
     Array,

@@ -7,9 +7,7 @@ from itertools import cycle, islice, repeat
 from typing import Any
 
 from minir.formatting.strings import display_width
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.interpreter import option
+from minir.runtime import builtin, call, option
 from minir.values import (
     NA_INTEGER,
     NO_DOTS,

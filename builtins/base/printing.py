@@ -5,12 +5,17 @@ from __future__ import annotations
 from minir.formatting.elements import Style, element_texts, environment_text
 from minir.formatting.layout import atomic_lines, omission
 from minir.formatting.strings import backtick, escape
-from minir.runtime.builtin import Builtin, builtin
-from minir.runtime.calls import call, call_with
-from minir.runtime.console import write, write_lines
-from minir.runtime.context import Context
-from minir.runtime.interpreter import int_option
-from minir.runtime.promises import Promise
+from minir.runtime import (
+    Builtin,
+    Context,
+    Promise,
+    builtin,
+    call,
+    call_with,
+    int_option,
+    write,
+    write_lines,
+)
 from minir.values import (
     MISSING,
     NA_INTEGER,

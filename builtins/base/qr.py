@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
+from minir.runtime import builtin, call
 from minir.values import (
     MISSING,
     NO_DOTS,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from minir.runtime.calls import call
+from minir.runtime import call
 from minir.values import (
     Array,
     Attributes,

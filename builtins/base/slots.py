@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.dispatch import find_method
-from minir.runtime.promises import Promise
+from minir.runtime import Promise, builtin, call, find_method
 from minir.values import RError, Value, as_str, class_of, current, explicit_class
 
 from ..methods.instances import set_slot, slot

@@ -7,8 +7,7 @@ import sys
 
 import numpy as np
 
-from minir.runtime.builtin import builtin, generic
-from minir.runtime.calls import call
+from minir.runtime import builtin, call, generic
 from minir.values import (
     EPSILON,
     MISSING,

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from minir.formatting.strings import backtick as quoted_name
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call, evaluate
-from minir.runtime.context import Context
-from minir.runtime.matching import match_choice
+from minir.runtime import Context, builtin, call, evaluate, match_choice
 from minir.syntax.deparse import DEFAULT_CONTROL, deparse
 from minir.syntax.parser import parse, parse_each
 from minir.values import (

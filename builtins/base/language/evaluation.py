@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from minir.runtime import Context, Promise, builtin, call_with, evaluate, force
+from minir.runtime import Context, Frame, Promise, builtin, call_with, evaluate, force
 from minir.runtime.calls import apply_call
-from minir.runtime.closures import Frame, argument_binding
+from minir.runtime.closures import argument_binding
 from minir.runtime.conditions import Return
 from minir.runtime.lookup import function_named
 from minir.runtime.promises import expression_of
