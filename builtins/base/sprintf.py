@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minir.formatting.numbers import special_text
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import (
     INT_MAX,
     NA_INTEGER,

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.context import Context
-from minir.runtime.lookup import find_function
-from minir.runtime.promises import Promise, is_missing
+from minir.runtime import Context, Promise, builtin, call, find_function
+from minir.runtime.promises import is_missing
 from minir.values import NO_DOTS, Function, Value, as_str
 
 

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from minir.runtime.builtin import Builtin, builtin
-from minir.runtime.closures import Frame
-from minir.runtime.context import Context
+from minir.runtime import Builtin, Context, Frame, Promise, builtin, force
 from minir.runtime.dispatch import Dispatch, apply
 from minir.runtime.lookup import function_named
 from minir.runtime.matching import match_names
-from minir.runtime.promises import Promise, force, is_missing
+from minir.runtime.promises import is_missing
 from minir.values import (
     DOTS,
     MISSING,

@@ -7,10 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from minir.formatting.elements import environment_text
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.console import write, write_lines
-from minir.runtime.context import Context
+from minir.runtime import Context, builtin, call, write, write_lines
 from minir.values import (
     NO_DOTS,
     Dots,

@@ -6,9 +6,7 @@ import numpy as np
 
 from minir.formatting.numbers import format_numbers
 from minir.formatting.strings import pad_all, wrap_paragraph
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.interpreter import int_option, option
+from minir.runtime import builtin, call, int_option, option
 from minir.values import (
     EPSILON,
     MISSING,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.syntax.deparse import deparse_line
 from minir.syntax.parser import parse
 from minir.values import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import RError, Value, is_character
 
 from ..base.strings.elementwise import map_texts

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import (
     NA_INTEGER,
     NA_REAL,

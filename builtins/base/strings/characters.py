@@ -10,8 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from minir.formatting.strings import display_width
-from minir.runtime.builtin import builtin
-from minir.runtime.interpreter import option
+from minir.runtime import builtin, option
 from minir.values import (
     INT_MAX,
     MISSING,

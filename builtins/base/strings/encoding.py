@@ -9,7 +9,7 @@ import codecs
 import re
 from typing import Any
 
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import (
     INT_MAX,
     NA,

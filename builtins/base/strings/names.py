@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any, Literal
 
 from minir.formatting.strings import is_syntactic
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import (
     NA_INT,
     Character,

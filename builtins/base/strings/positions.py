@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minir.runtime.builtin import REQUIRED, builtin
+from minir.runtime import REQUIRED, builtin
 from minir.values import (
     NA_INTEGER,
     Attributes,

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import (
     NA_INTEGER,
     Array,

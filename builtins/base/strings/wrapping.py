@@ -6,8 +6,7 @@ import re
 from typing import Literal
 
 from minir.formatting.strings import display_width, pad, wrap_paragraph
-from minir.runtime.builtin import builtin
-from minir.runtime.interpreter import int_option
+from minir.runtime import builtin, int_option
 from minir.values import (
     MISSING,
     Character,
