@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from math import log
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.console import write_lines
-from minir.runtime.matching import match_choice
+from minir.runtime import builtin, call, match_choice, write_lines
 from minir.values import (
     NO_DOTS,
     Atomic,

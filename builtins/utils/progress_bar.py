@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from minir.formatting.strings import display_width
-from minir.runtime.builtin import Builtin, builtin
-from minir.runtime.calls import call
-from minir.runtime.interpreter import int_option
+from minir.runtime import Builtin, builtin, call, int_option
 from minir.values import (
     NA_REAL,
     NO_DOTS,

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.context import Context
+from minir.runtime import Context, builtin, call
 from minir.values import (
     MISSING,
     NA_INTEGER,

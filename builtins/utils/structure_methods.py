@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.console import write
-from minir.runtime.context import Context
+from minir.runtime import Context, builtin, call, write
 from minir.values import (
     MISSING,
     NO_DOTS,

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import quote, unquote
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
+from minir.runtime import builtin, call
 from minir.values import Character, List, RError, Value, as_strings, class_of, make_frame, names_of
 
 from ..base.strings.elementwise import map_texts
