@@ -42,6 +42,7 @@ from .attributes import read_attribute
 from .classes import data_class, mode
 from .identical import is_identical
 from .ordering import sorted_strings
+from .source_text import call_text
 
 _TOLERANCE = math.sqrt(EPSILON)
 
@@ -256,17 +257,13 @@ def all_equal_list(
     return _verdict(found)
 
 
-def _code(value: Value) -> str:
-    return "\n".join(as_strings(call("deparse", value)))
-
-
 @builtin("all.equal.language")
 def all_equal_language(target: Value, current: Value, dots: Dots = NO_DOTS) -> Value:
     """Compare code by its text."""
     found: list[str] = []
     if mode(target) != mode(current):
         found.append(f"Modes of target, current: {mode(target)}, {mode(current)}")
-    left, right = _code(target), _code(current)
+    left, right = call_text(target), call_text(current)
     if right.startswith(left) and left != right:
         found.append("target is a subset of current")
     elif left.startswith(right) and left != right:
@@ -284,7 +281,7 @@ def all_equal_formula(target: Value, current: Value, dots: Dots = NO_DOTS) -> Va
     if length_of(target) != length_of(current):
         sides = [str(length_of(x) == 3).upper() for x in (target, current)]
         return f"target, current differ in having response: {sides[0]}, {sides[1]}"
-    return _code(target) == _code(current) or "formulas differ in contents"
+    return call_text(target) == call_text(current) or "formulas differ in contents"
 
 
 @builtin("all.equal.default", "all.equal.environment", "all.equal.function")

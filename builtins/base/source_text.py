@@ -194,3 +194,8 @@ def str2lang(s: Value) -> Value:
     if len(exprs) != 1:
         raise RError(f"parsing result not of length one, but {len(exprs)}")
     return exprs[0]
+
+
+def call_text(expr: Value) -> str:
+    """R's `deparse`, with its lines joined by line ends."""
+    return "\n".join(as_strings(call("deparse", expr)))

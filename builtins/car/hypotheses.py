@@ -43,16 +43,10 @@ from minir.values import (
     unsupported,
 )
 
+from ..base.source_text import call_text
 from ..stats.models.expansion import code_text
 from ..stats.models.intervals import percent_labels, tail_probabilities, wald_intervals
-from ..stats.models.tables import (
-    after_na,
-    anova_table,
-    call_text,
-    chisq_tail,
-    coefficient_table,
-    f_tail,
-)
+from ..stats.models.tables import after_na, anova_table, chisq_tail, coefficient_table, f_tail
 
 _TERM = re.compile(r"([-+]*)((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)?\*?(?:\0(\d+)\0)?")
 

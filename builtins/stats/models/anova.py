@@ -33,13 +33,14 @@ from minir.values import (
 )
 
 from ...base.householder import decompose
+from ...base.source_text import call_text
 from .accessors import deviance_lm, qr_of, weight_array
 from .design import design_of
 from .expansion import code_text
 from .family import Family
 from .glm import problem_of
 from .scoring import score
-from .tables import after_na, anova_table, call_text, chisq_tail, f_tail
+from .tables import after_na, anova_table, chisq_tail, f_tail
 from .terms import term_labels
 
 Columns = dict[str, Any]

@@ -28,6 +28,7 @@ from minir.values import (
 )
 
 from ...base.printing import shown_digits
+from ...base.source_text import call_text
 from .accessors import like
 from .family import Family
 from .glm import problem_of
@@ -35,7 +36,6 @@ from .lm import record
 from .lm_summary import correlations, estimable_part, square, with_aliased
 from .missing_rows import for_all_rows, write_left_out
 from .tables import (
-    call_text,
     coefficient_table,
     five_numbers,
     formatted,

@@ -35,12 +35,12 @@ from minir.values import (
 from ...base.householder import QR, decompose
 from ...base.printing import shown_digits
 from ...base.scipy_parts import special
+from ...base.source_text import call_text
 from .accessors import like, qr_lm, qr_of, weight_array, weighted_residuals
 from .family import Family
 from .glm_summary import dispersion_of, residual_array
 from .lm import Fields, by_row, labelled, record
 from .missing_rows import for_all_rows
-from .tables import call_text
 
 
 def _leverages(q: Array) -> Array:

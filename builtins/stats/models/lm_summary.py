@@ -43,12 +43,12 @@ from minir.values import (
 
 from ...base.householder import triangle_inverse
 from ...base.printing import shown_digits
+from ...base.source_text import call_text
 from .accessors import like, qr_lm, weighted_residuals
 from .expansion import code_text
 from .lm import Fields, labelled, record
 from .missing_rows import write_left_out
 from .tables import (
-    call_text,
     coefficient_table,
     f_tail,
     five_numbers,

@@ -29,9 +29,10 @@ from minir.values import (
 )
 
 from ...base.householder import decompose
+from ...base.source_text import call_text
 from .accessors import weighted_residuals
 from .anova import comparable, effects_by_term, model_lines
-from .tables import after_na, anova_table, call_text, f_tail
+from .tables import after_na, anova_table, f_tail
 from .terms import term_labels
 
 Statistic = Literal["Pillai", "Wilks", "Hotelling-Lawley", "Roy"]

@@ -30,10 +30,11 @@ from minir.values import (
     set_attr,
 )
 
+from ...base.source_text import call_text
 from .formula import with_arguments
 from .scope import TermSets, addable, droppable, relative_terms, term_sets
 from .single_terms import refit
-from .tables import after_na, anova_table, call_text, formatted
+from .tables import after_na, anova_table, formatted
 
 Direction = Literal["both", "backward", "forward"]
 Neighbours = Callable[[Value, str, Character], Value]

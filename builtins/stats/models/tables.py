@@ -95,10 +95,6 @@ def rounded_text(value: Value, digits: int) -> str:
     return formatted(call("signif", value, digits))
 
 
-def call_text(expr: Value) -> str:
-    return "\n".join(as_strings(call("deparse", expr)))
-
-
 def print_numbers(values: Value, digits: int) -> None:
     """Print estimates in one format, two spaces apart."""
     call("print.default", call("format", values, digits=digits), print_gap=2, quote=False)

@@ -32,8 +32,9 @@ from minir.values import (
     set_class,
 )
 
+from ...base.source_text import call_text
 from ..models.missing_rows import restore_rows
-from ..models.tables import call_text, formatted, rounded_text
+from ..models.tables import formatted, rounded_text
 from ..optimisation.optim import minimise
 from ..optimisation.problem import Minimum
 from .observations import formula_table, numbered, table_of

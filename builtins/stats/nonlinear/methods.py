@@ -36,12 +36,12 @@ from minir.values import (
 )
 
 from ...base.printing import shown_digits
+from ...base.source_text import call_text
 from ..models.intervals import chosen_names, confint_profile
 from ..models.missing_rows import for_all_rows, write_left_out
 from ..models.tables import (
     after_na,
     anova_table,
-    call_text,
     coefficient_table,
     f_tail,
     formatted,

@@ -29,9 +29,9 @@ from minir.values import (
     warn,
 )
 
+from ...base.source_text import call_text
 from ...graphics.forwarding import forward, with_defaults
 from ...grDevices.coordinates import coordinates
-from ..models.tables import call_text
 from ..series.plots import parameters
 
 _SPANS = (0.05, 0.2, 0.5)

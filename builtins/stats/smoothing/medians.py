@@ -29,8 +29,9 @@ from minir.values import (
 )
 
 from ...base.printing import shown_digits
+from ...base.source_text import call_text
 from ...grDevices.coordinates import coordinates
-from ..models.tables import call_text, print_numbers
+from ..models.tables import print_numbers
 
 _BIG = 8.8888888888e300
 
