@@ -28,13 +28,10 @@ from minir.values import (
     dots_list,
     is_factor,
     length_of,
-    levels_of,
-    make_factor,
     names_of,
     set_attrs,
+    set_class,
 )
-
-from .hashing import match_positions
 
 _NUMBERS = {float, int, bool}
 _SCALARS = frozenset(BOXES)
@@ -186,12 +183,6 @@ def pairlist(dots: Dots = NO_DOTS) -> Value:
     return coerce(dots_list(dots), Pairlist) if dots else None
 
 
-def _joined_factors(factors: Sequence[Value]) -> Integer:
-    levels = Character(list(dict.fromkeys(level for f in factors for level in levels_of(f))))
-    codes = np.concatenate([match_positions(factor, levels) for factor in factors])
-    return make_factor(Integer(np.arange(1, len(levels) + 1)).take(codes).data, levels)
-
-
 @builtin("unlist", dispatch="internal")
 def unlist(x: Value, recursive: bool = True, use_names: bool = True) -> Value:
     """Flatten a list into a vector.
@@ -209,7 +200,10 @@ def unlist(x: Value, recursive: bool = True, use_names: bool = True) -> Value:
     if type(result) is Integer and type(x.data[0]) is not int:
         leaves = _leaves(x.data) if recursive else x.data
         if all(map(is_factor, leaves)):
-            return set_attrs(_joined_factors(leaves), result.attrs or {})
+            from .factor import join_factors  # Every script needs `c`; few need factors.
+
+            joined = set_class(join_factors(list(leaves)), "factor")
+            return set_attrs(joined, result.attrs or {})
     return result
 
 

@@ -212,3 +212,14 @@ def interaction(
     names = [labels[0] if len(labels) == 1 else sep.join(labels) for labels in combinations]
     merged = list(dict.fromkeys(names))
     return make_factor(recode(codes + 1, level_codes(names, merged)), merged)
+
+
+def join_factors(factors: list[Value]) -> Integer:
+    """Factors end to end, under the union of their levels."""
+    each = [levels_of(part) for part in factors]
+    levels = list(dict.fromkeys(level for part in each for level in part))
+    codes = [
+        recode(part.data, level_codes(own, levels)) for part, own in zip(factors, each, strict=True)
+    ]
+    ranked = all(inherits(part, "ordered") for part in factors) and each.count(levels) == len(each)
+    return make_factor(np.concatenate(codes), levels, ranked)

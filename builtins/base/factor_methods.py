@@ -31,7 +31,7 @@ from minir.values import (
 )
 
 from .columns import is_bare_factor, take_rows, texts_of
-from .factor import level_codes, recode
+from .factor import join_factors, level_codes, recode
 from .factor_levels import drop_factor_levels
 from .frame_indexing import simple_positions
 
@@ -92,17 +92,6 @@ def set_factor_missing(x: Value, value: Value) -> Value:
 def repeat_factor(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Repeat the elements of a factor."""
     return set_attrs(call("rep", _codes(x), dots), keep_attrs(x, ("class", "levels")) or {})
-
-
-def join_factors(factors: list[Value]) -> Integer:
-    """Factors end to end, under the union of their levels."""
-    each = [levels_of(part) for part in factors]
-    levels = list(dict.fromkeys(level for part in each for level in part))
-    codes = [
-        recode(part.data, level_codes(own, levels)) for part, own in zip(factors, each, strict=True)
-    ]
-    ranked = all(inherits(part, "ordered") for part in factors) and each.count(levels) == len(each)
-    return make_factor(np.concatenate(codes), levels, ranked)
 
 
 @builtin("c.factor")

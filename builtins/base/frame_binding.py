@@ -58,8 +58,7 @@ from .columns import (
     unique_names,
 )
 from .data_frame import data_frame
-from .factor import level_codes
-from .factor_methods import join_factors
+from .factor import join_factors, level_codes
 
 
 @builtin("cbind.data.frame")

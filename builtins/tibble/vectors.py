@@ -50,7 +50,7 @@ from minir.values import (
 
 from ..base.columns import named_columns, size_of, take_rows
 from ..base.combining import combine, concatenate
-from ..base.factor_methods import join_factors
+from ..base.factor import join_factors
 from ..base.grouping import all_combinations
 from ..base.hashing import row_codes
 from ..base.ordering import order_positions
