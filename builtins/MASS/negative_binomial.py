@@ -30,6 +30,7 @@ from minir.values import (
     make_list,
     set_attrs,
     set_class,
+    unsupported,
     warn,
     wrap,
 )
@@ -138,6 +139,8 @@ def theta_ml(
     trace: bool = False,
 ) -> Value:
     """The maximum likelihood estimate of theta for counts with known means."""
+    if trace:
+        raise unsupported("'trace'")
     if inherits(y, "lm"):
         y, mu = field(y, "y"), field(y, "fitted.values")
     counts, means, psi = as_doubles(y), as_doubles(mu), special.psi

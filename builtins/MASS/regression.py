@@ -36,6 +36,7 @@ from minir.values import (
     make_named,
     names_of,
     set_attrs,
+    unsupported,
 )
 
 from ..graphics.forwarding import forward, with_defaults
@@ -254,6 +255,8 @@ def select_ridge(obj: Value) -> None:
 @builtin("contr.sdif")
 def contr_sdif(n: Value, contrasts: bool = True, sparse: bool = False) -> Value:
     """Contrasts whose coefficients are the differences between successive levels."""
+    if sparse:
+        raise unsupported("'sparse = TRUE'")
     levels = [str(at + 1) for at in range(as_int(n))] if length_of(n) == 1 else as_strings(n)
     if not contrasts:
         return make_matrix(np.eye(len(levels)), levels, levels)

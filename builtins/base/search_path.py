@@ -25,6 +25,7 @@ from minir.values import (
     is_character,
     make_list,
     names_of,
+    unsupported,
 )
 
 from .namespaces import Namespaces
@@ -195,6 +196,8 @@ def unload_namespace(ns: Value) -> None:
 @builtin("conflicts")
 def conflicts(where: Value = MISSING, detail: bool = False) -> Value:
     """The names that stand in more than one place on the search path."""
+    if where is not MISSING:
+        raise unsupported("'where'")
     seen: set[str] = set()
     repeated: list[str] = []
     for env in current().search_path():

@@ -61,6 +61,8 @@ def hccm(
     """The covariance of a linear model's coefficients when the errors' variances differ."""
     if not inherits(model, "lm") or inherits(model, "glm"):
         raise RError("requires an lm object")
+    if not singular_ok and np.isnan(as_doubles(field(model, "coefficients"))).any():
+        raise RError("there are aliased coefficients in the model")
     return call("sandwich::vcovHC", model, type=type.upper())
 
 

@@ -273,6 +273,9 @@ def box_tidwell(
 ) -> Value:
     """The powers of predictors that make a regression linear."""
 
+    if verbose:
+        raise unsupported("'verbose'")
+
     def columns(model: Value) -> tuple[Value, Design]:
         frame = model_frame(model, data, subset, na_action)
         return frame, without_intercept(build_design(get_attr(frame, "terms"), frame))

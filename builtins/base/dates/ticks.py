@@ -7,7 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from minir.runtime import builtin, call
-from minir.values import NO_DOTS, Array, Dots, Double, Value, as_doubles, inherits, set_attrs
+from minir.values import (
+    NO_DOTS,
+    Array,
+    Dots,
+    Double,
+    Value,
+    as_doubles,
+    as_int,
+    inherits,
+    set_attrs,
+    unsupported,
+)
 
 from .clock import make_date, make_time, read_clock, zone_of
 from .methods import compact
@@ -81,6 +92,8 @@ def calendar_ticks(low: float, high: float, n: int, tz: str) -> tuple[Array, str
 @builtin("pretty.Date", "pretty.POSIXt")
 def pretty_times(x: Value, n: int = 5, min_n: Value = None, dots: Dots = NO_DOTS) -> Value:
     """About `n` intervals between round dates or times, with labels for them."""
+    if min_n is not None and as_int(min_n) > n // 2:
+        raise unsupported("a 'min.n' above half of 'n'")
     is_date, tz = inherits(x, "Date"), "GMT" if inherits(x, "Date") else zone_of(x)
     instants = as_doubles(compact(x)) * (DAY if is_date else 1)
     instants = instants[np.isfinite(instants)]

@@ -43,9 +43,9 @@ from .lm import Fields, by_row, labelled, record
 from .missing_rows import for_all_rows
 
 
-def _leverages(q: Array) -> Array:
+def _leverages(q: Array, tol: float = 10 * EPSILON) -> Array:
     hat = np.einsum("ij,ij->i", q, q)
-    return np.where(hat >= 1 - 10 * EPSILON, 1, hat)
+    return np.where(hat >= 1 - tol, 1, hat)
 
 
 def _left_out_sigmas(e: Array, hat: Array, rank: int) -> Array:
@@ -111,7 +111,7 @@ def lm_influence(model: Value, do_coef: bool = True) -> Value:
 def qr_influence(qr: Value, res: Value, tol: float = 10 * EPSILON) -> Value:
     """Leverages and left-out residual spreads, from a decomposition and residuals."""
     decomposition = QR.of(qr)
-    hat, e = _leverages(decomposition.q()), as_array(res).reshape(len(decomposition.qr), -1)
+    hat, e = _leverages(decomposition.q(), tol), as_array(res).reshape(len(decomposition.qr), -1)
     return {"hat": hat, "sigma": _left_out_sigmas(e, hat, decomposition.rank)}
 
 

@@ -189,6 +189,8 @@ def lm_wfit(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Weighted least squares on a model matrix."""
+    if method != "qr":
+        warn(f"method = '{method}' is not supported. Using 'qr'")
     warn_of_extras(dots)
     values, responses = response_array(y)
     rows = (dimnames_of(y) or [names_of(y)])[0]

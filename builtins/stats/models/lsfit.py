@@ -36,6 +36,8 @@ def lsfit(
     yname: Value = None,
 ) -> Value:
     """The least-squares coefficients and residuals of a response on the columns of `x`."""
+    if yname is not None:
+        raise unsupported("'yname'")
     matrix, response = call("as.matrix", x), as_array(call("as.matrix", y))
     if response.shape[1] > 1:
         raise unsupported("lsfit with several responses")

@@ -35,7 +35,7 @@ from minir.values import (
 )
 
 from ...base.householder import QR
-from .accessors import qr_lm, qr_of
+from .accessors import qr_lm, qr_of, weighted_residuals
 from .aov import error_model
 from .formula import formula_terms
 from .frame import data_scope
@@ -110,7 +110,9 @@ def efficiencies(aovlist: Value) -> Value:
     return make_matrix(amounts / amounts.sum(axis=0), [s.name for s in strata], labels)
 
 
-def _stratum_table(stratum: Stratum, onedf: bool, rows: Value) -> tuple[Value, Value]:
+def _stratum_table(
+    stratum: Stratum, onedf: bool, rows: Value, unweighted: bool
+) -> tuple[Value, Value]:
     """A column for each term or each effect, and their degrees of freedom."""
     fit, owners = stratum.fit, stratum.owners()
     labels = ["(Intercept)", *term_labels(field(fit, "terms"))]
@@ -121,8 +123,10 @@ def _stratum_table(stratum: Stratum, onedf: bool, rows: Value) -> tuple[Value, V
     columns = {label: stratum.projection(chosen) for label, chosen in groups.items()}
     df = [float(len(chosen)) for chosen in groups.values()]
     if left := as_int(field(fit, "df.residual")):
-        columns["Residuals"] = stratum.to_data(as_doubles(field(fit, "residuals")))
+        columns["Residuals"] = stratum.to_data(weighted_residuals(fit))
         df.append(left)
+    if unweighted and (weights := field(fit, "weights")) is not None:
+        columns = {name: part / np.sqrt(as_doubles(weights)) for name, part in columns.items()}
     table = make_matrix(np.column_stack([*columns.values()]), rows, list(columns))
     return table, make_named(df, list(columns))
 
@@ -144,7 +148,8 @@ def proj_lm(
 ) -> Value:
     """The projections of a model with one error stratum."""
     terms = field(object, "terms")
-    table, df = _stratum_table(strata_of(object)[0], onedf, names_of(field(object, "residuals")))
+    rows = names_of(field(object, "residuals"))
+    table, df = _stratum_table(strata_of(object)[0], onedf, rows, unweighted_scale)
     attrs = {"df": df, "formula": formula_terms(terms).with_attrs(None), "onedf": onedf}
     if inherits(object, "aov"):
         known = _factors(terms) | {"Residuals": [*structure_of(terms).quoted[1:], "Within"]}
@@ -165,7 +170,7 @@ def proj_aovlist(
     units = _factors(errors) | {"Within": [*structure_of(errors).quoted[1:], "Within"]}
     tables = {}
     for stratum in strata_of(object):
-        table, df = _stratum_table(stratum, onedf, rows)
+        table, df = _stratum_table(stratum, onedf, rows, unweighted_scale)
         known = _factors(treatments) | {"Residuals": units[stratum.name]}
         factors = make_list({name: Character(known.get(name, ())) for name in names_of(df) or ()})
         attrs = {"df": make_list({"df": df}), "onedf": make_list({"onedf": onedf})}
