@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import importlib
+import io
 import os
 import sys
 from typing import NoReturn
@@ -98,7 +99,8 @@ def _run(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # pyright: ignore
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         if sys.platform == "win32" and len(sys.argv) > 1:
             # There the main thread's stack is too small for R's 5,000 nested calls.

@@ -154,12 +154,12 @@ class Builtin(Function):
                 raise _absent(plan.absent)
             values = plan.defaults.copy()
             for slot, at, parameter in plan.steps:
-                if type(at) is tuple:
+                if type(at) is not int:
                     if self.name.startswith("[") and type(args) is list:
                         args = [MISSING if passes_on_nothing(arg) else arg for arg in args]
                     values[slot] = _dots(args, at, plan.dots_names, call, env, parameter.lazy)
                     continue
-                value = args[at]  # pyright: ignore
+                value = args[at]
                 if isinstance(value, Promise):
                     if not parameter.lazy:
                         is_absent = parameter.default is MISSING and passes_on_nothing(value)
@@ -168,7 +168,7 @@ class Builtin(Function):
                             values[slot] = value  # The empty symbol, taken from a list.
                             continue
                 elif parameter.lazy and value is not MISSING:
-                    value = with_promises(args, call, env)[at]  # pyright: ignore
+                    value = with_promises(args, call, env)[at]
                     value = value if isinstance(value, Promise) else Promise(value, env, value)
                 if value is MISSING:
                     if parameter.default is REQUIRED:

@@ -173,7 +173,7 @@ class Interpreter:
         return env
 
     def attach_package(self, name: str, position: int = 2) -> Environment:
-        env = Environment(None, package_index()[name].copy())  # pyright: ignore
+        env = Environment(None, dict(package_index()[name]))
         env.label = name if name == "base" else f"package:{name}"
         if name != "base":
             env.attrs = {"name": env.label}

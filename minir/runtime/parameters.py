@@ -176,15 +176,18 @@ _CONVERTERS: dict[Any, Converter | None] = {
 }
 
 
-def _converter(kind: Any, choices: tuple[str, ...], nullable: bool) -> Converter | None:
+def _converter_to(kind: Any, choices: tuple[str, ...]) -> Converter | None:
     if choices:
-        convert = lambda value, name: choose(value, choices)  # noqa: E731
-    elif kind in _CONVERTERS:
-        convert = _CONVERTERS[kind]
-    elif isinstance(kind, type) and issubclass(kind, Vector):
-        convert = lambda value, name: coerce(value, kind)  # noqa: E731
-    else:
-        raise TypeError(f"no conversion from R to {kind}")
+        return lambda value, name: choose(value, choices)
+    if kind in _CONVERTERS:
+        return _CONVERTERS[kind]
+    if isinstance(kind, type) and issubclass(kind, Vector):
+        return lambda value, name: coerce(value, kind)
+    raise TypeError(f"no conversion from R to {kind}")
+
+
+def _converter(kind: Any, choices: tuple[str, ...], nullable: bool) -> Converter | None:
+    convert = _converter_to(kind, choices)
     if convert is None or not nullable:
         return convert
     return lambda value, name: None if value is None else convert(value, name)

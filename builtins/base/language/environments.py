@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime import Context, Promise, builtin, call
+from minir.runtime import Builtin, Context, Promise, builtin, call
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -63,9 +63,9 @@ def environment(ctx: Context, fun: Value = None) -> Value:
     if not isinstance(fun, Function):
         return get_attr(fun, ".Environment")
     own = getattr(fun, "env", None)
-    if own is not None or fun.kind != "closure":
+    if own is not None or fun.kind != "closure" or not isinstance(fun, Builtin):
         return own
-    module = getattr(fun, "function").__module__.split(".")  # noqa: B009
+    module = fun.function.__module__.split(".")
     return call("asNamespace", module[2] if module[1:2] == ["builtins"] else "base")
 
 
