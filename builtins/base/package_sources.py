@@ -17,14 +17,24 @@ from typing import Any
 
 import numpy as np
 
-from minir.runtime import builtin, invisible, visible
+from minir.runtime import builtin, call, invisible, visible
 from minir.runtime.packages import DEFAULT_PACKAGES, ROOT, package_index
-from minir.values import MISSING, Character, RError, Value, as_strings, current, make_matrix, warn
+from minir.values import (
+    MISSING,
+    Character,
+    RError,
+    Value,
+    as_strings,
+    current,
+    fields,
+    make_matrix,
+    warn,
+)
 
 from .connections import read_text
 
 R_VERSION = "4.5.3"
-BASE_PACKAGES = (*DEFAULT_PACKAGES, "grid", "parallel", "splines", "stats4", "tools")
+BASE_PACKAGES = (*DEFAULT_PACKAGES, "compiler", "grid", "parallel", "splines", "stats4", "tools")
 PACKAGE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9.]*[A-Za-z0-9]")
 
 
@@ -156,6 +166,21 @@ def find_package(
             raise not_found(name)
         warn(not_found(name).message)
     return Character([folder for folder in folders.values() if folder])
+
+
+@builtin("write.dcf", visible=False)
+def write_dcf(x: Value, file: Value = "", append: bool = False) -> None:
+    """Write each row of a table as a record of "Name: value" lines."""
+    columns = {
+        name: as_strings(column) for name, column in fields(call("as.data.frame", x)).items()
+    }
+    records = [
+        "".join(
+            f"{name}: {text}\n" for name, text in zip(columns, row, strict=True) if text is not None
+        )
+        for row in zip(*columns.values(), strict=True)
+    ]
+    call("cat", "\n".join(records), file=file, append=append)
 
 
 @builtin("read.dcf")

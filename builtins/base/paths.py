@@ -135,6 +135,12 @@ def setwd(dir: Value) -> str:
     return former
 
 
+@builtin("nullfile")
+def null_file() -> str:
+    """The name of the file that discards what is written to it."""
+    return os.devnull
+
+
 @builtin("tempdir")
 def tempdir(check: bool = False) -> str:
     """A folder for this session, which is removed when it ends."""

@@ -251,6 +251,12 @@ def print_as_is(x: Value, dots: Dots = NO_DOTS) -> Value:
     return x
 
 
+@builtin("[.listof")
+def part_of_listof(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Some of the elements, with the list's class."""
+    return set_class(call("[", set_class(x), dots), *explicit_class(x))
+
+
 @builtin("print.listof", visible=False)
 def print_listof(x: Value, nl: bool = True, dots: Dots = NO_DOTS) -> Value:
     """Show each element of a list under its name."""

@@ -28,6 +28,7 @@ from minir.values import (
 )
 
 from .normal_quantile import normal_quantile, normal_quantiles
+from .small_generators import GENERATORS, Generator, State
 
 SEED_NAME = ".Random.seed"
 _WORDS = 624
@@ -78,6 +79,8 @@ class RandomStream(Binding):
     def __init__(self) -> None:
         self.rounding = False
         """Whether `sample.kind` is "Rounding"."""
+        self.generator: Generator | None = None
+        """`None` for the Mersenne Twister."""
         self._twister = np.random.MT19937(0)
         self._trailing = np.random.MT19937(0)
         self.seed(None)
@@ -85,8 +88,15 @@ class RandomStream(Binding):
     def seed(self, number: int | None) -> None:
         """Restart from a seed, or unpredictably."""
         number = int.from_bytes(os.urandom(4)) if number is None else number % 2**32
+        if self.generator:
+            return self._restart_small(self.generator.start(number))
         slopes, offsets = _scrambling()
         self._restart(slopes * np.uint32(number) + offsets, _WORDS)
+
+    def _restart_small(self, state: State) -> None:
+        self._leading_state = self._trailing_state = state
+        self._behind, self._refill_size = 0, 8
+        self._use(np.empty(0))
 
     def _restart(self, words: Array, at: int) -> None:
         state: Any = {"bit_generator": "MT19937", "state": {"key": words.tolist(), "pos": at}}
@@ -109,14 +119,25 @@ class RandomStream(Binding):
         """Make the buffer start at the position and hold at least this many uniforms."""
         rest = self.buffer[self.position :]
         self._refill_size = min(2 * self._refill_size, _LARGEST_REFILL)
-        fresh = self._twister.random_raw(max(needed - len(rest), self._refill_size))
-        buffer = np.empty(len(rest) + len(fresh))
+        count = max(needed - len(rest), self._refill_size)
+        buffer = np.empty(len(rest) + count)
         buffer[: len(rest)] = rest
-        np.multiply(fresh.view(np.int64), _UNIT, out=buffer[len(rest) :])
+        if self.generator:
+            buffer[len(rest) :], self._leading_state = self.generator.run(
+                self._leading_state, count
+            )
+        else:
+            fresh = self._twister.random_raw(count)
+            np.multiply(fresh.view(np.int64), _UNIT, out=buffer[len(rest) :])
         self._behind += self.position
         self._use(np.maximum(buffer, _SMALLEST, out=buffer))
 
     def read(self, env: Environment, name: str) -> Value:
+        if self.generator:
+            _, state = self.generator.run(self._trailing_state, self._behind + self.position)
+            self._trailing_state, self._behind = state, -self.position
+            code = self.generator.code + (0 if self.rounding else 10000)
+            return Integer(np.array([code, *state], np.uint32).view(np.int32))
         if self._start:
             self._trailing.state, self._start = self._start, None
         self._trailing.random_raw(self._behind + self.position, output=False)
@@ -130,14 +151,17 @@ class RandomStream(Binding):
         saved = box(env.get(SEED_NAME, UNBOUND))
         if type(saved) is Integer and len(saved):
             code = saved.data.item(0)
-            if code % 10000 != _KIND_CODE:
-                raise unsupported("a '.Random.seed' of another generator than Mersenne-Twister")
-            if len(saved) < _WORDS + 2:
+            generator = next((known for known in GENERATORS if known.code == code % 10000), None)
+            if generator is None and code % 10000 != _KIND_CODE:
+                raise unsupported("a '.Random.seed' of this generator")
+            if len(saved) < (generator.size + 1 if generator else _WORDS + 2):
                 raise RError("'.Random.seed' has wrong length")
-            self.rounding = code < 10000
-            at = saved.data.item(1)
-            words = saved.data[2 : _WORDS + 2].astype(np.uint32)
-            self._restart(words, at if 0 < at < _WORDS else _WORDS)
+            self.rounding, self.generator = code < 10000, generator
+            words, at = saved.data.astype(np.uint32), saved.data.item(1)
+            if generator:
+                self._restart_small(tuple(words[1 : generator.size + 1].tolist()))
+            else:
+                self._restart(words[2 : _WORDS + 2], at if 0 < at < _WORDS else _WORDS)
         else:
             if saved is not UNBOUND:
                 kind = type_of(saved)

@@ -8,6 +8,7 @@ import numpy as np
 
 from minir.runtime import builtin, call
 from minir.values import (
+    CURRENT_CALL,
     INT_MAX,
     MISSING,
     Array,
@@ -16,11 +17,13 @@ from minir.values import (
     Integer,
     Missing,
     RError,
+    Symbol,
     Value,
     as_doubles,
     as_float,
     is_numeric,
     length_of,
+    make_call,
 )
 
 from .random_stream import RandomStream, stream
@@ -265,6 +268,19 @@ def sample(
     Example:
         sample(1:6, 10, replace = TRUE)
     """
+    try:
+        return _sampled(x, size, replace, prob)
+    except RError as error:
+        if error.call is CURRENT_CALL:
+            is_count = length_of(x) == 1 and is_numeric(x)
+            population = Symbol("x") if is_count else make_call("length", Symbol("x"))
+            error.call = make_call(
+                "sample.int", population, *map(Symbol, ("size", "replace", "prob"))
+            )
+        raise
+
+
+def _sampled(x: Value, size: Value, replace: bool, prob: Double | None) -> Value:
     plain = isinstance(x, Atomic) and not x.attrs
     count = len(x.data) if plain else length_of(x)
     if count == 1 and is_numeric(x) and 1 <= (top := as_float(x)) < np.inf:

@@ -19,6 +19,7 @@ from minir.values import (
 )
 
 from .random_stream import SEED_NAME, RandomStream, stream
+from .small_generators import GENERATORS
 
 _KINDS = (
     *("Wichmann-Hill", "Marsaglia-Multicarry", "Super-Duper", "Mersenne-Twister", "Knuth-TAOCP"),
@@ -37,11 +38,20 @@ def _choice(text: str, choices: tuple[str, ...], complaint: str = "a valid choic
     return chosen
 
 
+def _set_generator(kind: str) -> None:
+    """Change the generator, which is seeded from the former one."""
+    kind = _choice(kind, _KINDS, "a valid abbreviation of an RNG")
+    generator = next((known for known in GENERATORS if known.name == kind), None)
+    if generator is None and kind not in ("Mersenne-Twister", "default"):
+        raise unsupported(f"the generator '{kind}'")
+    random = stream()
+    seed, random.generator = int(random.uniform() * (2**32 - 1)), generator
+    random.seed(seed)
+
+
 def _set_kinds(kind: str | None, normal_kind: str | None, sample_kind: str | None) -> None:
     if kind is not None:
-        kind = _choice(kind, _KINDS, "a valid abbreviation of an RNG")
-        if kind not in ("Mersenne-Twister", "default"):
-            raise unsupported(f"the generator '{kind}'")
+        _set_generator(kind)
     if normal_kind is not None:
         normal_kind = _choice(normal_kind, _NORMAL_KINDS)
         if normal_kind not in ("Inversion", "default"):
@@ -63,7 +73,7 @@ def set_seed(
     """Start the random numbers from a known point, so that a simulation can be repeated.
 
     seed: a whole number; NULL starts from an unpredictable point.
-    kind: the generator; only "Mersenne-Twister" is available.
+    kind: the generator: "Mersenne-Twister", "L'Ecuyer-CMRG" or "Wichmann-Hill".
     normal.kind: how normal numbers are made; only "Inversion" is available.
     sample.kind: "Rounding" makes `sample` give what it gave before R 3.6.
 
@@ -93,12 +103,12 @@ def rng_kind(
     seeded = SEED_NAME in current().global_env.vars
     random = stream() if seeded else current().state(RandomStream)
     sampler = "Rounding" if random.rounding else "Rejection"
-    former = Character(["Mersenne-Twister", "Inversion", sampler])
+    name = random.generator.name if random.generator else "Mersenne-Twister"
+    former = Character([name, "Inversion", sampler])
     if kind is None and normal_kind is None and sample_kind is None:
         return former
     _set_kinds(kind, normal_kind, sample_kind)
-    if kind is not None:
-        random.seed(int(stream().uniform() * (2**32 - 1)))
+
     return invisible(former)
 
 

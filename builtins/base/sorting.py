@@ -30,8 +30,10 @@ from minir.values import (
     as_logicals,
     as_strings,
     box,
+    get_attr,
     inherits,
     is_atomic,
+    is_call,
     is_character,
     is_data_frame,
     is_factor,
@@ -195,7 +197,10 @@ def sort_by(x: Value, y: Value, dots: Dots = NO_DOTS) -> Value:
     if not is_data_frame(x):
         return call("[", x, call("order", Dots(y.data if isinstance(y, List) else [y]), dots))
     if inherits(y, "formula"):
-        y = call("model.frame", y, x, na_action=None)
+        if is_call(y.args[-1], "list"):
+            y = call("eval", y.args[-1], x, get_attr(y, ".Environment"))
+        else:
+            y = call("model.frame", y, x, na_action=None)
     rows = call("order", Dots(y.data if isinstance(y, List) else [y]), dots)
     return call_with("[", [x, rows, MISSING, False], ("", "", "", "drop"))
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from minir.runtime import builtin, call
-from minir.values import Array, Complex, RError, Value, warn
+from minir.runtime import builtin, call, call_with
+from minir.values import Array, Complex, RError, Symbol, Value, make_call, warn
 
 from .elementwise import elementwise
 from .scipy_parts import special
@@ -77,7 +77,10 @@ def factorial(x: Value) -> Value:
     """
     if type(x) in (int, float) and x >= 0:
         return _gamma_of(x + 1.0)
-    return call("gamma", call("+", x, 1.0))
+    raised = make_call("+", Symbol("x"), 1.0)
+    return call_with(
+        "gamma", [call_with("+", [x, 1.0], shown=raised)], shown=make_call("gamma", raised)
+    )
 
 
 @builtin("lfactorial")

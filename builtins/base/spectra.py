@@ -10,6 +10,7 @@ from minir.runtime.builtin import builtin, generic
 from minir.runtime.calls import call
 from minir.runtime.console import write_lines
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Array,
@@ -27,9 +28,10 @@ from minir.values import (
     make_list,
     set_class,
     type_of,
+    unsupported,
 )
 
-from .solve import EPSILON, lapack, numeric_matrix, one_norm
+from .solve import lapack, numeric_matrix, one_norm
 from .stoppable import stoppable
 
 
@@ -54,6 +56,8 @@ def is_symmetric_matrix(
     dots: Dots = NO_DOTS,
 ) -> bool:
     """Whether a matrix equals its transpose, names included, up to rounding."""
+    if tol1 is not MISSING and tol1 is not None:
+        raise unsupported("'tol1'")
     dim = dim_of(object) or ()
     if len(dim) != 2 or dim[0] != dim[1]:
         return False
@@ -202,6 +206,7 @@ def _linpack_condition(t: Array) -> float:
     return float(one_norm(t) * np.abs(np.linalg.solve(t, y)).sum() / np.abs(y).sum())
 
 
+@builtin("kappa.lm", "kappa.qr")
 @builtin("kappa", dispatch="generic")
 def kappa(
     z: Value,

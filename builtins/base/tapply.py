@@ -187,6 +187,7 @@ def _group_totals(column: Value, groups: Groups, na_rm: bool) -> Atomic:
     return coerce(Double(totals), type(box(column)))
 
 
+@builtin("rowsum.data.frame")
 @builtin("rowsum", dispatch="generic")
 def rowsum(
     x: Value, group: Value, reorder: bool = True, na_rm: bool = False, dots: Dots = NO_DOTS

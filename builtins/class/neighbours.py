@@ -201,3 +201,9 @@ def knn_cv(
     """Classify each training row by its nearest other rows."""
     known = _training(train, cl)
     return _classify(known, known, cl, k, l, prob, use_all)
+
+
+@builtin("knn1")
+def nearest_class(train: Value, test: Value, cl: Value) -> Value:
+    """Give each test row the class of its nearest training row."""
+    return knn(train, test, cl)

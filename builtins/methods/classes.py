@@ -29,6 +29,7 @@ from minir.values import (
     make_list,
     make_named,
     names_of,
+    unsupported,
     warn,
 )
 
@@ -92,6 +93,8 @@ def _inherit(definition: ClassDefinition, parent: str) -> None:
     is_informal = parent in BASIC_CLASSES or "oldClass" in inherited.parents
     if is_informal and parent not in _WITHOUT_DATA:
         slots = {DATA: parent}
+    if inherited.members and all(member in BASIC_CLASSES for member in inherited.members):
+        slots = {DATA: parent}
     if DATA in slots:
         definition.slots = {DATA: slots[DATA]} | definition.slots
     for slot, kind in slots.items():
@@ -121,6 +124,7 @@ def _set_prototype(definition: ClassDefinition, prototype: Value) -> None:
             + ", ".join(wrong)
         )
     definition.prototype |= given
+    definition.listed_first = list(given)
 
 
 @builtin("setClass", visible=False)
@@ -210,6 +214,32 @@ def set_validity(Class: Value, method: Function | None, where: Value = None) -> 
     definition = registry().definition(class_name(Class))
     definition.validity = method
     return representation_of(definition)
+
+
+@builtin("getValidity")
+def get_validity(ClassDef: Value) -> Value:
+    """The function that checks the objects of a class, or NULL."""
+    return registry().definition(class_name(ClassDef)).validity
+
+
+@builtin("setIs", visible=False)
+def set_is(class1: str, class2: str, dots: Dots = NO_DOTS) -> None:
+    """Make one class extend a virtual class, or join a union."""
+    known = registry()
+    parent = known.definition(class2)
+    if dots or not parent.virtual or parent.slots:
+        raise unsupported("setIs() with a test, a coercion, or a superclass that has slots")
+    if parent.members is not None:
+        parent.members.append(known.definition(class1).name)
+    else:
+        known.definition(class1).parents.append(class2)
+    known.forget_choices()
+
+
+@builtin("classLabel")
+def class_label(Class: Value) -> str:
+    """The name of a class, quoted for a message."""
+    return f'"{class_name(Class)}"'
 
 
 @builtin("removeClass")

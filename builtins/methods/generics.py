@@ -17,6 +17,7 @@ from minir.values import (
     Dots,
     Environment,
     Function,
+    List,
     RError,
     Value,
     as_str,
@@ -26,12 +27,20 @@ from minir.values import (
     make_call,
     make_named,
     set_attrs,
-    unsupported,
     warn,
 )
 
 from .classes import class_name, named_parts
-from .registry import GLOBAL, GROUP_MEMBERS, Choice, Generic, Signature, class_attribute, registry
+from .registry import (
+    GLOBAL,
+    GROUP_MEMBERS,
+    GROUP_OF,
+    Choice,
+    Generic,
+    Signature,
+    class_attribute,
+    registry,
+)
 
 _OPERATORS = ("Ops", "Arith", "Compare", "Logic")
 _BUILT_IN_PARAMETERS = {
@@ -305,7 +314,10 @@ def _find(f: Value, signature: Value, inherited: bool) -> Function | None:
         return _labelled(generic, Choice(generic.methods[classes], classes), classes)
     classes = classes[: generic.width]
     choice = inherited and registry().select(generic, tuple((c,) for c in generic.padded(classes)))
-    return _labelled(generic, choice, classes) if choice else None
+    if choice:
+        return _labelled(generic, choice, classes)
+    group = GROUP_OF.get(generic.name)
+    return _find(group, signature, True) if inherited and group else None
 
 
 @builtin("getMethod")
@@ -386,5 +398,47 @@ def remove_generic(f: str, where: Value = None) -> bool:
 def get_group_members(group: str) -> Value:
     """The functions of a group such as "Arith"."""
     if group not in GROUP_MEMBERS:
-        raise unsupported(f"listing the members of ‘{group}’")
-    return Character(GROUP_MEMBERS[group])
+        warn(f"‘{group}’ is not a group generic function (or not visible)")
+    return Character(GROUP_MEMBERS.get(group, ()))
+
+
+@builtin("removeMethods")
+def remove_methods(f: str, where: Value = None, all: bool = False) -> bool:
+    """Forget the methods of a generic, which becomes the ordinary function that it was."""
+    generic = registry().generics.pop(f, None)
+    if generic is None:
+        message(f"‘{f}’ is not an S4 generic function; methods not removed")
+    elif generic.function is not None:
+        del current().global_env.vars[f]
+        if type(generic.default) is Closure:
+            current().global_env.set(f, generic.default)
+    return generic is not None
+
+
+@builtin("getGenerics")
+def get_generics(where: Value = None, searchForm: bool = False) -> Value:
+    """The names of the generic functions that have been defined, or given methods."""
+    return Character(sorted(registry().generics))
+
+
+@builtin("findMethod")
+def find_method(f: Value, signature: Value = None, where: Value = None) -> Value:
+    """A list of the environments that define a method for exactly these classes."""
+    return List([current().global_env] if exists_method(f, signature) else [])
+
+
+@builtin("hasMethods")
+def has_methods(f: Value, where: Value = None, package: Value = None) -> bool:
+    """Whether a generic function has any method."""
+    return has_method(f)
+
+
+@builtin(".formalGenericsFor")
+def generics_for(class_: str) -> Value:
+    """The generics that have a formal method for a class, as `methods` lists them."""
+    known = registry()
+    lineage = set(known.lineage(class_))
+    names = [n for n, g in known.generics.items() if any(lineage & set(s) for s in g.methods)]
+    if "oldClass" in lineage:
+        names += ["coerce", "initialize", "show", "slotsFromS3"]
+    return Character(names)

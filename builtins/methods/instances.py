@@ -58,8 +58,10 @@ def data_part(instance: Value) -> Value:
     definition = _definition_of(instance)
     if type(instance) is S4Object:
         raise RError(f'cannot get a data part from an object of class "{class_of(instance)[0]}"')
-    if definition is None or isinstance(instance, Environment):
+    if definition is None:
         return instance
+    if isinstance(instance, Environment):
+        return Environment(instance.parent, instance.vars)  # The same variables, with no class.
     dropped = dict.fromkeys([*definition.slots, ".S3Class"])
     return set_attrs(instance, dropped | {"class": get_attr(instance, ".S3Class")})
 
@@ -135,7 +137,7 @@ def default_value(name: str, enclosing: tuple[str, ...] = ()) -> Value:
 
 def _prototype(definition: ClassDefinition, enclosing: tuple[str, ...]) -> Value:
     given = definition.prototype
-    slots = {
+    slots = dict.fromkeys(definition.listed_first) | {
         name: given[name] if name in given else default_value(kind, enclosing)
         for name, kind in definition.slots.items()
     }
@@ -277,6 +279,12 @@ def valid_object(object: Value, test: bool = False, complete: bool = False) -> V
 @builtin("setAs", visible=False)
 def set_as(from_: str, to: str, def_: Function, replace: Function | None = None) -> None:
     """Say how `as` converts one class to another."""
+    names = list(def_.formals())
+    if len(names) != 1 and not set(names) <= {"from", "to", "strict"}:
+        raise RError(
+            "'as' method should have one argument, or match the arguments of coerce(): "
+            f"got  ({', '.join(names)})"
+        )
     registry().coercions[from_, to] = def_, replace
 
 
@@ -318,6 +326,20 @@ def as_(object: Value, Class: Value, strict: bool = True) -> Value:
         names = keep_attrs(object, ["names"]) if keeps_names else None
         return set_attrs(converted, names) if names else converted
     raise RError(f"no method or default for coercing “{source}” to “{target}”")
+
+
+@builtin("canCoerce")
+def can_coerce(object: Value, Class: Value) -> bool:
+    """Whether `as` has a way to convert an object to a class."""
+    target = class_name(Class)
+    is_basic = target in BASIC_CLASSES and current().registered_method(f"as.{target}")
+    return bool(is_basic or registry().is_instance(object, target) or _coercion(object, target))
+
+
+@builtin("S3Part")
+def s3_part(object: Value, strictS3: bool = False) -> Value:
+    """The basic or S3 value that an object of a formal class extends."""
+    return data_part(object)
 
 
 @builtin("as<-")

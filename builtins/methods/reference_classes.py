@@ -11,6 +11,7 @@ from minir.runtime.context import Context
 from minir.runtime.promises import Promise
 from minir.syntax.parser import parse
 from minir.values import (
+    MISSING,
     NO_DOTS,
     Character,
     Closure,
@@ -25,9 +26,11 @@ from minir.values import (
     class_of,
     current,
     inherits,
+    is_call,
     make_list,
     make_named,
 )
+from minir.values.collation import collation_key
 
 from .classes import class_name, declared_classes, generator_for, get_class, named_parts
 from .display import show_properties
@@ -97,8 +100,15 @@ def _field_classes(definition: ReferenceClass) -> dict[str, str]:
 
 
 def _method_names(definition: ReferenceClass) -> list[str]:
-    own = [name for owner in definition.family() for name in owner.methods]
-    return list(dict.fromkeys([*own, *STANDARD_METHODS]))
+    """In R's order, with "name#Class" for a method that overrides one of that class."""
+    owners = dict.fromkeys(reversed(STANDARD_METHODS), "envRefClass")
+    for member in reversed(definition.family()):
+        added = {
+            f"{name}#{owners[name]}" if name in owners else name: member.name
+            for name in member.methods
+        }
+        owners = dict(reversed((owners | added).items()))
+    return list(owners)
 
 
 @builtin(".showReferenceClass", visible=False)
@@ -154,7 +164,22 @@ def _generator_methods(definition: ReferenceClass) -> dict[str, Callable[..., Va
     def show() -> Value:
         return invisible(show_reference_class(definition.name, "Generator for class"))
 
-    return {function.__name__: function for function in (methods, fields, lock, accessors, show)}
+    def help(topic: Promise) -> Value:
+        name = as_str(topic.expr)
+        method = next((c.methods[name] for c in definition.family() if name in c.methods), None)
+        if method is None:
+            raise RError(f"topic ‘{name}’ is not a method name in class “{definition.name}”")
+        shown = (
+            key if value is MISSING else f"{key} = " for key, value in method.formals().items()
+        )
+        write_lines("Call:", f"${name}({', '.join(shown)})", "", "")
+        body = method.definition.body
+        if is_call(body, "{") and body.args and type(body.args[0]) is str:
+            write_lines(body.args[0], "")
+        return invisible(None)
+
+    members = (methods, fields, lock, accessors, show, help)
+    return {function.__name__: function for function in members}
 
 
 @builtin("$.refObjectGenerator")
@@ -185,7 +210,7 @@ def show_structure(object: Environment, dots: Dots = NO_DOTS) -> None:
     values = make_list({name: object.get(name) for name in definition.fields})
     call("str", values, dots.without("no.list"), no_list=True)
     methods = _method_names(definition)
-    own = [name for name in methods if name not in STANDARD_METHODS]
+    own = sorted((name for name in methods if name not in STANDARD_METHODS), key=collation_key)
     if not own:
         return write_lines(f" and {len(methods)} methods.")
     verb = "is " if len(own) == 1 else "are "

@@ -161,6 +161,8 @@ def _member(instance: Environment, name: str) -> Value:
     if name in instance.vars:
         return instance.get(name)
     if instance.parent is None or name not in instance.parent.vars:
+        if added_later := _method(instance, name, _class_of(instance).family()):
+            return added_later
         raise RError(
             f"‘{name}’ is not a valid field or method name for reference class "
             f"“{class_of(instance)[0]}”"

@@ -48,7 +48,9 @@ BASIC_CLASSES: dict[str, tuple[str, ...]] = {
     "glm": ("lm",),
     **dict.fromkeys(("POSIXct", "POSIXlt"), ("POSIXt",)),
     **dict.fromkeys(("Date", "POSIXt", "difftime", "lm", "table", "ts", "anova"), ("oldClass",)),
-    **dict.fromkeys(("classGeneratorFunction", "standardGeneric"), ("function",)),
+    **dict.fromkeys(("classGeneratorFunction", "genericFunction"), ("function",)),
+    "standardGeneric": ("genericFunction",),
+    "OptionalFunction": (),
     **dict.fromkeys(("MethodDefinition", "refObjectGenerator", "refMethodDef"), ("function",)),
     "envRefClass": (".environment", "refClass", "environment", "refObject"),
 }
@@ -59,9 +61,17 @@ GROUP_MEMBERS = {
     "Compare": ("==", ">", "<", "!=", "<=", ">="),
     "Logic": ("&", "|"),
     "Ops": ("Arith", "Compare", "Logic"),
+    "Math": (
+        *("abs", "sign", "sqrt", "ceiling", "floor", "trunc", "cummax", "cummin", "cumprod"),
+        *("cumsum", "exp", "expm1", "log", "log10", "log2", "log1p", "cos", "cosh", "sin", "sinh"),
+        *("tan", "tanh", "acos", "acosh", "asin", "asinh", "atan", "atanh", "cospi", "sinpi"),
+        *("tanpi", "gamma", "lgamma", "digamma", "trigamma"),
+    ),
     "Math2": ("round", "signif"),
+    "Summary": ("max", "min", "range", "prod", "sum", "any", "all"),
+    "Complex": ("Arg", "Conj", "Im", "Mod", "Re"),
 }
-_GROUP_OF = {member: group for group, members in GROUP_MEMBERS.items() for member in members}
+GROUP_OF = {member: group for group, members in GROUP_MEMBERS.items() for member in members}
 
 
 @dataclass
@@ -71,6 +81,8 @@ class ClassDefinition:
     """The class of each slot, inherited ones too."""
     parents: list[str] = field(default_factory=list)
     prototype: dict[str, Value] = field(default_factory=dict)
+    listed_first: list[str] = field(default_factory=list)
+    """The slots that its own prototype gave, which lead an object's attributes."""
     virtual: bool = False
     validity: Function | None = None
     members: list[str] | None = None
@@ -211,7 +223,7 @@ class Registry:
     def primitive_method(
         self, generic: str, group: str | None, args: Sequence[Value], names: Sequence[str] = ()
     ) -> Function | None:
-        for name in (generic, _GROUP_OF.get(generic), group):
+        for name in (generic, GROUP_OF.get(generic), group):
             table = self.generics.get(name or "")
             if table and table.function is None and table.methods:
                 choice = self.choose(table, _leading_values(table, args, names))

@@ -73,7 +73,10 @@ def _cell_totals(counts: Value, factors: list[Value], shape: Integer, na_rm: boo
     if is_matrix(counts):
         dimnames = get_attr(shape, "dimnames")
         responses = dimnames_of(counts)[1]
-        labels = [*dimnames.data, responses and Character(responses)]
+        labels = [
+            *dimnames.data,
+            responses and Character([name or f"V{at}" for at, name in enumerate(responses, 1)]),
+        ]
         titles = {"names": Character([*column_names(dimnames), ""])}
         layout = {"dim": Integer([*sizes, len(numbers)]), "dimnames": List(labels, titles)}
         totals = set_attrs(totals, layout)

@@ -8,6 +8,7 @@ import numpy as np
 
 from minir.runtime import Context, Promise, builtin, call
 from minir.values import (
+    EPSILON,
     MISSING,
     NO_DOTS,
     Array,
@@ -24,6 +25,7 @@ from minir.values import (
     is_factor,
     length_of,
     set_class,
+    warn,
 )
 
 from .covariance import mean_and_variance, variance_of
@@ -39,7 +41,6 @@ from .formula_samples import (
 )
 from .htest import Alternative, confidence_level, data_name, htest, interval, sided
 from .probabilities import pchisq, pf, pt, qf, qt
-from .special_functions import EPSILON
 
 
 def _summarise(sample: Value) -> tuple[int, float, float]:
@@ -73,6 +74,9 @@ def t_test_default(
     """Student's t test on one or two vectors."""
     null, level = single_number(mu, "'mu' must be a single number"), confidence_level(conf_level)
     name = data_name(ctx, "x") if y is None else data_name(ctx, "x", "y")
+    if x is None:
+        warn("argument is not numeric or logical: returning NA")
+        raise RError("'x' is NULL")
     if paired:
         if y is None:
             raise RError("'y' is missing for paired test")

@@ -25,6 +25,7 @@ from minir.values import (
     Closure,
     Dots,
     Environment,
+    Function,
     Integer,
     Logical,
     Missing,
@@ -38,6 +39,7 @@ from minir.values import (
     current,
     field,
     get_attr,
+    is_call,
     make_frame,
     make_list,
     make_named,
@@ -53,6 +55,13 @@ _NOT_METHODS = re.compile(
     r"flush\.console|update\.packages|all\.(names|vars)|max\.col"
 )
 """Functions whose names only look like a generic and a class."""
+_EXPORTED_METHODS = re.compile(
+    r"(barplot|boxplot|confint|contour|density|hist|image|lines|median|model\.frame|model\.matrix|"
+    r"pairs|plot|points|text|update)\.default|aggregate\.(data\.frame|ts)|(terms|update)\.formula|"
+    r"(confint|dummy\.coef|model\.matrix)\.lm|(predict|residuals)\.g?lm|(head|tail|boxplot)\.matrix|"
+    r"plot\.(ecdf|stepfun|ts|function)|summary\.(aov|g?lm|manova|stepfun)"
+)
+"""The methods that R's default packages, other than base, export."""
 
 
 def _has_mode(env: Environment, name: str, mode: str) -> bool:
@@ -142,6 +151,23 @@ def _generic_of(name: str, env: Environment) -> str | None:
     return next(generics, None) if method_named(name, env) else None
 
 
+def _is_exported(name: str, home: str) -> bool:
+    if home in DEFAULT_PACKAGES and home != "base":
+        return bool(_EXPORTED_METHODS.fullmatch(name))
+    return bool(home)
+
+
+@builtin("isS3stdGeneric")
+def is_standard_generic(f: Function) -> Value:
+    """Whether a function does nothing but call `UseMethod`; the name is the generic's."""
+    if isinstance(f, Builtin):
+        return f.dispatch == "generic" and make_named(Logical([True]), [f.name])
+    body = call("body", f)
+    while is_call(body, "{") and body.args:
+        body = body.args[0]
+    return is_call(body, "UseMethod") and make_named(Logical([True]), as_strings(body.args[0]))
+
+
 def _word(argument: Promise) -> str:
     return as_str(argument.expr if type(argument.expr) is Symbol else argument.force())
 
@@ -170,14 +196,17 @@ def methods(
         ending = "." + (as_str(class_.force()) if is_variable else _word(class_))
         stems = {name: name.removesuffix(ending) for name in homes if name.endswith(ending)}
         found = {name: stem for name, stem in stems.items() if _is_generic(stem, ctx.env)}
+        for stem in as_strings(call(".formalGenericsFor", ending[1:])):
+            name = f"{stem},{ending[1:]}-method"
+            found[name], homes[name] = stem, ".GlobalEnv"
     else:
         raise RError("must supply 'generic.function' or 'class'")
-    names = sorted(found, key=collation_key)
+    names = sorted(found, key=lambda name: collation_key(name.replace(",", ".")))
     info = {
-        "visible": Logical([bool(homes[name]) for name in names]),
+        "visible": Logical([_is_exported(name, homes[name]) for name in names]),
         "from": Character([homes[n] or f"registered S3method for {found[n]}" for n in names]),
         "generic": Character([found[name] for name in names]),
-        "isS4": Logical([False] * len(names)),
+        "isS4": Logical([name.endswith("-method") for name in names]),
     }
     by_class = generic_function is MISSING
     attrs = {"info": make_frame(info, names), "byclass": by_class, "class": "MethodsFunction"}

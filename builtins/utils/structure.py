@@ -208,7 +208,9 @@ def _show_list(x: List, view: View, mark: str, no_list: bool) -> set[str]:
             write(f" {'Named ' * ('names' in attrs_of(x))}list()\n")
         return {"names", "class", "row.names"} if is_data_frame(x) else {"names"}
     hidden = {"names", "class", "row.names"} if is_data_frame(x) else {"names"}
-    if inherits(x, "numeric_version"):
+    if inherits(x, "numeric_version") or (
+        not no_list and is_object(x) and as_int(call("length", x)) != len(x)
+    ):
         write(f"{_class_lead(x)} hidden list of {len(x)}\n")
         hidden.add("class")
     elif not no_list:
@@ -238,7 +240,8 @@ def _code_text(x: Value, view: View) -> str:
 
 
 def _show_formal(x: Value, view: View) -> None:
-    slots = {name: slot for name, slot in attrs_of(x).items() if name != "class"}
+    names = [*as_strings(call("slotNames", x)), *attrs_of(x)]
+    slots = {name: get_attr(x, name) for name in names if name != "class" and name in attrs_of(x)}
     if isinstance(x, (Atomic, List, Function)):
         slots = {".Data": x.with_attrs(None), **slots}
     package = as_str(get_attr(get_attr(x, "class"), "package"))

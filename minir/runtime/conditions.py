@@ -18,6 +18,8 @@ from minir.values import (
     make_list,
 )
 
+from .inner_calls import blamed_call
+
 MAX_KEPT_WARNINGS = 50
 
 
@@ -64,7 +66,9 @@ _ERROR_BARRIER = Handler("error", None, True)
 
 
 def make_condition(message: str, call: Value, *classes: str) -> Value:
-    return make_list({"message": message, "call": call}, *classes, "condition")
+    return make_list(
+        {"message": message, "call": blamed_call(message, call)}, *classes, "condition"
+    )
 
 
 def message_of(condition: Value) -> str:

@@ -58,7 +58,9 @@ class Dispatch(NamedTuple):
 
 def method_named(name: str, env: Environment) -> Function | None:
     """A method that is in scope, registered, or in any built-in package."""
-    return find_function(env, name) or current().registered_method(name)
+    method = find_function(env, name) or current().registered_method(name)
+    # A built-in generic such as t.test is no method of t.
+    return None if name == "t.test" and method is current().builtin(name) else method
 
 
 Method = tuple[Function, str, Sequence[str]]

@@ -24,6 +24,7 @@ from minir.values import (
     Vector,
     box,
     call_as_list,
+    current,
     dim_of,
     dimnames_of,
     get_attr,
@@ -33,6 +34,7 @@ from minir.values import (
     names_of,
     type_of,
     unbox,
+    warn,
 )
 from minir.values.storage import largest, smallest
 
@@ -297,6 +299,8 @@ def extract_field(x: Value, name: str) -> Value:
     if isinstance(x, List):
         if (at := name_position(x, name)) < 0:
             at = partial_position(name, names_of(x))
+            if at >= 0 and current().options.get("warnPartialMatchDollar") is True:
+                warn(f"partial match of '{name}' to '{(names_of(x) or ())[at]}'")
         return None if at < 0 else x.data[at]
     if isinstance(x, Environment):
         return x.get(name)

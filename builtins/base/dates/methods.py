@@ -231,7 +231,7 @@ def diff_times(x: Value, lag: int = 1, differences: int = 1, dots: Dots = NO_DOT
     for _ in range(differences):
         earlier = np.arange(max(length_of(x) - lag, 0)) + 1
         x = call("-", call("[", x, Integer(earlier + lag)), call("[", x, Integer(earlier)))
-    return x
+    return call("units<-", x, value=dots.get("units")) if dots.get("units", "auto") != "auto" else x
 
 
 @builtin("split.Date", "split.POSIXct")

@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from minir.formatting.strings import quoted_list
-from minir.runtime import Context, Frame, Promise, builtin, choose, evaluate, match_choice
+from minir.runtime import (
+    Context,
+    Frame,
+    Promise,
+    builtin,
+    call_with,
+    choose,
+    evaluate,
+    match_choice,
+)
 from minir.runtime.lookup import dots_element, match_function
 from minir.runtime.matching import matched_call, written_arguments
 from minir.runtime.promises import dots_position, is_missing
@@ -237,7 +246,8 @@ def warn_of_extras(dots: Dots, origin: Value = None) -> None:
     """Warn that the arguments in `...` are ignored. The text opens with `origin`, if given."""
     if not dots:
         return
-    text = f"extra argument{'s' * (len(dots) > 1)} {quoted_list(dots.names)} will be disregarded"
+    names = quoted_list(dots.names) if any(dots.names) else ""
+    text = f"extra argument{'s' * (len(dots) > 1)} {names} will be disregarded"
     if origin is None:
         warn(text)
     else:
@@ -271,3 +281,9 @@ def get_from_callers(
     if ifnotfound is MISSING:
         raise RError(f"‘{x}’ not found")
     return ifnotfound.force()
+
+
+@builtin("Tailcall", primitive=True, visible=None)
+def tail_call(ctx: Context, FUN: Function, dots: LazyDots = NO_DOTS) -> Value:
+    """Call a function as the last act of another. It counts towards the limit on nested calls."""
+    return call_with(FUN, dots.values, dots.names, ctx.env)

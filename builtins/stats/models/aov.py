@@ -36,6 +36,7 @@ from minir.values import (
 )
 
 from ...base.householder import decompose
+from ...base.source_text import call_text
 from .accessors import qr_of, weighted_residuals
 from .anova import effects_by_term
 from .design import Design, build_design
@@ -53,7 +54,7 @@ from .lm import (
     response_array,
 )
 from .missing_rows import describe_left_out
-from .tables import call_text, formatted
+from .tables import formatted
 from .terms import has_intercept, keep_terms, structure_of, term_labels, terms_formula, to_terms
 from .variables import predictor_levels
 
@@ -247,5 +248,4 @@ def print_aovlist(x: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("coef.listof")
 def coef_listof(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The coefficients of each model in a list."""
-    found = {name: call("coef", part) for name, part in fields(object).items()}
-    return make_list({name: c for name, c in found.items() if len(as_doubles(c))}, "listof")
+    return make_list({name: call("coef", part) for name, part in fields(object).items()}, "listof")

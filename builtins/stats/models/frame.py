@@ -41,6 +41,7 @@ from minir.values import (
     Logical,
     Missing,
     RError,
+    Symbol,
     Value,
     as_doubles,
     as_integers,
@@ -60,6 +61,7 @@ from minir.values import (
     is_object,
     length_of,
     levels_of,
+    make_call,
     names_of,
     row_count,
     set_attr,
@@ -216,7 +218,12 @@ def model_frame(
     scope = data_scope(data, formula_env(terms))
     attrs = dict(attrs_of(terms))
     variables = attrs.get("predvars") or attrs["variables"]
-    columns = [box(evaluate(expr, scope)) for expr in variables.args]
+    try:
+        columns = [box(evaluate(expr, scope)) for expr in variables.args]
+    except RError as error:
+        if error.call is None and hasattr(error, "sought"):
+            error.call = make_call("eval", *map(Symbol, ("predvars", "data", "env")))
+        raise
     if "predvars" not in attrs:
         attrs["predvars"] = _prediction_calls(variables, columns)
     names = structure_of(terms).names.copy()

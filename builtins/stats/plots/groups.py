@@ -222,15 +222,3 @@ def plot_design(
             forward("segments", place - 0.05, marks, place + 0.05, marks)
             forward("text", place - 0.1, marks, call("names", levels), adj=1)
         forward("axis", 1, at=places, labels=Character(list(factors)), tick=xtick)
-
-
-@builtin("plot.medpolish", visible=False)
-def plot_median_polish(
-    x: Value, main: Value = "Tukey Additivity Plot", dots: Dots = NO_DOTS
-) -> None:
-    """Draw the residuals of a median polish against the products of its effects."""
-    fit = fields(x)
-    products = np.outer(as_doubles(fit["col"]), as_doubles(fit["row"])) / as_float(fit["overall"])
-    labels = {"main": main, "xlab": "Diagnostic Comparison Values", "ylab": "Residuals"}
-    forward("plot", products.ravel(), as_doubles(fit["residuals"]), dots, **labels)
-    forward("abline", h=0, v=0, lty="dotted")

@@ -1,0 +1,1 @@
+"""R's byte code compiler, whose work minir does unasked."""
