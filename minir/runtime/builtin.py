@@ -154,7 +154,7 @@ class Builtin(Function):
                 raise _absent(plan.absent)
             values = plan.defaults.copy()
             for slot, at, parameter in plan.steps:
-                if type(at) is not int:
+                if not isinstance(at, int):
                     if self.name.startswith("[") and type(args) is list:
                         args = [MISSING if passes_on_nothing(arg) else arg for arg in args]
                     values[slot] = _dots(args, at, plan.dots_names, call, env, parameter.lazy)
