@@ -28,7 +28,6 @@ from minir.values import (
     dim_of,
     has_automatic_rows,
     is_data_frame,
-    is_factor,
     is_matrix,
     is_object,
     length_of,
@@ -69,13 +68,6 @@ def size_of(value: Value) -> int:
     if type(value) is List and is_object(value) and not has_columns(value):
         return call("length", value)
     return row_count(value)
-
-
-def texts_of(value: Value) -> list[Any]:
-    """R's `as.character`, with dispatch."""
-    if is_object(value) and not is_factor(value):
-        value = call("as.character", value)
-    return as_strings(value)
 
 
 def subscript(positions: Array) -> Integer:

@@ -23,8 +23,8 @@ from minir.values import (
     unbox,
 )
 
-from .columns import texts_of
 from .factor import level_codes, recode
+from .paste import texts_of
 
 
 def bin_codes(x: Array, breaks: Array, right: bool, include_lowest: bool) -> Array:

@@ -50,9 +50,9 @@ from .columns import (
     size_of,
     stored_rows,
     take_elements,
-    texts_of,
 )
 from .factor import as_factor, factor
+from .paste import texts_of
 from .strings.names import valid_names
 
 

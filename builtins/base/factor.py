@@ -39,9 +39,9 @@ from minir.values import (
     warn,
 )
 
-from .columns import texts_of
 from .grouping import combine_codes, value_slots
 from .hashing import match_positions
+from .paste import texts_of
 
 
 def recode(codes: Array, targets: Any) -> Array:

@@ -23,9 +23,10 @@ from minir.values import (
     set_attr,
 )
 
-from .columns import named_columns, rebuilt, texts_of
+from .columns import named_columns, rebuilt
 from .factor import factor, level_codes, recode, refuse_repeated_levels
 from .frame_indexing import column_positions
+from .paste import texts_of
 
 
 @builtin("levels", dispatch="generic")

@@ -30,10 +30,11 @@ from minir.values import (
     warn,
 )
 
-from .columns import is_bare_factor, take_rows, texts_of
+from .columns import is_bare_factor, take_rows
 from .factor import join_factors, level_codes, recode
 from .factor_levels import drop_factor_levels
 from .frame_indexing import simple_positions
+from .paste import texts_of
 
 
 def _codes(x: Value) -> Integer:

@@ -54,11 +54,11 @@ from .columns import (
     stored_rows,
     take_elements,
     take_rows,
-    texts_of,
     unique_names,
 )
 from .data_frame import data_frame
 from .factor import join_factors, level_codes
+from .paste import texts_of
 
 
 @builtin("cbind.data.frame")

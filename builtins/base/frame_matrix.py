@@ -38,8 +38,9 @@ from minir.values import (
     row_names_of,
 )
 
-from .columns import column_names, column_width, texts_of
+from .columns import column_names, column_width
 from .factor import factor
+from .paste import texts_of
 
 
 def _matrix_names(name: str, column: Value) -> list[Any]:

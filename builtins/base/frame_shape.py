@@ -31,8 +31,9 @@ from minir.values import (
     warn,
 )
 
-from .columns import column_names, has_repeats, stored_rows, texts_of
+from .columns import column_names, has_repeats, stored_rows
 from .data_frame import as_is, legal_names
+from .paste import texts_of
 
 
 @builtin("dim.data.frame")

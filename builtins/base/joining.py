@@ -9,10 +9,10 @@ import numpy as np
 
 from minir.values import Array, Character, List, Value, box, coerce, is_factor, is_object
 
-from .columns import texts_of
 from .factor import as_factor, join_factors
 from .hashing import row_codes
 from .ordering import stable_order
+from .paste import texts_of
 
 
 class Keys(NamedTuple):

@@ -35,13 +35,14 @@ from minir.values import (
     warn,
 )
 
-from .columns import column_names, rebuilt, take_rows, texts_of
+from .columns import column_names, rebuilt, take_rows
 from .data_frame import as_is
 from .frame_binding import stack_columns
 from .grouping import distinct_values
 from .hashing import match_positions
 from .joining import matching_rows, shared_keys
 from .ordering import order_positions, stable_order
+from .paste import texts_of
 
 
 def _shell_order(keys: Array) -> Array:

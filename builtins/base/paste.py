@@ -18,6 +18,7 @@ from minir.values import (
     Value,
     as_int,
     as_strings,
+    explicit_class,
     is_character,
     is_object,
     type_of,
@@ -34,7 +35,8 @@ def texts_of(value: Value) -> list[Any]:
     if type(value) is float:
         return [number_text(value, scientific_penalty())]
     if is_object(value):
-        value = call("as.character", value)
+        is_plain_factor = explicit_class(value) in (["factor"], ["ordered", "factor"])
+        value = value if is_plain_factor else call("as.character", value)
     elif type(value) is Integer and NA_INTEGER not in value.data:
         return list(map(str, value.data.tolist()))
     return as_strings(value)

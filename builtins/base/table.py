@@ -41,9 +41,9 @@ from minir.values import (
     warn,
 )
 
-from .columns import texts_of
 from .dimensions import provide_dimnames
 from .factor import add_na, factor, level_codes, recode
+from .paste import texts_of
 
 TABLE_CLASS = Character(("table",))
 _NOT_COUNTED = Character((None, "NaN"))

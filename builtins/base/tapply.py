@@ -50,10 +50,11 @@ from minir.values import (
     warn,
 )
 
-from .columns import rebuilt, size_of, texts_of
+from .columns import rebuilt, size_of
 from .factor import as_factor
 from .grouping import Groups, distinct_values
 from .iteration import EACH_ELEMENT
+from .paste import texts_of
 from .split import formula_variables
 from .table import cell_numbers
 

@@ -21,7 +21,7 @@ from minir.values import (
     set_names,
 )
 
-from ..base.columns import texts_of
+from ..base.paste import texts_of
 from ..rlang.quosures import as_function, capture_dots
 from ..tibble.vectors import Columns, columns_of, group_names, keeps_empty_groups, like, regrouped
 from ..tidyselect.selection import Selection, chosen_name, chosen_names, select_columns

@@ -33,7 +33,7 @@ from minir.values import (
     warn,
 )
 
-from ..base.columns import texts_of
+from ..base.paste import texts_of
 
 _MONTHS = [
     "January",

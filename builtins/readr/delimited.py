@@ -32,9 +32,10 @@ from minir.values import (
     warn,
 )
 
-from ..base.columns import column_names, texts_of
+from ..base.columns import column_names
 from ..base.connections import read_text, write_text
 from ..base.fields import Dialect
+from ..base.paste import texts_of
 from ..dplyr.columns import renamed
 from ..rlang.quosures import capture, label_of
 from ..tibble.methods import str_tibble

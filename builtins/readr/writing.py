@@ -7,8 +7,9 @@ import re
 from minir.runtime import Context, builtin, call
 from minir.values import Character, Double, List, RError, Value, as_strings, inherits, is_object
 
-from ..base.columns import column_names, texts_of
+from ..base.columns import column_names
 from ..base.connections import write_text
+from ..base.paste import texts_of
 from ..tibble.vectors import columns_of
 from .delimited import DELIMITERS
 

@@ -35,21 +35,14 @@ from minir.values import (
 )
 from minir.values.number_text import parse_number
 
-from ..base.columns import (
-    column_names,
-    has_repeats,
-    named_columns,
-    rebuilt,
-    take_frame,
-    take_rows,
-    texts_of,
-)
+from ..base.columns import column_names, has_repeats, named_columns, rebuilt, take_frame, take_rows
 from ..base.factor import interaction
 from ..base.frame_binding import stack_columns
 from ..base.frame_shape import set_row_names
 from ..base.grouping import distinct_values
 from ..base.hashing import duplicated_mask, group_codes, row_codes
 from ..base.ordering import order_positions
+from ..base.paste import texts_of
 
 
 def _names(which: Value, data: Value) -> list[str]:

@@ -23,8 +23,8 @@ from minir.values import (
     is_scalar_na,
 )
 
-from ..base.columns import texts_of
 from ..base.ordering import order_positions
+from ..base.paste import texts_of
 from .matching import in_step
 
 

@@ -31,7 +31,7 @@ from minir.values import (
     names_of,
 )
 
-from ..base.columns import texts_of
+from ..base.paste import texts_of
 from ..base.strings.patterns import compile_pattern
 from ..rlang.quosures import as_function
 

@@ -44,7 +44,8 @@ from minir.values import (
     unsupported,
 )
 
-from ..base.columns import column_names, size_of, texts_of
+from ..base.columns import column_names, size_of
+from ..base.paste import texts_of
 from ..rlang.masks import Mask, no_column
 from ..rlang.quosures import Quo, as_function, capture_dots, dots_values
 from .vectors import (

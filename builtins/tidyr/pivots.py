@@ -37,9 +37,9 @@ from minir.values import (
     warn,
 )
 
-from ..base.columns import texts_of
 from ..base.combining import concatenate
 from ..base.grouping import Groups, all_combinations, distinct_values
+from ..base.paste import texts_of
 from ..rlang.quosures import as_function
 from ..stringr.interpolation import interpolated
 from ..tibble.vectors import (

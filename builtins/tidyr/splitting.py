@@ -22,7 +22,7 @@ from minir.values import (
     warn,
 )
 
-from ..base.columns import texts_of
+from ..base.paste import texts_of
 from ..stringr.matching import split_text, text_pattern
 from ..tibble.vectors import Columns, columns_of, like
 from ..tidyselect.selection import chosen_name, chosen_names
