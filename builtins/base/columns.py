@@ -52,6 +52,13 @@ def named_columns(frame: Value) -> list[tuple[str, Value]]:
     return list(zip(column_names(frame), frame.data, strict=True))
 
 
+def named_parts(value: Value) -> list[tuple[str, Value]]:
+    """A vector's elements, each with its name or ""; anything else is one part, and NULL none."""
+    boxed = box(value)
+    parts = boxed.items() if isinstance(boxed, Vector) else [] if value is None else [value]
+    return list(zip(names_of(value) or [""] * len(parts), parts, strict=True))
+
+
 def named_list(pairs: Sequence[tuple[str, Value]]) -> List:
     """A list that has names only if some element does."""
     names = [name for name, _ in pairs]

@@ -181,10 +181,8 @@ def _compare_codes(operator: str, e1: Value, e2: Value, absent: int) -> Value:
         if type(operand) is str and operand in levels:
             return levels.index(operand) + 1
         if is_factor(operand):
-            own = levels_of(operand)
-            return Integer(
-                operand.data if own == levels else recode(operand.data, level_codes(own, levels))
-            )
+            own, codes = levels_of(operand), box(operand).data
+            return Integer(codes if own == levels else recode(codes, level_codes(own, levels)))
         labels = texts_of(operand)
         codes = np.array(level_codes(labels, levels), np.int32)
         codes[codes == NA_INTEGER] = absent

@@ -18,7 +18,6 @@ from minir.values import (
     Value,
     as_str,
     as_strings,
-    box,
     class_of,
     current,
     dots_list,
@@ -33,6 +32,7 @@ from minir.values import (
     warn,
 )
 
+from ..base.columns import named_parts
 from .registry import BASIC_CLASSES, GLOBAL, ClassDefinition, class_attribute, is_formal, registry
 
 DATA = ".Data"
@@ -43,11 +43,6 @@ def class_name(value: Value) -> str:
     """The class that a string, a generator or a class definition stands for."""
     named = get_attr(value, "className")
     return as_str(value if named is None else named, "Class")
-
-
-def named_parts(value: Value) -> list[tuple[str, Value]]:
-    parts = [] if value is None else box(value).items()
-    return list(zip(names_of(value) or [""] * len(parts), parts, strict=True))
 
 
 def declared_classes(declared: Value) -> dict[str, Value]:

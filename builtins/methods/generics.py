@@ -30,7 +30,8 @@ from minir.values import (
     warn,
 )
 
-from .classes import class_name, named_parts
+from ..base.columns import named_parts
+from .classes import class_name
 from .registry import (
     GLOBAL,
     GROUP_MEMBERS,

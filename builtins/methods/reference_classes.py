@@ -32,7 +32,8 @@ from minir.values import (
 )
 from minir.values.collation import collation_key
 
-from .classes import class_name, declared_classes, generator_for, get_class, named_parts
+from ..base.columns import named_parts
+from .classes import class_name, declared_classes, generator_for, get_class
 from .display import show_properties
 from .reference_objects import STANDARD_METHODS, ReferenceClass, reference_class
 from .registry import registry

@@ -23,20 +23,17 @@ from minir.values import (
     RError,
     Symbol,
     Value,
-    Vector,
     as_str,
     as_strings,
-    box,
     current,
     get_attr,
     inherits,
     is_call,
     make_call,
     make_list,
-    names_of,
 )
 
-from ..base.columns import named_list
+from ..base.columns import named_list, named_parts
 
 
 class Quo(NamedTuple):
@@ -117,13 +114,6 @@ def _unquote(expr: Value, env: Environment) -> Value:
     return evaluate(expr, env)
 
 
-def _spliced(value: Value) -> list[tuple[str, Value]]:
-    items = (
-        [] if value is None else box(value).items() if isinstance(box(value), Vector) else [value]
-    )
-    return list(zip(names_of(value) or [""] * len(items), items, strict=True))
-
-
 def inject(expr: Value, env: Environment) -> Value:
     """An expression with what its injection operators ask for put in."""
     if type(expr) is not Call or expr.attrs:
@@ -151,7 +141,7 @@ def inject(expr: Value, env: Environment) -> Value:
     pairs: list[tuple[str, Value]] = []
     for name, arg in zip(expr.names, expr.args, strict=True):
         count, operand = _bangs(arg)
-        pairs += _spliced(evaluate(operand, env)) if count == 3 else [(name, inject(arg, env))]
+        pairs += named_parts(evaluate(operand, env)) if count == 3 else [(name, inject(arg, env))]
     head = inject(expr.function, env)
     if (
         head is expr.function
@@ -186,7 +176,7 @@ def capture_dots(dots: Dots) -> list[Quo]:
         env = promise.env
         count, operand = _bangs(expr)
         if count == 3:
-            quos += [as_quo(item, env, key) for key, item in _spliced(evaluate(operand, env))]
+            quos += [as_quo(item, env, key) for key, item in named_parts(evaluate(operand, env))]
         elif is_call(expr, ":="):
             quos.append(as_quo(inject(expr.args[-1], env), env, _computed_name(expr.args[0], env)))
         else:
@@ -202,7 +192,7 @@ def dots_values(dots: Dots) -> list[tuple[str, Value]]:
             continue
         count, operand = _bangs(promise.expr)
         if count == 3:
-            pairs += _spliced(evaluate(operand, promise.env))
+            pairs += named_parts(evaluate(operand, promise.env))
         elif is_call(promise.expr, ":="):
             left, right = promise.expr.args
             pairs.append((_computed_name(left, promise.env), evaluate(right, promise.env)))

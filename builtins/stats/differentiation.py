@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from minir.syntax.deparse import deparse_line
 from minir.syntax.precedence import UNARY, binary_operator, needs_parentheses
-from minir.values import Call, RError, Symbol, Value, is_call, is_numeric, make_call
+from minir.values import Call, RError, Symbol, Value, is_negation, is_numeric, make_call
 
 _PI = Symbol("pi")
 
@@ -15,28 +15,24 @@ def _is(expr: Value, number: int) -> bool:
     return type(expr) in (int, float) and expr == number
 
 
-def _is_negation(expr: Value) -> bool:
-    return is_call(expr, "-") and len(expr.args) == 1
-
-
 def _negative(a: Value) -> Value:
-    return 0.0 if _is(a, 0) else a.args[0] if _is_negation(a) else make_call("-", a)
+    return 0.0 if _is(a, 0) else a.args[0] if is_negation(a) else make_call("-", a)
 
 
 def _plus(a: Value, b: Value) -> Value:
     if _is(a, 0) or _is(b, 0):
         return b if _is(a, 0) else a
-    if _is_negation(a):
+    if is_negation(a):
         return _minus(b, a.args[0])
-    return _minus(a, b.args[0]) if _is_negation(b) else make_call("+", a, b)
+    return _minus(a, b.args[0]) if is_negation(b) else make_call("+", a, b)
 
 
 def _minus(a: Value, b: Value) -> Value:
     if _is(a, 0) or _is(b, 0):
         return a if _is(b, 0) else _negative(b)
-    if _is_negation(a):
+    if is_negation(a):
         return _negative(_plus(a.args[0], b))
-    return make_call("+", a, b.args[0]) if _is_negation(b) else make_call("-", a, b)
+    return make_call("+", a, b.args[0]) if is_negation(b) else make_call("-", a, b)
 
 
 def _times(a: Value, b: Value) -> Value:
@@ -44,17 +40,17 @@ def _times(a: Value, b: Value) -> Value:
         return 0.0
     if _is(a, 1) or _is(b, 1):
         return b if _is(a, 1) else a
-    if _is_negation(a):
+    if is_negation(a):
         return _negative(_times(a.args[0], b))
-    return _negative(_times(a, b.args[0])) if _is_negation(b) else make_call("*", a, b)
+    return _negative(_times(a, b.args[0])) if is_negation(b) else make_call("*", a, b)
 
 
 def _over(a: Value, b: Value) -> Value:
     if _is(a, 0) or _is(b, 1):
         return a
-    if _is_negation(a):
+    if is_negation(a):
         return _negative(_over(a.args[0], b))
-    return _negative(_over(a, b.args[0])) if _is_negation(b) else make_call("/", a, b)
+    return _negative(_over(a, b.args[0])) if is_negation(b) else make_call("/", a, b)
 
 
 def _power(a: Value, b: Value) -> Value:
@@ -155,7 +151,7 @@ def with_parentheses(expr: Value) -> Value:
     if type(expr) is not Call:
         return expr
     args = [with_parentheses(arg) for arg in expr.args]
-    operator = UNARY["-"] if _is_negation(expr) else binary_operator(expr)
+    operator = UNARY["-"] if is_negation(expr) else binary_operator(expr)
     for at, arg in enumerate(args):
         is_left = at < len(args) - 1
         if operator and needs_parentheses(operator, arg, is_left):

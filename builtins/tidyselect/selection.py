@@ -31,6 +31,7 @@ from minir.values import (
     is_call,
     is_character,
     is_factor,
+    is_negation,
     is_numeric,
     make_call,
     names_of,
@@ -90,14 +91,10 @@ def _by_value(value: Value, columns: dict[str, Value]) -> Selection:
     return {name: label or name for name, label in zip(chosen, labels, strict=False)}
 
 
-def _is_negative(expr: Value) -> bool:
-    return is_call(expr, "-") and len(expr.args) == 1
-
-
 def _union(quos: Sequence[Quo], columns: dict[str, Value]) -> Selection:
     chosen: Selection = {}
     for at, (expr, env, label) in enumerate(quos):
-        if _is_negative(expr):
+        if is_negation(expr):
             dropped = _walk(expr.args[0], env, columns)
             start = chosen if at else {name: name for name in columns}
             chosen = {name: new for name, new in start.items() if name not in dropped}
@@ -126,7 +123,7 @@ def _walk(expr: Value, env: Environment, columns: dict[str, Value]) -> Selection
         return _union(capture_dots(_arguments(expr, env)), columns)
     if is_call(expr, "$", "[[") and expr.args[0] is Symbol(".data"):
         return _by_value(as_str(expr.args[1]), columns)
-    if is_call(expr, ":") and all(map(_is_negative, expr.args)):
+    if is_call(expr, ":") and all(map(is_negation, expr.args)):
         expr = make_call("-", make_call(":", *(end.args[0] for end in expr.args)))
     if not is_call(expr, ":", "-", "!", "&", "|"):
         return _by_value(Mask({}).value(Quo(expr, env)), columns)

@@ -66,7 +66,18 @@ from .frames import (
     row_names_of,
 )
 from .functions import NO_DOTS, Closure, Definition, Dots, Function, LazyDots, S4Object
-from .language import DOTS, MISSING, Call, Missing, Symbol, default, given_or, is_call, make_call
+from .language import (
+    DOTS,
+    MISSING,
+    Call,
+    Missing,
+    Symbol,
+    default,
+    given_or,
+    is_call,
+    is_negation,
+    make_call,
+)
 from .vectors import (
     BOXES,
     EPSILON,
@@ -182,6 +193,7 @@ __all__ = [
     "is_factor",
     "is_matrix",
     "is_na_real",
+    "is_negation",
     "is_numeric",
     "is_object",
     "is_scalar_na",

@@ -112,3 +112,8 @@ def default(value: Any, fallback: Any) -> Any:
 def given_or(value: Any, fallback: Any) -> Any:
     """The fallback for an argument that was left out; NULL stays NULL."""
     return fallback if value is MISSING else value
+
+
+def is_negation(expr: Value) -> bool:
+    """Whether code is a minus sign before one operand."""
+    return is_call(expr, "-") and len(expr.args) == 1
