@@ -10,10 +10,7 @@ import numpy as np
 from minir.formatting.elements import label_texts
 from minir.formatting.layout import omission
 from minir.formatting.strings import display_width, escape
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.console import write, write_lines
-from minir.runtime.interpreter import int_option
+from minir.runtime import builtin, call, int_option, write, write_lines
 from minir.values import (
     MISSING,
     NA_INTEGER,

@@ -6,9 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime.builtin import builtin, generic
-from minir.runtime.calls import call
-from minir.runtime.console import write_lines
+from minir.runtime import builtin, call, generic, write_lines
 from minir.values import (
     EPSILON,
     MISSING,

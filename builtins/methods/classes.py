@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime.builtin import builtin
+from minir.runtime import builtin
 from minir.values import (
     DOTS,
     MISSING,

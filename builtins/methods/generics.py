@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime.builtin import Builtin, builtin
-from minir.runtime.conditions import message
-from minir.runtime.context import Context
-from minir.runtime.lookup import find_function
+from minir.runtime import Builtin, Context, builtin, find_function, message
 from minir.runtime.packages import package_index
 from minir.values import (
     MISSING,

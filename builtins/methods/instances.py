@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call, call_with
-from minir.runtime.context import Context
-from minir.runtime.promises import Promise
+from minir.runtime import Context, Promise, builtin, call, call_with
 from minir.values import (
     DOTS,
     MISSING,

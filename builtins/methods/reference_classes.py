@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from minir.runtime.builtin import Builtin, builtin, invisible
-from minir.runtime.calls import call, evaluate
-from minir.runtime.console import write_lines
-from minir.runtime.context import Context
-from minir.runtime.promises import Promise
+from minir.runtime import Builtin, Context, Promise, builtin, call, evaluate, invisible, write_lines
 from minir.syntax.parser import parse
 from minir.values import (
     MISSING,

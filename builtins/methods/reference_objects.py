@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from minir.runtime.builtin import Builtin, builtin, invisible, visible
-from minir.runtime.calls import call, call_with
-from minir.runtime.closures import Frame
-from minir.runtime.console import write_lines
-from minir.runtime.context import Context
-from minir.runtime.promises import Promise
+from minir.runtime import (
+    Builtin,
+    Context,
+    Frame,
+    Promise,
+    builtin,
+    call,
+    call_with,
+    invisible,
+    visible,
+    write_lines,
+)
 from minir.values import (
     DOTS,
     MISSING,

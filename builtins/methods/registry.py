@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from minir.runtime.builtin import Builtin
-from minir.runtime.calls import call
-from minir.runtime.promises import Promise, force
+from minir.runtime import Builtin, Promise, call, force
 from minir.values import (
     MISSING,
     NO_DOTS,

@@ -9,11 +9,7 @@ import numpy as np
 from minir.formatting.elements import environment_text
 from minir.formatting.numbers import format_number
 from minir.formatting.strings import display_width, escape, pad_all, wrap_paragraph
-from minir.runtime.builtin import builtin
-from minir.runtime.calls import call
-from minir.runtime.console import write, write_lines
-from minir.runtime.dispatch import find_method
-from minir.runtime.interpreter import int_option, option
+from minir.runtime import builtin, call, find_method, int_option, option, write, write_lines
 from minir.syntax.deparse import deparse
 from minir.values import (
     MISSING,

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime.builtin import REQUIRED, builtin
-from minir.runtime.calls import call
-from minir.runtime.context import Context
+from minir.runtime import REQUIRED, Context, builtin, call
 from minir.values import (
     MISSING,
     NO_DOTS,

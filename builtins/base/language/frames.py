@@ -12,8 +12,9 @@ from minir.runtime import (
     choose,
     evaluate,
     match_choice,
+    match_function,
 )
-from minir.runtime.lookup import dots_element, match_function
+from minir.runtime.lookup import dots_element
 from minir.runtime.matching import matched_call, written_arguments
 from minir.runtime.promises import dots_position, is_missing
 from minir.values import (
