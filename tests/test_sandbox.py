@@ -197,6 +197,6 @@ def test_no_worker_outlives_its_host():
         worker, scratch = host.stdout.readline().split()
         host.send_signal(signal.SIGKILL)
     deadline = time.monotonic() + 10
-    while os.path.exists(f"/proc/{worker}") and time.monotonic() < deadline:
+    while any(map(os.path.exists, (f"/proc/{worker}", scratch))) and time.monotonic() < deadline:
         time.sleep(0.02)
     assert not os.path.exists(f"/proc/{worker}") and not os.path.exists(scratch)
