@@ -30,6 +30,7 @@ for (turn in 1:{turns}) for (sizes in list(c(1, 1), c(9, 1), c(9, 9))) {{
     [
         ("dbinom", "n, p"),
         ("dpois", "b"),
+        ("pnorm", "a, b"),
         ("dnorm", "a, b"),
         ("dbeta", "a, b"),
         ("dweibull", "a, b"),
@@ -38,6 +39,7 @@ for (turn in 1:{turns}) for (sizes in list(c(1, 1), c(9, 1), c(9, 9))) {{
 def test_a_hot_density_is_unchanged(density, parameters, monkeypatch):
     script = SCRIPT.format(density=density, parameters=parameters, turns=60)
     distribution._hot_density.cache_clear()
+    distribution._hot_tail.cache_clear()
     monkeypatch.setattr(hot_formulas, "HOT_SECONDS", float("inf"))
     cold = Session().run(script)
 

@@ -44,8 +44,13 @@ def _upper_mask(rows: int, columns: int) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _identity(size: int) -> Array:
+def _small_identity(size: int) -> Array:
     return np.eye(size)
+
+
+def identity(size: int) -> Array:
+    """Do not write into the result."""
+    return _small_identity(size) if size <= _SMALL_COLUMNS else np.eye(size)
 
 
 def upper_triangle(a: Array) -> Array:
@@ -56,7 +61,7 @@ def upper_triangle(a: Array) -> Array:
 
 def triangle_inverse(r: Array) -> Array:
     """The inverse of a square matrix's upper triangle."""
-    return blas().dtrsm(1.0, r, _identity(len(r))) if len(r) else r
+    return blas().dtrsm(1.0, r, identity(len(r))) if len(r) else r
 
 
 def reflect_in_place(a: Array) -> Array:

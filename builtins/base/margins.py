@@ -18,6 +18,7 @@ from minir.values import (
     Integer,
     LazyDots,
     List,
+    Missing,
     RError,
     Symbol,
     Value,
@@ -27,6 +28,7 @@ from minir.values import (
     box,
     dim_of,
     get_attr,
+    given_or,
     is_atomic,
     is_object,
     length_of,
@@ -173,7 +175,7 @@ def sweep(
     x: Value,
     MARGIN: Value,
     STATS: Value,
-    FUN: Value = "-",
+    FUN: Function | Missing = MISSING,
     check_margin: bool = True,
     dots: LazyDots = NO_DOTS,
 ) -> Value:
@@ -199,7 +201,7 @@ def sweep(
     spread = shaped(type(spread), cells(spread).transpose(np.argsort(order)))
     written = make_call("aperm", make_call("array", Symbol("STATS"), Symbol("dims")))
     operands = Promise(Symbol("x"), ctx.env, x), Promise(written, ctx.env, spread)
-    return _combine(match_function(FUN, ctx.env), *operands, dots)
+    return _combine(match_function(given_or(FUN, "-"), ctx.env), *operands, dots)
 
 
 def _outline(x: Value) -> tuple[tuple[int, ...], list[Value], list[str] | None]:
@@ -239,7 +241,10 @@ def outer(ctx: Context, X: Value, Y: Value, FUN: Value = "*", dots: LazyDots = N
     else:
         left = Promise(Symbol("X"), ctx.env, _repeated(X, length_of(Y), 1))
         right = Promise(Symbol("Y"), ctx.env, _repeated(Y, 1, length_of(X)))
-        result = _combine(match_function(FUN, ctx.env), left, right, dots)
+        function = (
+            FUN if isinstance(FUN, Function) else match_function(FUN, ctx.env, ctx.expr("FUN"))
+        )
+        result = _combine(function, left, right, dots)
     titles = None
     if x_titles or y_titles:
         titles = (x_titles or [""] * len(x_shape)) + (y_titles or [""] * len(y_shape))

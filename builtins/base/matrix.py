@@ -198,11 +198,11 @@ def transpose(x: Value) -> Value:
     if not isinstance(x, Vector) or len(dim or ()) > 2:
         raise RError("argument is not a matrix")
     if dim is not None and len(dim) == 2 and len(attrs_of(x)) == 1:
-        return shaped(type(x), cells(x, dim).T)
+        return from_cells(type(x), cells(x, dim).T, shape_attrs(dim[::-1]))
     titles = titles_of(x)
     if dim is not None and len(dim) == 2:
         data, attrs = (
-            cells(x).T,
+            cells(x, dim).T,
             shape_attrs(dim[::-1], labels_of(x)[::-1], titles and titles[::-1]),
         )
     else:

@@ -21,16 +21,17 @@ from minir.values import (
     dim_of,
     get_attr,
     is_factor,
+    names_of,
 )
 
-from .shapes import labels_of, shaped, titles_of
+from .shapes import dim_attribute, shaped
 from .stoppable import stoppable
 
 
 def _operand(x: Value, kind: type[Atomic], flip: bool) -> Array:
     """A matrix, transposed if asked; anything else has one dimension."""
     if type(x) is not kind:
-        if type(box(x)) not in (Logical, Integer, Double) or is_factor(x):
+        if type(x := box(x)) not in (Logical, Integer, Double) or (x.attrs and is_factor(x)):
             raise RError("requires numeric/complex matrix/vector arguments")
         x = coerce(x, kind)
     dim = dim_of(x)
@@ -40,9 +41,11 @@ def _operand(x: Value, kind: type[Atomic], flip: bool) -> Array:
     return transposed if flip else transposed.T
 
 
-def _side(x: Value, axis: int, size: int) -> tuple[Value, str | None]:
+def _side(x: Value, dimnames: Value, axis: int, size: int) -> tuple[Value, str | None]:
     """The labels and title that an operand gives to one dimension of the product."""
-    labels, titles = labels_of(x), titles_of(x)
+    if dimnames is None:
+        return None, None
+    labels, titles = dimnames.data, dimnames.attrs and names_of(dimnames)
     if len(labels) == 1 and len(x) == size and (size > 1 or axis == 0):
         axis = 0
     elif len(labels) != 2:
@@ -65,10 +68,11 @@ def _product(x: Value, y: Value, flip_x: bool, flip_y: bool) -> Value:
         raise RError("non-conformable arguments")
     # The transposed product comes out by columns, as R stores it.
     product = stoppable(np.ndarray.dot, right.T, left.T).T
-    if get_attr(x, "dimnames") is None and get_attr(y, "dimnames") is None:
-        return kind(product.ravel("F"), {"dim": Integer(product.shape)})
-    rows, row_title = _side(x, int(flip_x), len(product))
-    columns, column_title = _side(y, int(not flip_y), product.shape[1])
+    x_labels, y_labels = get_attr(x, "dimnames"), get_attr(y, "dimnames")
+    if x_labels is None and y_labels is None:
+        return kind(product.ravel("F"), {"dim": dim_attribute(product.shape)})
+    rows, row_title = _side(x, x_labels, int(flip_x), len(product))
+    columns, column_title = _side(y, y_labels, int(not flip_y), product.shape[1])
     titled = (rows or columns) and (row_title is not None or column_title is not None)
     titles = [row_title or "", column_title or ""] if titled else None
     return shaped(kind, product, [rows, columns], titles)

@@ -113,6 +113,7 @@ class RandomStream(Binding):
         self._view: Any = buffer.data
         self._normal_tables: list[Array | None] = [None, None]
         self._normal_views: list[Any] = [(), ()]
+        self._addresses: list[int] = []
         self._exponential_table: tuple[Any, Any] = ((), ())
 
     def refill(self, needed: int = 1) -> None:
@@ -169,6 +170,10 @@ class RandomStream(Binding):
             self.seed(None)
         env.vars[SEED_NAME] = self
 
+    def attempt(self) -> None:
+        """Marks the start of a turn of a rejection loop, which must use nothing of the turn before.
+        Only a stand-in that traces the sampler has a use for it."""
+
     def uniform(self) -> float:
         at = self.position
         try:
@@ -198,6 +203,7 @@ class RandomStream(Binding):
         pairs = (len(self.buffer) - parity) // 2
         table = _normals_from(self.buffer[parity : parity + 2 * pairs])
         self._normal_tables[parity], self._normal_views[parity] = table, table.data
+        self._addresses = []
         return table
 
     def normals_by_position(self) -> Array:
@@ -254,7 +260,16 @@ class RandomStream(Binding):
                 break
             starts, wanted, least = starts[going], wanted[going], least[going]
         self._exponential_table = (_LOG_2_SUMS[whole - exponent] + fraction).data, ends.data
+        self._addresses = []
         return self._exponential_table
+
+    def table_addresses(self) -> list[int]:
+        """For native code: the address and length of the uniforms, the normals that start at even
+        and at odd positions, the exponentials and their ends. One not yet made has no length."""
+        if not self._addresses:
+            for view in (self._view, *self._normal_views, *self._exponential_table):
+                self._addresses += view.obj.ctypes.data if len(view) else 0, len(view)
+        return self._addresses
 
     def exponentials_by_position(self) -> tuple[Any, Any]:
         table = self._exponential_table

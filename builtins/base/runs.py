@@ -23,6 +23,7 @@ from minir.values import (
     field,
     get_attr,
     is_atomic,
+    is_factor,
     is_matrix,
     length_of,
     make_list,
@@ -44,8 +45,9 @@ def diff(x: Value, lag: Value = 1, differences: Value = 1, dots: Dots = NO_DOTS)
     Example:
         diff(c(1, 4, 9, 16))
     """
-    if any(length_of(count) != 1 or not as_float(count) >= 1 for count in (lag, differences)):
-        raise RError("'lag' and 'differences' must be integers >= 1")
+    for count in (lag, differences):
+        if length_of(count) != 1 or not as_float(count) >= 1:
+            raise RError("'lag' and 'differences' must be integers >= 1")
     gap, times = int(min(as_float(lag), INT_MAX)), int(min(as_float(differences), INT_MAX))
     if type(x) is Double and not x.attrs and times == 1:
         return Double(x.data[gap:] - x.data[:-gap])
@@ -53,13 +55,16 @@ def diff(x: Value, lag: Value = 1, differences: Value = 1, dots: Dots = NO_DOTS)
     length = row_count(x) if columns else length_of(x)
     if gap * times >= length:
         return call("[", x, 0)
-    result = set_attr(x, "class", None)
+    classes = get_attr(x, "class")
+    if classes is not None and is_factor(x):
+        raise RError("malformed factor")
+    result = x if classes is None else set_attr(x, "class", None)
     for _ in range(times):
-        later, earlier = np.arange(gap, length) + 1, np.arange(length - gap) + 1
+        later, earlier = np.arange(gap + 1, length + 1), np.arange(1, length - gap + 1)
         parts = (extract(result, [Integer(at), *columns], not columns) for at in (later, earlier))
         result = subtract(*parts)
         length -= gap
-    return set_attr(result, "class", get_attr(x, "class"))
+    return result if classes is None else set_attr(result, "class", classes)
 
 
 @builtin("rle")

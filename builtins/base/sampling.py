@@ -26,6 +26,7 @@ from minir.values import (
     make_call,
 )
 
+from .conversion import dispatched_length
 from .random_stream import RandomStream, stream
 from .scipy_parts import lapack
 
@@ -286,7 +287,7 @@ def _sampled(x: Value, size: Value, replace: bool, prob: Double | None) -> Value
     if count == 1 and is_numeric(x) and 1 <= (top := as_float(x)) < np.inf:
         return _numbers(int(top), _size(top if size is MISSING else size), replace, prob, None)
     if not plain:
-        count = call("length", x)
+        count = dispatched_length(x)
     size = count if size is MISSING else _size(size)
     if not plain:
         return call("[", x, _numbers(count, size, replace, prob, None))

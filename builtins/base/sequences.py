@@ -29,6 +29,7 @@ from minir.values import (
     box,
     current,
     is_character,
+    is_data_frame,
     is_factor,
     is_numeric,
     is_object,
@@ -332,7 +333,7 @@ def rep(
 
 
 def _rep_plainly(x: Value, times: Value = 1, length_out: Value = MISSING) -> Value:
-    if is_object(x):
+    if is_object(x) and not is_data_frame(x):
         return call("rep", x, times=times, length_out=length_out)
     return rep(x.with_attrs(None) if isinstance(x, Vector) else x, times, length_out)
 

@@ -73,13 +73,15 @@ def _repeated_slices(x: Value, incomparables: Value, margin: Value, from_last: b
     shape = [dim[axis] for axis in axes]
     cells = np.arange(len(x)).reshape(dim, order="F").transpose(axes + others)
     if not cells.size:
-        return Logical(np.arange(np.prod(shape)) > 0)
+        return Logical(np.arange(np.prod(shape)) > 0, {"dim": Integer(shape)})
     slices = cells.reshape((int(np.prod(shape)), -1), order="F")
     mask = Logical(duplicated_mask([gather(x, column) for column in slices.T], from_last))
     dimnames = get_attr(x, "dimnames")
     labels = dimnames and pick(dimnames, np.array(axes))
-    if len(axes) == 1 and (not labels or labels.data[0] is None):
-        return mask
+    if slices.shape[1] == 1 and axes == sorted(axes):
+        return mask.with_attrs(keep_attrs(x, ("dim", "dimnames")))
+    if labels and not any(map(length_of, labels.data)):
+        labels = None
     return set_attrs(mask, {"dim": Integer(shape), "dimnames": labels})
 
 
@@ -187,15 +189,15 @@ def unique_array(
 @builtin("mtfrm", dispatch="generic")
 def mtfrm(x: Value) -> Value:
     """The plain vector by which `match` compares an object."""
-    return call("as.character", x) if inherits(x, "POSIXlt") else x
+    return call("as.character", x)
 
 
 def _positions(x: Value, table: Value) -> Array:
     operands: list[Vector] = []
     for value, other in ((x, table), (table, x)):
-        if is_object(value) and not is_factor(value):
-            by_text = inherits(value, "Date") and type(box(other)) is Character
-            value = call("as.character" if by_text else "mtfrm", value)
+        are_dates = inherits(value, "Date") and inherits(other, "Date")
+        if is_object(value) and not is_factor(value) and not are_dates:
+            value = call("mtfrm", value)
         vector = Logical(()) if value is None else box(value)
         if not isinstance(vector, Vector):
             raise RError("'match' requires vector arguments")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -39,13 +40,24 @@ def from_cells(kind: type[Vector], data: Array, attrs: Attributes | None = None)
     return kind(flat.tolist() if issubclass(kind, List) else flat, attrs)
 
 
+dim_attribute = lru_cache(maxsize=64)(Integer)
+"""The `dim` of a shape, shared by the many small matrices that a loop makes."""
+
+
+def _labels(part: Value) -> Value:
+    return box(part) if length_of(part) else None
+
+
 def shape_attrs(
     shape: Sequence[int], labels: Sequence[Value] = (), titles: Sequence[str] | None = None
 ) -> Attributes:
     """`dim` and, if anything is labelled, `dimnames`. Each of `labels` is an R value."""
-    attrs: Attributes = {"dim": Integer(shape)}
+    attrs: Attributes = {"dim": dim_attribute(tuple(shape))}
     if titles or labels.count(None) < len(labels):
-        parts = [box(part) if length_of(part) else None for part in labels]
+        parts = [
+            part if part is None or type(part) is Character and len(part.data) else _labels(part)
+            for part in labels
+        ]
         attrs["dimnames"] = List(parts, {"names": Character(titles)} if titles else None)
     return attrs
 
@@ -67,7 +79,8 @@ def labels_of(x: Value) -> list[Value]:
 
 def titles_of(x: Value, axes: Sequence[int] | None = None) -> list[str] | None:
     """The names of the dimensions, or of some of them."""
-    titles = names_of(get_attr(x, "dimnames"))
+    dimnames = get_attr(x, "dimnames")
+    titles = names_of(dimnames) if dimnames is not None and dimnames.attrs else None
     return titles if titles is None or axes is None else [titles[axis] for axis in axes]
 
 

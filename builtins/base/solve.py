@@ -35,6 +35,7 @@ from minir.values import (
 )
 
 from . import scipy_parts
+from .householder import identity
 from .shapes import labels_of, shaped
 from .stoppable import stoppable
 
@@ -50,7 +51,10 @@ def lapack(name: str, *arrays: Array) -> Value:
 
 def numeric_matrix(x: Value, name: str = "a") -> Array:
     """A matrix of doubles or complex numbers; a vector is one column."""
-    x = x if is_matrix(x) else call("as.matrix", x)
+    return _numbers(x if is_matrix(x) else call("as.matrix", x), name)
+
+
+def _numbers(x: Value, name: str) -> Array:
     if type(x) not in (Logical, Integer, Double, Complex):
         raise RError(f"'{name}' must be a numeric matrix")
     return as_array(x, Complex if type(x) is Complex else Double)
@@ -88,8 +92,8 @@ def solve(a: Value, b: Value = MISSING, tol: float = EPSILON, dots: Dots = NO_DO
     Example:
         solve(matrix(c(2, 1, 1, 3), nrow = 2), c(3, 5))
     """
-    a = call("as.matrix", a) if not is_matrix(a) else a
-    left = numeric_matrix(a)
+    a = a if is_matrix(a) else call("as.matrix", a)
+    left = _numbers(a, "a")
     size = len(left)
     if not size:
         raise RError("'a' is 0-diml")
@@ -97,7 +101,7 @@ def solve(a: Value, b: Value = MISSING, tol: float = EPSILON, dots: Dots = NO_DO
         raise RError(f"'a' ({size} x {left.shape[1]}) must be square")
     rows, columns = labels_of(a)
     if b is MISSING:
-        return labelled(_solution(left, np.eye(size), tol), columns, rows)
+        return labelled(_solution(left, identity(size), tol), columns, rows)
     right = numeric_matrix(b, "b")
     if len(right) != size:
         raise RError(
@@ -106,7 +110,7 @@ def solve(a: Value, b: Value = MISSING, tol: float = EPSILON, dots: Dots = NO_DO
     x = _solution(left, right, tol)
     if dim_of(b) is None and not inherits(b, "data.frame"):
         return make_named(x[:, 0], box(columns))
-    return labelled(x, columns, labels_of(call("as.matrix", b))[1])
+    return labelled(x, columns, labels_of(b if is_matrix(b) else call("as.matrix", b))[1])
 
 
 @generic("determinant")
@@ -201,7 +205,7 @@ def backsolve(
         raise RError(f"singular matrix in 'backsolve'. First zero in diagonal [{zeros[0] + 1}]")
     trsm = getattr(scipy_parts.blas(), _type_letter(a, b) + "trsm")
     solution = trsm(1, a[:k, :k], b[:k], lower=not upper_tri, trans_a=transpose)
-    return solution if is_matrix(x) else solution[:, 0]
+    return solution if is_matrix(x) else solution.ravel(order="F")
 
 
 @builtin("forwardsolve")

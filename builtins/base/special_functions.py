@@ -140,7 +140,7 @@ def lbeta(a: Value, b: Value) -> Value:
 
 def _choose(n: float, k: float) -> float:
     if not math.isfinite(k) or n != n:
-        return math.nan
+        return 0.0 if math.isinf(k) and math.isfinite(n) else math.nan
     count = round(k)
     if count < 0:
         return 0.0

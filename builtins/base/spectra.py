@@ -70,6 +70,17 @@ def _is_hermitian(a: Array) -> bool:
     return bool(gaps.sum() <= 100 * EPSILON * np.abs(a[gaps > 0]).sum())
 
 
+def _hermitian_spectrum(a: Array, only_values: bool) -> tuple[Array, Array | None]:
+    """By the LAPACK routines that R uses, from the lower triangle; the least value is first."""
+    name = "heev" if a.dtype.kind == "c" else "syevr"
+    *sizes, _ = lapack(f"{name}_lwork", a)(len(a), lower=True)
+    work = {key: int(size.real) for key, size in zip(("lwork", "liwork"), sizes, strict=False)}
+    values, vectors, *_, fault = lapack(name, a)(a, compute_v=not only_values, lower=True, **work)
+    if fault:
+        raise RError(f"error code {fault} from Lapack routine '{name}'")
+    return values, None if only_values else vectors
+
+
 @builtin("eigen")
 def eigen(x: Value, symmetric: bool | Missing = MISSING, only_values: bool = False) -> Value:
     """The eigenvalues of a square matrix, largest first, and its eigenvectors.
@@ -86,14 +97,10 @@ def eigen(x: Value, symmetric: bool | Missing = MISSING, only_values: bool = Fal
         raise RError("non-square matrix in 'eigen'")
     a = _finite(x)
     if _is_hermitian(a) if symmetric is MISSING else symmetric:
-        from scipy.linalg import eigh
-
-        driver = "ev" if a.dtype.kind == "c" else "evr"
-        found: Value = eigh(a, eigvals_only=only_values, driver=driver, check_finite=False)
-        values, vectors = (found, None) if only_values else found
+        values, vectors = _hermitian_spectrum(a, only_values)
         order = np.arange(len(a))[::-1]
     else:
-        found = stoppable(np.linalg.eigvals if only_values else np.linalg.eig, a)
+        found: Value = stoppable(np.linalg.eigvals if only_values else np.linalg.eig, a)
         found = (found, None) if only_values else found
         values, vectors = np.asarray(found[0]), None if only_values else np.asarray(found[1])
         if (

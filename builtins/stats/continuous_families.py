@@ -22,6 +22,7 @@ from .special_functions import (
     poisson_term,
     stirling_error,
 )
+from .tracing import Traced
 
 Ends = tuple[Numbers, Numbers]
 _INF = math.inf
@@ -43,6 +44,8 @@ def _at_zero(log: bool, shape: Numbers, when_one: Numbers) -> Numbers:
 
 class Symmetric(Distribution):
     """A symmetric family with a location and a scale."""
+
+    has_plain_tails = True
 
     def below(self, z: Numbers) -> Numbers:
         raise NotImplementedError
@@ -86,7 +89,7 @@ class Normal(Symmetric):
         return 0.398942280401432677939946059934 * np.exp(-0.5 * z * z) / sd
 
     def below(self, z: Numbers) -> Numbers:
-        if type(z) is np.ndarray:
+        if type(z) is np.ndarray or (type(z) is Traced and z.is_vector):
             return special.ndtr(z)
         return np.float64(0.5 * math.erfc(-z * math.sqrt(0.5)))
 
@@ -146,6 +149,16 @@ class Uniform(Distribution):
 
     def inverse(self, lower: bool, p: Numbers, low: Numbers, high: Numbers) -> Numbers:
         return low + (p if lower else 1 - p) * (high - low)
+
+
+class BoundedUniform(Uniform):
+    """Between infinite ends there is a density of 0, but no probabilities or quantiles."""
+
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return super().valid(*parameters) & (parameters[0] > -_INF) & (parameters[1] < _INF)
+
+
+BOUNDED_UNIFORM = BoundedUniform()
 
 
 class LogNormal(Positive):

@@ -18,6 +18,7 @@ def _small_gamma(random: RandomStream, shape: float) -> float:
     """Ahrens and Dieter's (1974) algorithm GS."""
     e = 1 + 0.36787944117144233 * shape
     while True:
+        random.attempt()
         p = e * random.uniform()
         x = -log((e - p) / shape) if p >= 1 else exp(log(p) / shape)
         if random.exponential() >= ((1 - shape) * log(x) if p >= 1 else x):
@@ -62,6 +63,7 @@ def gamma(random: RandomStream, shape: float, scale: float) -> float:
     if x > 0 and log(1 - u) <= _log_quotient(t, s, square, q0):
         return scale * (x * x)
     while True:
+        random.attempt()
         e, u = random.exponential(), 2 * random.uniform() - 1
         t = centre - spread * e if u < 0 else centre + spread * e
         if t >= -0.71874483771719:
@@ -109,6 +111,7 @@ def beta(random: RandomStream, first: float, second: float) -> float:
     if a > 1:
         spread = sqrt((total - 2) / (2 * a * b - total))
         while True:
+            random.attempt()
             u1, u2 = random.uniform(), random.uniform()
             v, w = _log_logistic(u1, spread, a)
             z, r = u1 * u1 * u2, (a + 1 / spread) * v - 1.3862944
@@ -119,6 +122,7 @@ def beta(random: RandomStream, first: float, second: float) -> float:
     k1 = gap * (0.0138889 + 0.0416667 * a) / (b * spread - 0.777778)
     k2 = 0.25 + (0.5 + 0.25 / gap) * a
     while True:
+        random.attempt()
         u1, u2 = random.uniform(), random.uniform()
         z = u1 * u1 * u2
         if 0.25 * u2 + z - u1 * u2 >= k1 if u1 < 0.5 else z > 0.25 and z >= k2:

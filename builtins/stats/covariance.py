@@ -15,6 +15,8 @@ from minir.values import (
     Array,
     Dots,
     Double,
+    Integer,
+    List,
     Logical,
     Missing,
     RError,
@@ -25,15 +27,18 @@ from minir.values import (
     dimnames_of,
     get_attr,
     is_atomic,
+    is_character,
     is_factor,
     is_matrix,
     is_numeric,
+    is_object,
     length_of,
     make_matrix,
     make_named,
     set_attr,
     warn,
 )
+from minir.values.storage import any_missing
 
 from ..base.ordering import average_ranks
 from ..base.shapes import frame_as_matrix
@@ -210,9 +215,15 @@ def _relate(x: Value, y: Value, use: str, method: str, scaled: bool) -> Value:
     )
 
 
+def _is_sample(x: Value) -> bool:
+    """Whether a value is a vector of numbers, perhaps named, in which any NA is a NaN."""
+    is_numbers = type(x) is Double or (type(x) is Integer and not any_missing(x))
+    return is_numbers and (not x.attrs or x.attrs.keys() == {"names"})
+
+
 def _checked(x: Value, y: Value, use: str, method: str, scaled: bool) -> Value:
-    if type(x) is Double is type(y) and not x.attrs and not y.attrs and len(x.data) == len(y.data):
-        quick = _pair(x.data, y.data, scaled) if method == "pearson" else math.nan
+    if _is_sample(x) and _is_sample(y) and len(x.data) == len(y.data) and method == "pearson":
+        quick = _pair(x.data, y.data, scaled)
         if quick == quick and (use == "everything" or use in _USES):
             return quick
     x, y = frame_as_matrix(x), frame_as_matrix(y)
@@ -296,7 +307,8 @@ def sd(x: Value, na_rm: bool = False) -> float:
     if type(x) is Double and not na_rm:
         variance = variance_of(x.data)
     else:
-        variance = var(x if is_factor(x) else Double(as_doubles(x)), None, na_rm)
+        is_refused = is_factor(x) or (type(x) is List and not is_object(x))
+        variance = var(x if is_refused else Double(as_doubles(x)), None, na_rm)
     return math.sqrt(variance) if variance == variance else variance
 
 
@@ -373,7 +385,7 @@ def weighted_mean(x: Value, w: Value = MISSING, dots: Dots = NO_DOTS, na_rm: boo
         weighted.mean(c(70, 90), c(1, 3))
     """
     if w is MISSING:
-        return call("mean", x, na_rm=na_rm)
+        return call("sum" if is_character(x) else "mean", x, na_rm=na_rm)  # `sum` refuses text.
     if length_of(w) != length_of(x):
         raise RError("'x' and 'w' must have the same length")
     products, weights = as_doubles(call("*", Double(as_doubles(x)), w)), as_doubles(w)

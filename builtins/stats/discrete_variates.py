@@ -176,6 +176,7 @@ def poisson(random: RandomStream, mean: float) -> float:
         if fy - u * fy <= py * exp(px - fx):
             return k
     while True:
+        random.attempt()
         e, u = random.exponential(), 2 * random.uniform() - 1
         t = 1.8 + math.copysign(e, u)
         if t > -0.6744:

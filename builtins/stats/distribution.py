@@ -122,6 +122,8 @@ def _ordinal(x: Numbers) -> Array:
 class Distribution:
     """A family of continuous distributions."""
 
+    has_plain_tails = False
+    """Whether the tails need no iteration, so that they can be traced."""
     may_warn = False
     """Whether finding a quantile can signal a warning."""
 
@@ -230,6 +232,8 @@ class Distribution:
 
     def p(self, lower: bool, log: bool, *values: Value) -> Value:
         """R's p function."""
+        if self.has_plain_tails and type(values[0]) is Double:
+            return _hot_tail(self, lower, log).evaluate(values)
         return _elementwise(
             lambda *args: self.cumulative(*args, lower=lower, log=log), self.valid, values
         )
@@ -248,6 +252,11 @@ class Distribution:
 @cache
 def _hot_density(family: Distribution, log: bool) -> HotFormula:
     return HotFormula(partial(family.mass, log=log), family.valid, _elementwise)
+
+
+@cache
+def _hot_tail(family: Distribution, lower: bool, log: bool) -> HotFormula:
+    return HotFormula(partial(family.cumulative, lower=lower, log=log), family.valid, _elementwise)
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,7 @@ from minir.values import (
     box,
     is_atomic,
     is_character,
+    is_data_frame,
     is_factor,
     recycle,
     warn,
@@ -36,6 +36,7 @@ from ..base.random_stream import RandomStream, stream
 from ..base.sampling import sample_positions
 from . import continuous_variates as continuous
 from . import discrete_variates as discrete
+from .hot_draws import draws
 from .parameter_forms import gamma_scale, is_given_by_mean, reciprocal
 from .special_functions import Numbers
 
@@ -44,7 +45,7 @@ _INF = math.inf
 
 def _count(n: Value) -> int:
     if type(n) is not float and type(n) is not int:
-        if not isinstance(box(n), Vector):
+        if not isinstance(box(n), Vector) or (is_data_frame(n) and len(n) == 1):
             raise RError("invalid arguments")
         n = as_doubles(n).item(0) if len(box(n)) == 1 else len(n)
     if not 0 <= n < 2**52:
@@ -107,16 +108,13 @@ def _each(
         numbers = bulk(random, count, *parameters)
         if numbers is not None:
             return Integer(numbers)
-    if np.ndarray in map(type, parameters):
-        columns = [repeat(p) if type(p) is float else p.tolist() for p in parameters]
-        drawn = map(draw, repeat(random), *columns)
-    elif count == 1:
-        drawn = [draw(random, *parameters)]
-        if drawn[0] <= INT_MAX:
-            return int(drawn[0]) if whole else drawn[0]
+    if count == 1 and np.ndarray not in map(type, parameters):
+        number = draw(random, *parameters)
+        if number <= INT_MAX:
+            return int(number) if whole else number
+        numbers = np.array([number], float)
     else:
-        drawn = map(draw, repeat(random), *map(repeat, parameters))
-    numbers = np.fromiter(drawn, float, count)
+        numbers = draws(draw, random, count, parameters)
     if count and largest(numbers) <= INT_MAX:
         return Integer(numbers) if whole else Double(numbers)
     undefined = np.isnan(numbers)

@@ -132,4 +132,4 @@ class HotFormula:
             return None
         if length == 1 and not (attrs := attrs_of(values[0])):
             return _NUMBER.unpack_from(buffer)[0]
-        return Double(np.frombuffer(buffer, float, length, offset).copy(), attrs)
+        return Double(np.frombuffer(buffer, float, length, offset), attrs)

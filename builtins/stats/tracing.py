@@ -44,6 +44,10 @@ def _inner_loop(function: Any) -> tuple[list[int], object]:
     return list((ctypes.c_size_t * 3).from_address(address)), capsule
 
 
+def literal(number: float) -> str:
+    return "0x" + struct.pack(">d", float(number)).hex()
+
+
 def _pointer(address: int) -> str:
     return f"inttoptr (i64 {address} to ptr)"
 
@@ -86,7 +90,7 @@ class Trace:
 
     def number(self, x: Any) -> str:
         if type(x) is not Traced:
-            return "0x" + struct.pack(">d", float(x)).hex()
+            return literal(x)
         return (
             self.step(f"uitofp i1 {x.name} to double", x.is_vector).name if x.is_truth else x.name
         )

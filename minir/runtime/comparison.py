@@ -109,6 +109,9 @@ def _comparison(name: str, compare: Callable[[Any, Any], Any]) -> Operator:
             is_plain = not (x.attrs or y.attrs or any_missing(x) or any_missing(y))
             if is_plain and len(x.data) == len(y.data):
                 return Logical(compare(x.data, y.data))
+        elif left is Character and right is str:
+            if not (orders or x.attrs or any_missing(x)):
+                return Logical(compare(x.data, np.array(y, object)))
         elif left is str and right is str:
             return compare(collation_key(x), collation_key(y)) if orders else compare(x, y)
         return general(x, y)

@@ -132,6 +132,11 @@ def _gather_block(
     return type(x)(block.ravel())
 
 
+def _labels_at(labels: Value, index: Value, positions: Array) -> Vector:
+    labels = box(labels)
+    return labels if index is MISSING and not labels.attrs else gather(labels, positions)
+
+
 def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
     dim = dim_of(x)
     if dim is None or len(dim) != len(indices):
@@ -149,9 +154,15 @@ def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
     result.attrs = {"dim": Integer(extents, keep_attrs(get_attr(x, "dim")))}
     if dimnames is not None:
         labels = [
-            None if part is None or not len(positions) else gather(box(part), positions)
-            for part, positions in zip(dimnames.data, margins, strict=True)
+            None if part is None or not len(positions) else _labels_at(part, index, positions)
+            for part, index, positions in zip(dimnames.data, indices, margins, strict=True)
         ]
+        if drop and len(extents) == 2 and 1 in extents:
+            # Of a single cell's two labels, neither is its name.
+            kept = labels if extents == [1, 1] else [labels[extents[0] == 1]]
+            kept = [part for part in kept if part is not None]
+            result.attrs = {"names": kept[0]} if len(kept) == 1 else None
+            return result
         result.attrs["dimnames"] = List(labels, dimnames.attrs)
     return drop_extents(result) if drop and 1 in extents else result
 

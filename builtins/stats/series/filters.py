@@ -146,7 +146,9 @@ def toeplitz(x: Vector, r: Vector | None = None, symmetric: bool | Missing = MIS
     if len(x) and length_of(r) and call("!=", x.item(0), box(r).item(0)) is True:
         warn("x[1] != r[1]; using x[1] for diagonal")
     below = np.arange(len(x))[:, None] - np.arange(length_of(r))
-    return _arranged(box(call("c", x, r)), np.where(below >= 0, below, len(x) - below))
+    return _arranged(
+        box(call("c", x, r if len(r) > 1 else None)), np.where(below >= 0, below, len(x) - below)
+    )
 
 
 @builtin("toeplitz2")
