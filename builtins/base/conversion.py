@@ -217,8 +217,8 @@ def as_vector(x: Value, mode: str = "any") -> Value:
     """
     if is_factor(x) and mode in ("any", "character"):
         return factor_labels(x)
-    if is_data_frame(x) and mode in ("any", "list"):
-        return x.with_attrs(keep_attrs(x, ("names",)))
+    if is_data_frame(x) and mode in ("any", "list", "expression", "pairlist"):
+        return as_vector(x.with_attrs(keep_attrs(x, ("names",))), mode)
     if mode == "any":
         return x.with_attrs(None) if isinstance(x, Atomic) else x
     if mode == "symbol":

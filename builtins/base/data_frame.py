@@ -230,12 +230,14 @@ def expand_grid(
         if stringsAsFactors and is_character(value):
             value = factor(value, call("unique", value)) if count else make_factor(np.empty(0), [])
         positions = np.arange(count) // max(run, 1) % max(size, 1)
-        columns.append(None if value is None else take_elements(value, positions))
+        if value is not None:
+            columns.append(take_elements(value, positions))
         run *= size
-    attrs: dict[str, Value] = {"names": Character(names)}
+    kept = [name for name, value in zip(names, dots.values, strict=True) if value is not None]
+    attrs: dict[str, Value] = {"names": Character(kept)}
     if KEEP_OUT_ATTRS and names:
         labels = [
-            (name, _grid_labels(name, value))
+            (name, _grid_labels(name, value) if count else None)
             for name, value in zip(names, dots.values, strict=True)
         ]
         dim = Integer(sizes, {"names": Character(dots.names)} if any(dots.names) else None)

@@ -36,7 +36,9 @@ from minir.values import (
     factor_labels,
     is_character,
     is_factor,
+    is_matrix,
     is_object,
+    keep_attrs,
     length_of,
     set_class,
     type_of,
@@ -139,7 +141,9 @@ def format_c(
     if type(x) is Complex or (type(x) is Logical and format is None):
         raise RError("unsupported type ")
     kind = format or ("d" if type(x) is Integer and mode in (None, "integer") else "g")
-    if width is None:
+    if digits is not None and digits < 0 and not width:
+        width = 6 + (width is None)
+    elif width is None:
         width = 0 if digits is None else digits + 1
     elif width == 0:
         width = digits or 0
@@ -194,6 +198,7 @@ def pretty_num(
         items = coerce(x, List).data
         texts = [as_str(call("format", item, dots, decimal_mark=".")) for item in items]
         preserve_width = "none"
+        x = x.with_attrs(keep_attrs(x, ("names",))) if is_matrix(x) else x
     return Character(add_marks(texts, marks, preserve_width), attrs_of(set_class(x)) or None)
 
 

@@ -9,19 +9,18 @@ from minir.values import (
     NO_DOTS,
     Character,
     Dots,
-    Integer,
     RError,
     Value,
     as_doubles,
     as_integers,
     box,
-    coerce,
     inherits,
     is_character,
     is_numeric,
     keep_attrs,
     length_of,
     set_class,
+    type_of,
 )
 
 
@@ -43,7 +42,7 @@ def as_based(ctx: Context, x: Value) -> Value:
         if (numbers.missing() == box(x).missing()).all():
             return set_class(numbers, name)
     elif is_numeric(x) and not (as_doubles(x) % 1 > 0).any():
-        return set_class(coerce(x, Integer), name)
+        return set_class(x if type_of(x) == "integer" else call("as.integer", x), name)
     raise RError(f"'x' cannot be coerced to class \"{name}\"")
 
 

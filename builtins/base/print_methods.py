@@ -285,4 +285,4 @@ def prmatrix(
         matrix, "dimnames", List([Character(part) if part else None for part in labels])
     )
     call("print.default", shown, quote=quote, right=right, na_print=na_print)
-    return x
+    return matrix

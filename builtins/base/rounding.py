@@ -20,6 +20,7 @@ from minir.values import (
     as_doubles,
     as_float,
     is_numeric,
+    length_of,
 )
 
 from .elementwise import elementwise
@@ -92,6 +93,8 @@ def round_(x: Value, digits: Value = 0.0, dots: Dots = NO_DOTS) -> Value:
                 if np.count_nonzero(unsure):
                     steps[unsure] = round_numbers(x.data[unsure], digits)
             return Double(steps, x.attrs)
+    if not length_of(digits) and length_of(x):
+        raise RError("invalid second argument of length 0")
     if type(x) is Complex:
         return _round_parts(x, as_float(digits))
     return elementwise(round_numbers, x, digits)
@@ -125,5 +128,5 @@ def zapsmall(x: Value, digits: Value = MISSING, mFUN: Value = MISSING, min_d: fl
     if np.isnan(sizes).all():
         return x
     top = np.nanmax(sizes) if mFUN is MISSING else as_float(call(mFUN, x, call("is.na", x)))
-    places = max(min_d, as_float(digits) - math.log10(top)) if top > 0 else digits
+    places = max(as_float(digits) - math.log10(top), min_d) if top > 0 else digits
     return call("round", x, places)

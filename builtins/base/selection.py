@@ -25,13 +25,14 @@ from minir.values import (
     get_attr,
     is_atomic,
     is_factor,
-    length_of,
     names_of,
     recycle,
     set_attrs,
     set_names,
     type_of,
+    warn,
 )
+from minir.values.storage import all_missing
 
 
 @builtin("arrayInd")
@@ -42,10 +43,11 @@ def array_indices(
     if not _dim:
         raise RError("'.dim' must give the extent of at least one dimension")
     columns: list[Array] = []
-    rest = ind.data.astype(np.int64) - 1
+    rest, unknown = ind.data.astype(np.int64) - 1, ind.missing()
     for extent in _dim.data.tolist():
+        unknown = unknown | (extent in (0, NA_INTEGER))
         rest, place = np.divmod(rest, max(extent, 1))
-        columns.append(np.where(ind.missing(), NA_INTEGER, place + 1))
+        columns.append(np.where(unknown, NA_INTEGER, place + 1))
     rank = len(columns)
     result = Integer(np.concatenate(columns), {"dim": Integer([len(ind), rank])})
     if not useNames:
@@ -85,10 +87,13 @@ def which(x: Value, arr_ind: bool = False, useNames: bool = True) -> Value:
 def _branch(value: Value, length: int) -> Vector:
     """A branch of `ifelse` as a plain vector, of this length or of length one."""
     vector = box(value)
-    if not length_of(vector):
+    if vector is None:
+        warn("'x' is NULL so the result will be NULL")
         raise RError("replacement has length zero")
     if not isinstance(vector, Vector):
         raise RError(f"attempt to replicate an object of type '{type_of(value)}'")
+    if not len(vector.data):
+        return all_missing(type(vector), 1)
     if len(vector.data) in (1, length):
         return vector
     return gather(vector, recycle(np.arange(len(vector.data)), length))

@@ -24,7 +24,6 @@ from minir.values import (
     Value,
     as_integers,
     as_strings,
-    box,
     dim_of,
     inherits,
     is_atomic,
@@ -137,7 +136,8 @@ def table(
             titles = [f"{titles[0] if titles else ''}.{at}" for at in range(1, len(parts) + 1)]
     if not parts:
         raise RError("nothing to tabulate")
-    if len({len(part) for part in map(box, parts) if is_atomic(part)}) > 1:
+    # Each argument is measured before it is classified, but for the first.
+    if is_atomic(parts[0]) and len({call("length", part) for part in parts}) > 1:
         raise RError("all arguments must have the same length")
     factors = [_classify(part, exclude, useNA) for part in parts]
     if len({len(part) for part in factors}) > 1:

@@ -24,7 +24,9 @@ from minir.values import (
     dimnames_of,
     is_data_frame,
     is_matrix,
+    length_of,
     make_matrix,
+    names_of,
     recycle,
     recycle_together,
     set_names,
@@ -140,7 +142,9 @@ def rgb2hsv(r: Value, g: Value = None, b: Value = None, maxColorValue: float = 2
     sixths = [(green - blue) / spread, 2 + (blue - red) / spread, 4 + (red - green) / spread]
     hue = np.choose(levels.argmax(0), sixths) / 6 % 1
     table = np.nan_to_num(np.array([hue, spread / high, high]))
-    return make_matrix(table, ["h", "s", "v"], dimnames_of(r)[1] if is_matrix(r) else None)
+    named = (names_of(part) for part in (r, g, b) if length_of(part) == len(hue))
+    labels = dimnames_of(r)[1] if is_matrix(r) else next(filter(None, named), None)
+    return make_matrix(table, ["h", "s", "v"], labels)
 
 
 def _gamma(linear: Array) -> Array:
@@ -153,7 +157,7 @@ def hcl(
 ) -> Character:
     """Colours from hue (an angle), chroma and luminance (0 to 100)."""
     hue, chroma, light, *opacity = _recycled(h, c, l, alpha=alpha)
-    hue, chroma = (np.where(np.isfinite(part), part, 0) for part in (np.radians(hue), chroma))
+    hue = np.radians(hue)
     if ((light < 0) | (light > 100) | (chroma < 0)).any():
         raise RError("invalid hcl color")
     y = np.where(light > 7.999592, ((light + 16) / 116) ** 3, light / 903.3)
@@ -162,7 +166,9 @@ def hcl(
     x = 9 * y * u / (4 * v)
     linear = np.nan_to_num(_XYZ_TO_RGB @ np.array([x, y, -x / 3 - 5 * y + 3 * y / v]))
     levels = np.trunc(255 * _gamma(linear) + 0.5)
-    unusable = ~np.isfinite(light) | (((levels < 0) | (levels > 255)).any(0) & (not fixup))
+    unusable = ~np.isfinite(hue + chroma + light) | (
+        ((levels < 0) | (levels > 255)).any(0) & (not fixup)
+    )
     alphas = [to_bytes(np.nan_to_num(part, nan=1), "alpha level") for part in opacity]
     return Character(
         np.where(unusable, np.array(None), hex_colors([*levels.clip(0, 255), *alphas]).data)

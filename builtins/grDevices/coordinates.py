@@ -33,7 +33,9 @@ from minir.values import (
     length_of,
     names_of,
     recycle,
+    recycle_together,
     row_count,
+    unsupported,
     warn,
 )
 
@@ -111,6 +113,8 @@ def coordinates(
 ) -> Coordinates:
     if y is None:
         xs, ys, xlab, ylab = _from_one(x, xlab)
+    elif not recycled and (is_data_frame(x) or is_data_frame(y)) and length_of(x) != length_of(y):
+        raise RError("'x' and 'y' lengths differ")
     else:
         xs, ys = numbers_of(x), numbers_of(y)
     if len(xs) != len(ys):
@@ -186,6 +190,33 @@ def n2mfrow(nr_plots: int, asp: float = 1.0) -> Value:
 
 
 @builtin("cm")
-def cm(x: Double) -> Value:
+def cm(x: Value) -> Value:
     """Inches as centimetres."""
-    return Double(2.54 * x.data, x.attrs)
+    return call("*", 2.54, x)
+
+
+@builtin("xyz.coords")
+def xyz_coords(
+    x: Value,
+    y: Value = None,
+    z: Value = None,
+    xlab: Value = None,
+    ylab: Value = None,
+    zlab: Value = None,
+    recycle: bool = False,
+) -> Value:
+    """The x, y and z of points given as three vectors, or as the columns of a table."""
+    if y is None and z is None and length_of(call("dim", x)) == 2:
+        table = call("as.data.frame", x)
+        if len(table) < 3:
+            raise unsupported("a table of fewer than three columns")
+        x, y, z = table.data[:3]
+        xlab, ylab, zlab = (names_of(table) or [])[:3]
+    parts = [as_doubles(part) for part in (x, y, z)]
+    if len(set(map(len, parts))) > 1 and not recycle:
+        raise RError("'x', 'y' and 'z' lengths differ")
+    return dict(zip("xyz", recycle_together(*parts), strict=True)) | {
+        "xlab": xlab,
+        "ylab": ylab,
+        "zlab": zlab,
+    }

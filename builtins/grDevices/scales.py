@@ -7,7 +7,18 @@ import math
 import numpy as np
 
 from minir.runtime import builtin, call
-from minir.values import EPSILON, MISSING, Array, Double, Missing, RError, Value, as_doubles
+from minir.values import (
+    EPSILON,
+    MISSING,
+    Array,
+    Double,
+    Missing,
+    RError,
+    Value,
+    as_doubles,
+    make_named,
+    names_of,
+)
 
 from ..base.pretty import pretty_steps
 
@@ -88,4 +99,5 @@ def extendrange(x: Value = None, r: Double | Missing = MISSING, f: Value = 0.05)
     if r is not MISSING and len(r) != 2:
         raise RError("'r' must be a \"range\", hence of length 2")
     low, high = as_doubles(call("range", x, na_rm=True) if r is MISSING else r)
-    return Double([low - as_doubles(f)[0] * (high - low), high + as_doubles(f)[-1] * (high - low)])
+    ends = [low - as_doubles(f)[0] * (high - low), high + as_doubles(f)[-1] * (high - low)]
+    return make_named(np.array(ends), None if r is MISSING else names_of(r))

@@ -19,6 +19,8 @@ from minir.values import (
     is_character,
     is_factor,
     length_of,
+    make_named,
+    names_of,
 )
 
 
@@ -77,4 +79,5 @@ def boxplot_stats(x: Atomic, coef: float = 1.5, do_conf: bool = True, do_out: bo
         raise RError("non-numeric argument to binary operator")
     stats, count, notch, beyond = box_summary(as_doubles(x), coef)
     outliers = call("[", x, beyond + 1) if do_out and coef else Double([])
+    stats = make_named(stats, names_of(call("fivenum", x)) if names_of(x) else None)
     return {"stats": stats, "n": count, "conf": notch if do_conf else None, "out": outliers}

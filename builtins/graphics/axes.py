@@ -24,6 +24,7 @@ from minir.values import (
     default,
     dim_of,
     is_numeric,
+    keep_attrs,
     length_of,
     names_of,
 )
@@ -131,11 +132,11 @@ def axis(
     texts: list[Label] = [] if automatic else labels_of(labels)
     if not automatic and len(texts) != len(places):
         raise RError(f"'at' and 'labels' lengths differ, {len(places)} != {len(texts)}")
-    result = np.sort(places)
+    result = Double(places[np.argsort(places)], keep_attrs(at))
     if len(places) and not np.isfinite(places).any():
         raise RError("no locations are finite")
     if style[name + "axt"] == "n" or not len(places):
-        return result
+        return result if len(places) else None
     finite = np.flatnonzero(np.isfinite(places))
     if automatic and labels is not None and as_doubles(labels)[0] == 1:
         texts = [*number_labels(places[finite])]

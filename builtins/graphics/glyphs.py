@@ -145,8 +145,9 @@ def symbols(
 def xy_table(x: Value, y: Value = None, digits: int = 6) -> dict[str, Array]:
     """The distinct points, and how often each occurs."""
     xs, ys = (as_doubles(call("signif", at, digits)) for at in coordinates(x, y)[:2])
-    points, counts = np.unique((xs + 1j * ys)[np.isfinite(xs + ys)], return_counts=True)
-    return {"x": points.real, "y": points.imag, "number": counts}
+    x_ranks, y_ranks = (np.unique(at, return_inverse=True)[1] for at in (xs, ys))
+    _, first, counts = np.unique(x_ranks * len(xs) + y_ranks, return_index=True, return_counts=True)
+    return {"x": xs[first], "y": ys[first], "number": counts}
 
 
 @builtin("sunflowerplot", dispatch="generic", visible=False)
@@ -172,7 +173,7 @@ def sunflowerplot(
     seg_col: Value = 2.0,
     seg_lwd: Value = 1.5,
     dots: Dots = NO_DOTS,
-) -> None:
+) -> Value:
     """A scatter plot in which repeated points get one petal each."""
     places = coordinates(x, y, ctx.label("x"), None if y is None else ctx.label("y"), log)
     xs, ys, counts = (
@@ -189,7 +190,7 @@ def sunflowerplot(
     forward("points", xs, ys, pch=pch, col=col, bg=bg, cex=sizes)
     state = current_plot()
     style = state.style(col=seg_col, lwd=seg_lwd)
-    for at in np.flatnonzero(counts > 1):
+    for at in np.flatnonzero((counts > 1) & np.isfinite(xs + ys)):
         angles = math.tau * np.arange(1, counts[at] + 1) / counts[at] + (
             call("runif", 1) if rotate else 0
         )
@@ -197,17 +198,18 @@ def sunflowerplot(
         state.segments(
             left, up, left + 72 * size * np.sin(angles), up + 72 * size * np.cos(angles), style
         )
+    return {"x": xs, "y": ys, "number": counts}
 
 
 @builtin("sunflowerplot.formula", visible=False)
 def sunflowerplot_formula(
     formula: Value, data: Value = None, dots: Dots = NO_DOTS, subset: Promise | Missing = MISSING
-) -> None:
+) -> Value:
     """A sunflower plot of one variable against another."""
     frame = formula_frame(formula, data, subset)
     if len(frame) != 2:
         raise RError("'formula' should specify exactly two variables")
-    forward("sunflowerplot", call("rev", frame), dots)
+    return forward("sunflowerplot", call("rev", frame), dots)
 
 
 @builtin("stars", visible=False)
@@ -250,7 +252,7 @@ def stars(
     if not is_data_frame(x) and not is_matrix(x):
         raise RError("'x' must be a matrix or a data frame")
     labels, key_labels = (
-        given_or(labels, call("rownames", x)),
+        given_or(labels, call("rownames", call("as.matrix", x))),
         given_or(key_labels, call("colnames", x)),
     )
     sizes = as_array(call("data.matrix", x))

@@ -22,7 +22,9 @@ from minir.values import (
     as_strings,
     default,
     field,
+    inherits,
     is_character,
+    is_factor,
     is_object,
     length_of,
     names_of,
@@ -205,6 +207,9 @@ def _ends(x0: Value, y0: Value, x1: Value, y1: Value) -> list[Array]:
         raise RError("one of 'x1' and 'y1' must be given")
     state = current_plot()
     given = [x0, y0, x0 if x1 is MISSING else x1, y0 if y1 is MISSING else y1]
+    for end, ordinal in zip(given, ("first", "second", "third", "fourth"), strict=True):
+        if is_factor(end) or (isinstance(end, List) and not inherits(end, "POSIXlt")):
+            raise RError(f"invalid {ordinal} argument")
     return placed(given, state)
 
 

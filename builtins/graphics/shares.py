@@ -62,7 +62,7 @@ def cdplot(
     """Draw how the shares of a factor's levels change smoothly along x."""
     if not is_factor(y):
         raise RError("dependent variable should be a factor")
-    order = default(ylevels, np.arange(len(levels_of(y)), 0, -1))
+    order = call("rev", default(ylevels, np.arange(1, len(levels_of(y)) + 1)))
     y = call(
         "factor", y, levels=order if is_character(order) else call("[", call("levels", y), order)
     )
@@ -119,7 +119,7 @@ def cdplot(
         forward("box")
     return {
         name: call("approxfun", grid, share, rule=2)
-        for name, share in zip(names[1:], shares, strict=True)
+        for name, share in zip(names[:-1], shares, strict=True)
     }
 
 

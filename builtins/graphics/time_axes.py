@@ -17,6 +17,7 @@ from minir.values import (
     get_attr,
     inherits,
     is_character,
+    keep_attrs,
     length_of,
     make_list,
 )
@@ -44,7 +45,9 @@ def _time_axis(
     if at is not None:
         ticks = call("as.Date" if dates else "as.POSIXct", at)
     labels = call("format", ticks, pattern) if default(labels, True) is True else labels
-    return forward("axis", side, dots, at=numbers_of(ticks), labels=labels)
+    places = as_doubles(forward("axis", side, dots, at=numbers_of(ticks), labels=labels))
+    low, high = sorted(state.limits(name))
+    return Double(places[(places >= low) & (places <= high)], keep_attrs(ticks, ("class", "tzone")))
 
 
 @builtin("axis.Date", "axis.POSIXct", visible=False)

@@ -15,6 +15,7 @@ from minir.values import (
     Double,
     Function,
     Integer,
+    LazyDots,
     List,
     Missing,
     RError,
@@ -82,7 +83,7 @@ def _factor_attrs(coded: Value) -> dict[str, Value]:
 
 
 @builtin("aggregate", dispatch="generic")
-def aggregate(x: Value, dots: Dots = NO_DOTS) -> Value:
+def aggregate(x: Value, dots: LazyDots = NO_DOTS) -> Value:
     """A data frame with a summary of some columns for each group of rows.
 
     x: a formula such as y ~ group, or the data to summarize.

@@ -5,7 +5,16 @@ from __future__ import annotations
 from minir.runtime import builtin
 from minir.values import MISSING, Value
 
-from .continuous_families import CAUCHY, GAMMA, LOG_NORMAL, LOGISTIC, NORMAL, UNIFORM, WEIBULL
+from .continuous_families import (
+    BOUNDED_UNIFORM,
+    CAUCHY,
+    GAMMA,
+    LOG_NORMAL,
+    LOGISTIC,
+    NORMAL,
+    UNIFORM,
+    WEIBULL,
+)
 from .parameter_forms import gamma_scale, reciprocal
 
 
@@ -153,7 +162,7 @@ def punif(
     q: Value, min: Value = 0.0, max: Value = 1.0, lower_tail: bool = True, log_p: bool = False
 ) -> Value:
     """Cumulative probabilities of the uniform distribution."""
-    return UNIFORM.p(lower_tail, log_p, q, min, max)
+    return BOUNDED_UNIFORM.p(lower_tail, log_p, q, min, max)
 
 
 @builtin("qunif")
@@ -161,7 +170,7 @@ def qunif(
     p: Value, min: Value = 0.0, max: Value = 1.0, lower_tail: bool = True, log_p: bool = False
 ) -> Value:
     """Quantiles of the uniform distribution."""
-    return UNIFORM.q(lower_tail, log_p, p, min, max)
+    return BOUNDED_UNIFORM.q(lower_tail, log_p, p, min, max)
 
 
 @builtin("dexp")

@@ -82,7 +82,7 @@ def two_sample_test(
         call("get", "na.pass") if flexible and na_action is MISSING else na_action,
     )
     response = frame.data[0]
-    if len(frame) == 1 and (flexible or test == "ks.test"):
+    if len(frame) == 1 and (flexible or test == "ks.test") and formula.args[1] == 1:
         if inherits(response, "Pair"):
             first, second = np.split(as_doubles(response), 2)
             result = call(f"{test}.default", first, second, dots, paired=True)

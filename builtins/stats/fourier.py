@@ -9,6 +9,7 @@ import numpy as np
 
 from minir.runtime import builtin
 from minir.values import (
+    NA_INTEGER,
     Array,
     Complex,
     Double,
@@ -61,7 +62,8 @@ def nextn(n: Integer, factors: Integer | None = None) -> Value:
                 number //= divisor
         return number == 1
 
-    return Integer([next(filter(is_product, itertools.count(max(k, 1)))) for k in n.data.tolist()])
+    sizes = [next(filter(is_product, itertools.count(max(k, 1)))) for k in n.data.tolist()]
+    return Integer(np.where(n.missing(), NA_INTEGER, sizes))
 
 
 @builtin("convolve")

@@ -106,6 +106,8 @@ def t_test_default(
             ex, ey = math.sqrt(vx / nx), math.sqrt(vy / ny)
             error = math.sqrt(ex * ex + ey * ey)
             df = error**4 / (ex**4 / (nx - 1) + ey**4 / (ny - 1)) if error else math.nan
+    if error == error and (mx != mx or my != my):  # Numbers held as text have only a variance.
+        raise RError("missing value where TRUE/FALSE needed")
     if error < 10 * EPSILON * max(abs(mx), abs(my)):
         raise RError("data are essentially constant")
     t = (mx - my - null) / error if error else -null * math.inf
@@ -161,7 +163,7 @@ def var_test_default(
             sides.append(_residual_variance(sample))
         elif is_factor(sample):
             return call("var", sample)
-        elif len(numbers := finite(sample)) < 2:
+        elif is_character(sample) or len(numbers := finite(sample)) < 2:
             raise RError(f"not enough '{name}' observations")
         else:
             sides.append((len(numbers) - 1, np.float64(variance_of(numbers))))

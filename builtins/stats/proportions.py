@@ -19,6 +19,7 @@ from minir.values import (
     dim_of,
     field,
     inherits,
+    is_character,
     is_matrix,
     length_of,
     make_named,
@@ -182,6 +183,8 @@ def successes_and_trials(x: Value, n: Value) -> tuple[Array, Array]:
         raise RError('argument "n" is missing, with no default')
     if length_of(x) != length_of(n):
         raise RError("'x' and 'n' must have the same length")
+    if is_character(x) or is_character(n):
+        raise RError("non-numeric argument to binary operator")
     return as_doubles(x), as_doubles(n)
 
 

@@ -19,6 +19,7 @@ from minir.values import (
     Dots,
     Double,
     Integer,
+    List,
     Logical,
     Missing,
     RError,
@@ -165,6 +166,8 @@ def quantile(
             x = call("as.matrix", x)
         if is_character(x):
             raise RError("non-numeric argument to binary operator")
+        if type(x) is List and not is_object(x):
+            raise RError("'x' must be atomic")
     ordered = _sorted_copy(as_doubles(x))
     if len(ordered) and math.isnan(ordered.item(-1)):
         if not na_rm:
@@ -246,11 +249,14 @@ def mad(
 
 
 @builtin("ppoints")
-def ppoints(n: Value, a: float | Missing = MISSING) -> Array:
+def ppoints(n: Value, a: Value = MISSING) -> Value:
     """Evenly spread probabilities, at which quantile plots place n points."""
     count = length_of(n) if length_of(n) != 1 else as_float(n)
     if not math.isfinite(count):
         raise RError("invalid 'n' argument")
     if a is MISSING:
         a = 3 / 8 if count <= 10 else 0.5
-    return (np.arange(1, int(count) + 1) - a) / (count + 1 - 2 * a)
+    places = np.arange(1, int(count) + 1)
+    if type(a) is float:
+        return (places - a) / (count + 1 - 2 * a)
+    return call("/", call("-", places, a), call("-", count + 1, call("*", 2.0, a)))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from minir.runtime import builtin, call
-from minir.values import MISSING, Value
+from minir.runtime import builtin
+from minir.values import MISSING, Double, Value, attrs_of
 
 from .continuous_families import BETA, FISHER, GAMMA, STUDENT
+from .distribution import numbers_of
 from .noncentral_families import (
     NONCENTRAL_BETA,
     NONCENTRAL_CHI_SQUARED,
@@ -15,7 +16,9 @@ from .noncentral_families import (
 
 
 def _half(df: Value) -> Value:
-    return df / 2 if type(df) in (int, float) else call("/", df, 2.0)
+    if type(df) in (int, float):
+        return df / 2
+    return Double(numbers_of(df) / 2, attrs_of(df) or None)
 
 
 @builtin("dt")

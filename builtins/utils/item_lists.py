@@ -6,7 +6,18 @@ import string
 from typing import Literal
 
 from minir.runtime import builtin, call, int_option
-from minir.values import MISSING, Character, Integer, Missing, RError, Value, as_strings, length_of
+from minir.values import (
+    MISSING,
+    Character,
+    Integer,
+    Missing,
+    RError,
+    Value,
+    as_strings,
+    default,
+    is_atomic,
+    length_of,
+)
 
 
 def _listed(x: Value, labels: list[str], offset: int, width: float | Missing) -> Value:
@@ -14,17 +25,20 @@ def _listed(x: Value, labels: list[str], offset: int, width: float | Missing) ->
     margin = offset + max(map(len, labels), default=0) + 1
     lines: list[str] = []
     for label, text in zip(labels, as_strings(x), strict=True):
-        first, *rest = as_strings(call("strwrap", text, width=width - margin))
+        first, *rest = as_strings(call("strwrap", default(text, "NA"), width=width - margin))
         lines += [f"{label} ".rjust(margin) + first, *(" " * margin + line for line in rest)]
     return Character(lines)
 
 
 @builtin("formatUL")
 def bulleted(
-    x: Value, label: str = "*", offset: int = 0, width: float | Missing = MISSING
+    x: Value, label: Value = "*", offset: int = 0, width: float | Missing = MISSING
 ) -> Value:
     """Strings as the items of a list with bullets."""
-    return _listed(x, [label] * length_of(x), offset, width)
+    if not length_of(label) or not is_atomic(label):
+        raise RError("invalid 'label' argument")
+    labels = call("paste", call("rep_len", call("as.character", label), length_of(x)))
+    return _listed(x, as_strings(labels), offset, width)
 
 
 @builtin("formatOL")

@@ -71,6 +71,9 @@ def unstack(x: Value, form: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
         raise RError("'form' must be a two-sided formula")
     values, groups = (call("eval", side, x) for side in form.args)
     parts = call("split", values, groups)
-    if len(parts) > 1 and len({length_of(part) for part in parts.data}) > 1:
+    sizes = {length_of(part) for part in parts.data}
+    if len(sizes) > 1:
         return parts
+    if sizes == {1}:
+        return call("data.frame", res=call("unlist", parts))
     return call("as.data.frame", parts)

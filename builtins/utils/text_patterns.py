@@ -21,7 +21,7 @@ def glob_to_pattern(pattern: Value, trim_head: bool = False, trim_tail: bool = T
         text = text.removesuffix(".*$") if trim_tail else text
         return text.removeprefix("^.*") if trim_head else text
 
-    return map_texts(convert, pattern)
+    return map_texts(convert, call("paste0", pattern))
 
 
 @builtin("strcapture")

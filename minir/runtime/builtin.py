@@ -27,6 +27,7 @@ from minir.values import (
 
 from .closures import infinite_recursion
 from .context import Context
+from .lookup import NotAFunction, match_function
 from .matching import match_arguments
 from .parameters import REQUIRED, Parameter, read_parameters
 from .promises import Promise, expression_of, passes_on_nothing
@@ -176,7 +177,11 @@ class Builtin(Function):
                 elif parameter.convert is None:
                     values[slot] = value
                 else:
-                    values[slot] = parameter.convert(value, parameter.name)
+                    try:
+                        values[slot] = parameter.convert(value, parameter.name)
+                    except NotAFunction:
+                        expr = expression_of(with_promises(args, call, env)[at])  # pyright: ignore
+                        values[slot] = match_function(value, env, expr)
             interpreter.visible = True
             if self.takes_context:
                 result = self.function(Context(self, args, names, call, env, dispatch), *values)

@@ -91,14 +91,23 @@ def function_named(env: Environment, name: str, call: Value) -> Function:
     return function
 
 
-def match_function(value: Value, env: Environment) -> Function:
-    """R's `match.fun`: a function, or the one that a string or symbol names."""
+class NotAFunction(RError):
+    """A value neither is a function nor names one."""
+
+
+def match_function(value: Value, env: Environment, expr: Value = None) -> Function:
+    """R's `match.fun`: a function, or the one that a string or symbol names.
+
+    Failing that, `expr`, the code that gave the value, may name one, as after `sum <- 0`.
+    """
     if isinstance(value, Function):
         return value
     name = value.name if type(value) is Symbol else value
     if type(name) is not str:
-        text = current().deparse_simply(value)
-        raise RError(f"'{text}' is not a function, character or symbol")
+        if type(expr) is Symbol:
+            return match_function(expr, env)
+        text = current().deparse_simply(value if expr is None else expr)
+        raise NotAFunction(f"'{text}' is not a function, character or symbol")
     function = find_function(env, name)
     if function is None:
         raise RError(f"object '{name}' of mode 'function' was not found")

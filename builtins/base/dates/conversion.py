@@ -128,6 +128,8 @@ def as_date_text(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Read dates from strings."""
+    if format is not MISSING and not len(format):
+        raise RError("invalid 'format' argument")
     days = _read(x, format, tryFormats, optional, None).dates()
     return make_date(days, None if is_factor(x) else keep_attrs(x, ["names"]))
 

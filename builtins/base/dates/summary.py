@@ -25,9 +25,10 @@ _FIGURES = 6
 
 
 @builtin("summary.Date", "summary.POSIXct", "summary.difftime")
-def summarise(object: Value, digits: Value = 15, dots: Dots = NO_DOTS) -> Value:
+def summarise(object: Value, digits: int | None = None, dots: Dots = NO_DOTS) -> Value:
     """The quartiles and mean of dates, times or spans."""
-    figures = call("summary.default", bare(object), dots)
+    rounding = {} if digits is None else {"digits": digits}
+    figures = call("summary.default", bare(object), dots, **rounding)
     result = make_named(figures.data[:_FIGURES], (names_of(figures) or [])[:_FIGURES])
     return set_attrs(
         result,

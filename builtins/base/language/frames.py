@@ -36,6 +36,7 @@ from minir.values import (
     as_strings,
     current,
     is_character,
+    make_call,
     names_of,
     set_names,
     unsupported,
@@ -212,7 +213,10 @@ def match_arg(
 @builtin("match.fun")
 def match_fun(ctx: Context, FUN: Value, descend: bool = True) -> Value:
     """A function, given either itself or its name."""
-    return match_function(FUN, parent_of(ctx.env))
+    if isinstance(FUN, Function):
+        return FUN
+    expr = evaluate(make_call("substitute", ctx.expr("FUN")), ctx.env)
+    return match_function(FUN, parent_of(ctx.env), expr)
 
 
 def _dots(ctx: Context) -> Dots:

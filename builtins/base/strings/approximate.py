@@ -17,12 +17,14 @@ from minir.values import (
     Value,
     as_float,
     fields,
+    length_of,
     make_array,
     make_matrix,
     names_of,
     set_attrs,
     unsupported,
 )
+from minir.values.storage import all_missing
 
 from ..paste import texts_of
 from .search import first_text
@@ -90,6 +92,8 @@ def agrep(
     useBytes: bool = False,
 ) -> Value:
     """The positions of the strings that hold something within a few edits of a pattern."""
+    if texts_of(pattern)[:1] == [None]:
+        return all_missing(Character if value else Integer, length_of(x))
     found = np.flatnonzero(agrepl(pattern, x, max_distance, costs, ignore_case, fixed).data == 1)
     return Character(texts_of(x)).take(found) if value else Integer(found + 1)
 

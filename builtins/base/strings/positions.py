@@ -20,6 +20,7 @@ from minir.values import (
     attrs_of,
     box,
     get_attr,
+    is_character,
     is_scalar_na,
     keep_attrs,
     length_of,
@@ -227,7 +228,7 @@ def regmatches(x: Value, m: Value, invert: Value = False) -> Value:
         return List(pieces, keep_attrs(x, ["names"]))
     if not isinstance(m, List):
         kept = [at for at, (_, spans) in enumerate(pairs) if spans[0][0] > 0]
-        names = names_of(x)
+        names = names_of(x) if is_character(x) else None
         texts = Character([_matched(pairs[at][0], pairs[at][1][0]) for at in kept])
         return set_names(texts, names and [names[at] for at in kept])
     pieces = [

@@ -52,7 +52,7 @@ def percent_labels(level: float) -> list[str]:
 
 def chosen_names(names: list[Any], parm: Value) -> list[Any]:
     """The coefficients that `parm` picks, by name or position."""
-    if parm is MISSING or parm is None:
+    if parm is MISSING:
         return names
     return as_strings(parm if is_character(parm) else call("[", Character(names), parm))
 

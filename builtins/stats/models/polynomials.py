@@ -24,6 +24,7 @@ from minir.values import (
     field,
     get_attr,
     is_call,
+    is_character,
     is_factor,
     is_matrix,
     length_of,
@@ -69,6 +70,8 @@ def polym(dots: Dots = NO_DOTS, degree: int = 1, coefs: Value = None, raw: bool 
     variables = [as_doubles(value) for value in dots.values]
     if not variables:
         raise RError("must supply one or more vectors")
+    if len(variables) == 1:
+        return poly(Double(variables[0]), NO_DOTS, degree, coefs, raw)
     if len(set(map(len, variables))) > 1:
         raise RError("arguments must have the same length")
     given = [None] * len(variables) if coefs is None else coefs.data
@@ -114,6 +117,8 @@ def poly(
         return polym(Dots([Double(column) for column in as_array(x).T]), degree, coefs, raw)
     if is_factor(x) and not raw and coefs is None and degree >= len(np.unique(x.data)):
         raise RError("'degree' must be less than number of unique points")
+    if is_character(x) or isinstance(x, List):
+        raise RError("non-numeric argument to binary operator")
     columns, coefs = _basis(as_doubles(x), degree, coefs, raw)
     degrees = np.arange(1, degree + 1)
     matrix = make_matrix(columns, names_of(x), degrees.astype(str))

@@ -17,6 +17,7 @@ from minir.values import (
     Dots,
     Double,
     Environment,
+    Function,
     RError,
     Symbol,
     Value,
@@ -48,6 +49,8 @@ def self_start(
             others = call("setdiff", call("all.vars", model.args[-1]), parameters)
             template = call("c", others, parameters)
         model = call("deriv", model, parameters, template)
+    if not isinstance(model, Function):
+        raise RError("'model' must be a function or a formula")
     return set_attrs(model, {"initial": initial, "pnames": parameters, "class": "selfStart"})
 
 
@@ -142,26 +145,36 @@ def _start_asymp(x: Array, y: Array) -> list[float]:
     return [limit, first, rate]
 
 
-@builtin("NLSstRtAsymptote")
+@generic("NLSstRtAsymptote", "NLSstLfAsymptote", "NLSstAsymptotic")
+def asymptote_guess(xy: Value) -> Value:
+    """Guesses at an asymptotic curve through the result of `sortedXyData`."""
+
+
+@generic("NLSstClosestX")
+def closest_guess(xy: Value, yval: Value) -> Value:
+    """Where the result of `sortedXyData` reaches a level."""
+
+
+@builtin("NLSstRtAsymptote.sortedXyData")
 def right_asymptote(xy: Value) -> float:
     """A guess at the level that sorted data approach on the right."""
     return _asymptote(as_doubles(field(xy, "y")))
 
 
-@builtin("NLSstLfAsymptote")
+@builtin("NLSstLfAsymptote.sortedXyData")
 def left_asymptote(xy: Value) -> float:
     """A guess at the level that sorted data approach on the left."""
     return _asymptote(as_doubles(field(xy, "y"))[::-1])
 
 
-@builtin("NLSstAsymptotic")
+@builtin("NLSstAsymptotic.sortedXyData")
 def asymptotic_fit(xy: Value) -> Value:
     """The coefficients of `b0 + b1 * (1 - exp(-exp(lrc) * x))` for sorted data."""
     limit, first, rate = _start_asymp(as_doubles(field(xy, "x")), as_doubles(field(xy, "y")))
     return make_named([first, limit - first, rate], ["b0", "b1", "lrc"])
 
 
-@builtin("NLSstClosestX")
+@builtin("NLSstClosestX.sortedXyData")
 def closest_x(xy: Value, yval: float) -> float:
     """Where sorted data reach a level, between the points nearest to it on each side."""
     x, gaps = as_doubles(field(xy, "x")), as_doubles(field(xy, "y")) - yval
@@ -224,9 +237,8 @@ def _start_fol(x: Array, y: Array, dose: float) -> list[float]:
 def _evaluate(ctx: Context, formula: Callable[..., Array], *arguments: Double) -> Value:
     """A model's value; if its parameters are given as names, with its gradient by complex steps."""
     values = recycle_together(*(argument.data for argument in arguments))
-    result = Double(
-        formula(*values), arguments[0].attrs if len(arguments[0]) == len(values[0]) else None
-    )
+    shapes = (part.attrs for part in arguments if len(part) == len(values[0]))
+    result = Double(formula(*values), next(filter(None, shapes), None))
     wanted = as_strings(get_attr(ctx.function, "pnames"))
     given = [ctx.expr(name) for name in wanted]
     if not all(type(expr) is Symbol for expr in given):

@@ -14,6 +14,7 @@ from minir.values import (
     Double,
     Function,
     LazyDots,
+    List,
     Missing,
     RError,
     Value,
@@ -24,6 +25,7 @@ from minir.values import (
     fields,
     get_attr,
     given_or,
+    is_character,
     is_factor,
     length_of,
 )
@@ -54,6 +56,11 @@ def qqnorm(
     """
     if is_factor(y) and plot_it:
         raise RError("‘range’ not meaningful for factors")
+    if isinstance(y, List):
+        call("range", y)  # These refuse a data frame or a list, in R's words.
+        call("order", y)
+    if is_character(y) and plot_it:
+        raise RError("invalid 'ylim' value")
     sample = as_doubles(y)
     count = int((~np.isnan(sample)).sum())
     if not count:

@@ -235,6 +235,8 @@ def cumulative_periodogram(
         raise RError("only implemented for univariate time series")
     values, rate = as_doubles(ts), timing(ts)[2]
     values = values[~np.isnan(values)]
+    if len(values) < 3:
+        raise RError("a cumulative periodogram needs at least 3 observations")
     power = (
         np.abs(np.fft.rfft(tapered((values - values.mean())[:, None], np.array([taper]))[:, 0]))
         ** 2

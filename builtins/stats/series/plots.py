@@ -234,7 +234,8 @@ def lag_plot(
     dots: Dots = NO_DOTS,
 ) -> None:
     """Plot a series against lagged copies of itself."""
-    values, names = columns_of(as_ts(x)), column_names(x) or [ctx.label("x")]
+    series = call("as.ts", x)
+    values, names = columns_of(series), column_names(series) or [ctx.label("x")]
     shifts = range(1, lags + 1) if set_lags is None else as_integers(set_lags).tolist()
     joined, count = given_or(do_lines, len(values) <= 150), len(shifts) * len(names)
     grid = {
@@ -304,6 +305,8 @@ def monthplot(
     if labels is None:
         usual = {12: [name[0] for name in period_names(12)], 4: ["Q1", "Q2", "Q3", "Q4"]}
         labels = Character(usual[count]) if is_ts(x) and count in usual else np.arange(1, count + 1)
+    if not len(when):
+        raise RError("'x' must have one or more observations")
     across = (when - when.min()) / np.ptp(when) * 0.9 - 0.45 + places
     if not add:
         frame = with_defaults(

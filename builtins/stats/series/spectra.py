@@ -25,6 +25,7 @@ from minir.values import (
     box,
     field,
     inherits,
+    is_numeric,
     length_of,
     make_list,
     recycle,
@@ -37,7 +38,7 @@ from .times import column_names, columns_of, timing
 
 def tapered(values: Array, shares: Array) -> Array:
     """Columns with a share of each end damped by a cosine bell."""
-    if ((shares < 0) | (shares > 0.5)).any():
+    if not ((shares >= 0) & (shares <= 0.5)).all():
         raise RError("'p' must be between 0 and 0.5")
     if len(shares) not in (1, values.shape[1]):
         raise RError("length of 'p' must be 1 or equal the number of columns of 'x'")
@@ -53,6 +54,8 @@ def tapered(values: Array, shares: Array) -> Array:
 @builtin("spec.taper")
 def spec_taper(x: Value, p: Value = 0.1) -> Value:
     """Damp both ends of a series with a cosine bell."""
+    if not is_numeric(x):
+        raise RError("'x' must be numeric")
     return Double(tapered(columns_of(x), as_doubles(p)).ravel(order="F"), box(x).attrs)
 
 

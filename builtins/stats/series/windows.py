@@ -30,7 +30,6 @@ from minir.values import (
     row_count,
     set_attr,
     set_attrs,
-    set_class,
     set_names,
     warn,
 )
@@ -329,4 +328,4 @@ def na_contiguous(object: Value, dots: Dots = NO_DOTS) -> Value:
     omitted = Integer(np.setdiff1d(np.arange(n), rows) + 1, {"class": "omit"})
     part = set_attr(rows_at(object, rows), "na.action", omitted)
     part = timed(part, times.item(rows[0]), times.item(rows[-1]), timing(object)[2])
-    return part if is_ts(object) else set_class(part)
+    return part if is_ts(object) else set_attrs(part, {"class": None, "tsp": None})
