@@ -147,12 +147,6 @@ def tempdir(check: bool = False) -> str:
     return with_slashes(current().gateway.tempdir())
 
 
-@builtin("nullfile")
-def nullfile() -> str:
-    """The name of the file that discards whatever is written to it."""
-    return os.devnull
-
-
 @builtin("tempfile")
 def tempfile(
     pattern: Character = _TEMPORARY_STEM,

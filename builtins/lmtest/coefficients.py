@@ -101,6 +101,7 @@ def coefci(
     """Wald intervals for a model's coefficients, with any estimate of their covariance."""
     covariance = covariance_of(x, vcov__, dots)
     df = _degrees_of_freedom(x, df)
+    parm = MISSING if parm is None else parm
     return wald_intervals(_estimates(x, covariance), covariance, parm, level, df)
 
 
