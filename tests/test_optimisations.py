@@ -25,6 +25,13 @@ either <- function(test, yes, no) if (test) yes else no
 shown <- function(x) nchar(deparse(substitute(x))[1])
 spread <- function(x) { d <- x - mean(x); d[1] <- 0; max(abs(d)) }
 walk <- function(by) { path <- numeric(2); for (t in 2:4) path[t] <- path[t - 1] + by; sum(path) }
+ordered <- function(x) {
+  if (length(x) < 2) return(x)
+  rest <- x[-1]; c(ordered(rest[rest < x[1]]), x[1], ordered(rest[rest >= x[1]]))
+}
+merged <- function(x) if (length(x) < 2) x else c(merged(x[2:length(x)]), x[1] + 1L)
+swapped <- function(x, at) { first <- x[1]; x[1] <- x[at]; x[at] <- first; x }
+pair <- function(x) if (x > 2) c(x, runif(1)) else x
 bump <- function() assign("a", 5, envir = parent.frame())
 """
 REPORT = "str(list(a, b, k, flag, calls, v, w, marks, m, rec, memo, kept), digits.d = 12); runif(1)"
@@ -61,8 +68,9 @@ class Programs:
 
     def vector(self, depth):
         plain = ["v", "w", "1:4", "m[1, ]", "v[2:3]", "rec$u", "runif(4)", "sample(v)", "v[v > 2]"]
-        plain += ["sample(4, 4, TRUE)", "dnorm(v)", "w[i:j]", "w[sample(4, 2)]"]
-        built = ["(@V * @S)", "(@V - @V)", "c(@S, @S, @S, 1)", "abs(@V)", "rep(@S, 4)"]
+        plain += ["sample(4, 4, TRUE)", "dnorm(v)", "w[i:j]", "v[-j]", "w[sample(4, 2)]"]
+        built = ["ordered(@V)", "merged(@V)", "c(@V, @S)", "swapped(@V, @I)", "pair(@S)"]
+        built += ["(@V * @S)", "(@V - @V)", "c(@S, @S, @S, 1)", "abs(@V)", "rep(@S, 4)"]
         return self.one_of(plain + built * (depth > 0), depth)
 
     def block(self, depth):

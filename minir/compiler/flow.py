@@ -144,7 +144,7 @@ def function_entry(unit: Translator, definition: Definition) -> None:
         unit.function_site, name = site, unit.constant(site)
         unit.line(f"{name}.fuel -= 1")
         with unit.block(f"if {name}.fuel < 0"):
-            result = unit.assign(f"{name}.run_natively(env)")
+            result = unit.assign(f"{name}.native_result(env)")
             unit.line(f"if {result} is not UNBOUND: return {result}")
 
 

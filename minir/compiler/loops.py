@@ -89,6 +89,19 @@ class Site:
 
 
 class FunctionSite(Site):
+    _whole_call: Any = None
+
+    def native_result(self, frame: Frame) -> Value:
+        """The body runs natively if it can; failing that, the call as a whole may."""
+        if self._region is None or self._region.credit >= 0:
+            return self.run_natively(frame)
+        if self._whole_call is None:
+            from .native.whole_calls import WholeCall
+
+            self._whole_call = WholeCall(frame)
+        self.fuel = -1 if self._whole_call.region.credit >= 0 else _NEVER
+        return self._whole_call.run(frame)
+
     @classmethod
     def worth_watching(cls, definition: Definition, frame: Environment) -> FunctionSite | None:
         """Only a loop or recursion repays the cost of entering native code."""

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from minir.values import (
     CURRENT_CALL,
@@ -180,7 +180,7 @@ class Builtin(Function):
                     try:
                         values[slot] = parameter.convert(value, parameter.name)
                     except NotAFunction:
-                        expr = expression_of(with_promises(args, call, env)[at])  # pyright: ignore
+                        expr = expression_of(with_promises(args, call, env)[cast(int, at)])
                         values[slot] = match_function(value, env, expr)
             interpreter.visible = True
             if self.takes_context:

@@ -56,10 +56,21 @@ def _parsed(texts: Array, parse: Callable[[str], Any], na: Any) -> Array:
     return np.array(numbers, type(na))
 
 
+def _decimals(texts: list[Any]) -> Array | None:
+    """Plain decimal numbers, which Python reads as R does; `None` if any string is not one."""
+    try:
+        if not "".join(texts).encode("ascii").translate(None, b"0123456789+-.eE "):
+            return np.fromiter(map(float, texts), float, len(texts))
+    except (TypeError, ValueError):
+        pass
+    return None
+
+
 def _to_double(vector: Atomic) -> Array:
     data = vector.data
     if type(vector) is Character:
-        return _parsed(data, parse_number, NA_REAL)
+        numbers = _decimals(data.tolist())
+        return _parsed(data, parse_number, NA_REAL) if numbers is None else numbers
     if type(vector) is Complex:
         if (np.imag(data)[~np.isnan(data)] != 0).any():
             warn("imaginary parts discarded in coercion")
@@ -75,7 +86,7 @@ def _to_integer(vector: Atomic) -> Array:
         return vector.data
     numbers = vector.data if type(vector) is Double else _to_double(vector)
     fits = np.abs(numbers) < INT_MAX + 1
-    if fits.all():
+    if np.count_nonzero(fits) == len(fits):
         return numbers.astype(np.int32)
     if not (fits | np.isnan(numbers)).all():
         warn("NAs introduced by coercion to integer range")

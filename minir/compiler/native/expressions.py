@@ -76,6 +76,9 @@ class Expressions(Writer):
             and is_ordinary(expr)
         )
 
+    def is_negation(self, expr: Value) -> bool:
+        return self.is_syntax(expr, "-") and len(expr.args) == 1
+
     def function(self, name: str) -> Function:
         alias = self.aliases.get(name)
         if isinstance(alias, Function):
@@ -220,7 +223,7 @@ class Expressions(Writer):
         return Memory("%s", slot.word, slot.vector_type)
 
     def _subscripted(self, slot: Memory, call: Call) -> str:
-        if any(call.names):
+        if any(call.names) or any(map(self.is_negation, call.args)):
             raise Unsupported
         return self.position(slot, [self.value(index) for index in call.args[1:]])
 
@@ -269,11 +272,10 @@ class Expressions(Writer):
 
     def string(self, expr: Value) -> str:
         """The address of a Python string: a constant, a variable or an element."""
-        if type(expr) is Symbol and type(self.aliases.get(expr.name)) is str:
-            expr = self.aliases[expr.name]
-        if type(expr) is str:
-            self.program.constants.append(expr)
-            return f"inttoptr (i64 {id(expr)} to ptr)"
+        known = self.aliases.get(expr.name) if is_variable(expr) else expr
+        if type(known) is str:
+            self.program.constants.append(known)
+            return f"inttoptr (i64 {id(known)} to ptr)"
         is_element = self.is_syntax(expr, "[", "[[")
         whole = expr.args[0] if is_element else expr
         if not is_character(self.program.sample(self.place(whole))):

@@ -5,16 +5,18 @@ Such a function either finishes or bails out as a whole, and then its caller doe
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+import sys
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from minir.runtime.closures import Plan
 from minir.values import Call, Closure, Definition, Function, RError, Symbol, Value
 
-from ..analysis import Strictness, assigned_names, is_reflective, is_variable, parts
+from ..analysis import Strictness, assigned_names, is_ordinary, is_reflective, is_variable, parts
 from . import state as words
 from . import vectors
 from .expressions import Alias, Memory
-from .slots import Home
+from .slots import ELEMENT_TAGS, Home, Place
 from .writer import ZERO, Lazy, Scalar, Unsupported, constant, of_kind
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 _RESULT = "{double, i64}"
 _MAX_VARIANTS = 50
-_STACK_WORDS_PER_CALL = 100
+_STACK_WORDS_PER_CALL = 20 if sys.platform == "win32" else 100
 """A function with vectors on the stack counts as many calls towards the limit on depth."""
 
 
@@ -33,10 +35,33 @@ class Variant(NamedTuple):
     scope: Home
     aliases: tuple[tuple[str, Alias], ...]
     numbers: tuple[str, ...]
+    result: Memory | None = None
+    """Where the function leaves its value, if that is a vector."""
 
 
-def give(out: Statements, x: Scalar) -> None:
-    """Return from a native function."""
+def give(out: Statements, expr: Value) -> Scalar:
+    """Return from a native function. What follows is never reached."""
+    result = cast(Variant, out.key).result
+    if result is None:
+        _return(out, out.maybe_null(expr))
+    elif out.is_syntax(expr, "{", "return") and expr.args:
+        for statement in expr.args[:-1]:
+            out.statement(statement)
+        give(out, expr.args[-1])
+    elif out.is_syntax(expr, "if") and len(expr.args) == 3:
+        test, yes, no = expr.args
+        out.choice(test, yes, no, partial(out.rarely, write=partial(give, out)))
+    else:
+        source = vectors.as_lazy(vectors.operand(out, expr))
+        out.program.learn(
+            vectors.kinds_of(out, source), "gives", cast(Variant, out.key)._replace(result=None)
+        )
+        vectors.replace(out, result, source)
+        _return(out, constant(True))
+    return of_kind(ZERO, 0)
+
+
+def _return(out: Statements, x: Scalar) -> None:
     out.program.learn(x.kinds, "returns", out.key)
     pair = out.op(f"insertvalue {_RESULT} undef, double {x.value}, 0")
     out.leave(f"ret {_RESULT} {out.op(f'insertvalue {_RESULT} {pair}, i64 {x.tag}, 1')}")
@@ -85,7 +110,25 @@ def _arguments(out: Statements, call: Call, function: Closure) -> dict[str, Alia
     return arguments
 
 
-def closure_call(out: Statements, call: Call, function: Closure) -> Scalar:
+def _result_room(out: Statements, key: Variant) -> Memory:
+    """Until a function's result has been seen, it is taken to be like its first vector."""
+    kinds = out.program.fact("gives", key)
+    for _, alias in key.aliases:
+        if not kinds and isinstance(alias, (Memory, Place)):
+            sample = (
+                type(out.program.sample(alias)) if isinstance(alias, Place) else alias.vector_type
+            )
+            kinds = ELEMENT_TAGS.get(sample, 0)
+    return vectors.local_vector(out, kinds)
+
+
+def closure_call(
+    out: Statements, call: Call, wants_vector: bool = False
+) -> tuple[Scalar, Memory | None]:
+    """The call's value as a number, and where it is if it is wanted as a vector."""
+    function = out.function(call.name) if call.name and is_ordinary(call) else None
+    if type(function) is not Closure:
+        raise Unsupported
     program, body = out.program, function.definition.body
     # Arguments in a `...` that the body never mentions are never evaluated.
     symbols = (part for part in parts(body) if type(part) is Symbol)
@@ -105,6 +148,12 @@ def closure_call(out: Statements, call: Call, function: Closure) -> Scalar:
     key = Variant(
         function.definition, program.home_of(function.env), tuple(aliases.items()), tuple(numbers)
     )
+    room = _result_room(out, key) if wants_vector else None
+    if room is not None:
+        key, pointers = (
+            key._replace(result=room._replace(base="%result")),
+            f"{pointers}, ptr {room.base}",
+        )
     for name, x in numbers.items():
         program.learn(x.kinds, "kinds", key, name)
     symbol = _native_function(out, key)
@@ -121,13 +170,13 @@ def closure_call(out: Statements, call: Call, function: Closure) -> Scalar:
     out.doubt(out.op(f"icmp eq i64 {tag}, 0"))
     out.settle()
     kinds = program.fact("returns", key)
-    return Scalar(value, tag, kinds) if kinds.bit_count() > 1 else of_kind(value, kinds)
+    return Scalar(value, tag, kinds) if kinds.bit_count() > 1 else of_kind(value, kinds), room
 
 
 def _write_body(out: Statements, key: Variant) -> None:
-    if not out.assigned.isdisjoint(out.aliases):
-        raise Unsupported
-    for name in sorted({*key.numbers, *out.assigned}):
+    for name in sorted(out.assigned.intersection(out.aliases)):
+        out.aliases[name] = vectors.stored(out, vectors.lazy(out, Symbol(name)))
+    for name in sorted({*key.numbers, *out.assigned}.difference(out.aliases)):
         out.locals[name] = base = out.allocate(2)
         at = key.numbers.index(name) if name in key.numbers else None
         out.store("double", ZERO if at is None else f"%value{at}", 0, base)
@@ -135,7 +184,7 @@ def _write_body(out: Statements, key: Variant) -> None:
     out.depth = "%deeper"
     out.doubt(out.op(f"icmp sgt i64 %deeper, {out.load('i64', words.MAX_DEPTH)}"))
     out.count_work(key.definition.body)
-    give(out, out.maybe_null(key.definition.body))
+    give(out, key.definition.body)
     out.entry.append(f"%deeper = add i64 %depth, {1 + out.stack_words // _STACK_WORDS_PER_CALL}")
     out.jump("bail")
     out.start("bail")
@@ -161,7 +210,8 @@ def _native_function(caller: Statements, key: Variant) -> str:
     for place in out.places_read:
         program.learn(1, "reads", key, place)
     numbers = "".join(f", double %value{at}, i64 %tag{at}" for at in range(len(key.numbers)))
-    pointers = "".join(f", ptr {x.base}" for _, x in key.aliases if isinstance(x, Memory))
+    vectors_passed = (*(alias for _, alias in key.aliases), key.result)
+    pointers = "".join(f", ptr {x.base}" for x in vectors_passed if isinstance(x, Memory))
     program.texts.append(
         out.text(f"internal {_RESULT} {symbol}(ptr %s, i64 %depth{numbers}{pointers})")
     )

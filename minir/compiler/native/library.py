@@ -9,9 +9,10 @@ from minir.values import Call, Symbol
 from . import state as words
 from .arithmetic import OPERATIONS, normal_density
 from .callbacks import callback
+from .reductions import REDUCTIONS, reduction
 from .sampling import draw, exponential, matched, sample
 from .state import INTEGER
-from .vectors import REDUCTIONS, lazy, reduction
+from .vectors import lazy
 from .writer import ZERO, Scalar, Unsupported, of_kind
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ def _inline(out: Statements, call: Call, name: str) -> Scalar:
         *numbers, is_log = matched(call, x=None, mean=0.0, sd=1.0, log=False)
         if type(is_log) is not bool:
             raise Unsupported
-        return normal_density(out, *(out.value(number) for number in numbers), is_log)  # pyright: ignore
+        x, mean, sd = map(out.value, numbers)
+        return normal_density(out, x, mean, sd, is_log)
     if any(call.names):
         raise Unsupported
     if name in ("[", "[[") and len(args) > 1:

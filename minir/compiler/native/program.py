@@ -81,7 +81,7 @@ class Program:
     def __init__(
         self, env: Environment, numbering: Numbering, facts: dict[tuple[Any, ...], int]
     ) -> None:
-        self.roots = (env, env.parent)
+        self.roots: tuple[Any, ...] = (env, env.parent)
         self.numbering = numbering
         self.facts = facts
         self.has_learnt = False

@@ -129,7 +129,11 @@ class Region:
     """A loop or a function's body. It earns credit for native work and pays for each crossing;
     with none left it is given up."""
 
-    def __init__(self, code: Value, is_body: bool, tolerates_exits: bool) -> None:
+    def __init__(
+        self, code: Value, is_body: bool, tolerates_exits: bool, resumes: bool = True
+    ) -> None:
+        """Without `resumes`, the region is one step, and an exit means that it has not run."""
+        self._resumes = resumes
         self._tolerates_exits = tolerates_exits
         self._code = code
         self._is_body = is_body
@@ -217,11 +221,15 @@ class Region:
                     None,
                     (exit.owner if exit.kind != "statement" else None) or exit.code,
                 )
+            elif not self._resumes:
+                return UNBOUND
             else:
                 way, value, next_code = self._take_step(exit, state, env)
                 if exit.kind == "result" and way == ONWARD:
                     return value
             if way is None or not self._enter(state, env):
+                if not self._resumes:
+                    return UNBOUND
                 return self._give_up(exit, way, value, next_code, state, env)
             entry = number * WAYS_BACK + way
 
@@ -278,7 +286,7 @@ class _Native:
         ]
         self.draws: Any = Draws(program) if program.draws else None
         self._undo = np.empty(3 * words.UNDO_ENTRIES if program.needs_undo else 0, np.int64)
-        program.roots = ()  # pyright: ignore
+        program.roots = ()
 
     def load(self, state: State, env: Environment) -> bool:
         roots = (env, env.parent)

@@ -48,7 +48,7 @@ class Place(NamedTuple):
     field: str | None = None
 
     def env(self, roots: Sequence[Any]) -> Environment:
-        return roots[self.home] if type(self.home) is int else self.home  # pyright: ignore
+        return roots[self.home] if isinstance(self.home, int) else self.home
 
     def holder(self, roots: Sequence[Any]) -> Value:
         """The value, or its `Owned` copy; `UNBOUND` if native code may not look."""

@@ -9,7 +9,6 @@ from functools import partial
 from minir.values import (
     INT_MAX,
     Call,
-    Closure,
     Double,
     Symbol,
     Value,
@@ -19,13 +18,12 @@ from minir.values import (
 from ..analysis import (
     ASSIGNMENTS,
     LOOPS,
-    is_ordinary,
     parts,
     weight,
 )
 from . import state as words
 from . import vectors
-from .expressions import Expressions
+from .expressions import Expressions, Memory
 from .functions import closure_call, give
 from .library import builtin_call
 from .slots import Home
@@ -45,7 +43,7 @@ class Statements(Expressions):
     def call(self, call: Call) -> Scalar:
         if self.is_syntax(call, "if") and len(call.args) > 1:
             otherwise = call.args[2] if len(call.args) > 2 else None
-            return self.choice(call.args[0], call.args[1], otherwise, self._rarely)
+            return self.choice(call.args[0], call.args[1], otherwise, self.rarely)
         if self.is_syntax(call, "{") and call.args and (self.key or len(call.args) == 1):
             for statement in call.args[:-1]:
                 self.statement(statement)
@@ -57,10 +55,13 @@ class Statements(Expressions):
         name = self.builtin_name(call)
         if name is not None:
             return builtin_call(self, call, name)
-        function = self.function(call.name) if call.name and is_ordinary(call) else None
-        if type(function) is not Closure:
+        return closure_call(self, call)[0]
+
+    def vector_call(self, expr: Value) -> Memory:
+        room = closure_call(self, expr, wants_vector=True)[1] if type(expr) is Call else None
+        if room is None:
             raise Unsupported
-        return closure_call(self, call, function)
+        return room
 
     def _in_function(self, call: Call) -> Scalar | None:
         """The forms that are expressions only in a function, where nothing needs to resume."""
@@ -68,8 +69,7 @@ class Statements(Expressions):
             self.may_be_invisible = True
             return self.assignment(call)
         if self.is_syntax(call, "return") and len(call.args) < 2:
-            give(self, self.maybe_null(call.args[0] if call.args else None))
-            return of_kind(ZERO, 0)
+            return give(self, call.args[0] if call.args else None)
         if self.is_syntax(call, *LOOPS, "break", "next"):
             self.statement(call)
             return of_kind(ZERO, NULL)
@@ -82,7 +82,7 @@ class Statements(Expressions):
         self.statement(expr)
         return of_kind(ZERO, NULL)
 
-    def _rarely(self, expr: Value, write: Callable[[Value], Scalar] | None = None) -> Scalar:
+    def rarely(self, expr: Value, write: Callable[[Value], Scalar] | None = None) -> Scalar:
         """Code under a condition, which bails out if it cannot be native, as with `stop()`."""
         with suppress(Unsupported), self.tentatively():
             return (write or self.maybe_null)(expr)
@@ -149,7 +149,7 @@ class Statements(Expressions):
                 self.statement(statement)
         elif self.is_syntax(expr, "if") and len(expr.args) > 1:
             test, yes, no = (*expr.args, None)[:3]
-            self.choice(test, yes, no, partial(self._rarely, write=self._for_effect))
+            self.choice(test, yes, no, partial(self.rarely, write=self._for_effect))
         else:
             self.maybe_null(expr)
 

@@ -10,24 +10,20 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from minir.values import INT_MAX, MISSING, Call, Character, Symbol, Value
+from minir.values import MISSING, Call, Character, Double, Symbol, Value
 
 from . import state as words
 from .arithmetic import OPERATIONS, normal_density
 from .expressions import Memory
 from .sampling import draw, matched, sample
 from .slots import ELEMENT_TAGS
-from .state import DOUBLE, INTEGER, LOGICAL, SHORT
+from .state import INTEGER, LOGICAL, SHORT
 from .writer import ONE, ZERO, Lazy, Scalar, Unsupported, literal, of_kind
 
 if TYPE_CHECKING:
     from .statements import Statements
 
-REDUCTIONS = ("sum", "mean", "max", "min", "any", "all", "var", "sd")
 _VECTOR_TYPES = {tag: vector_type for vector_type, tag in ELEMENT_TAGS.items()}
-_LONG_DOUBLE = {63: "x86_fp80", 112: "fp128"}.get(np.finfo(np.longdouble).nmant, "double")
 
 
 def operand(out: Statements, expr: Value) -> Scalar | Lazy:
@@ -50,16 +46,46 @@ def _elementwise(out: Statements, args: Sequence[Value], operation: Callable[...
     return vectors[0]._replace(at=lambda k: operation(out, *(_at(x, k) for x in operands)))
 
 
+def as_lazy(x: Scalar | Lazy) -> Lazy:
+    return x if isinstance(x, Lazy) else Lazy(ONE, lambda k: x)
+
+
 def _combined(out: Statements, call: Call) -> Lazy:
-    items = [out.value(arg) for arg in call.args]
-    if not items or all(x.kinds == LOGICAL for x in items):
+    items = [operand(out, arg) for arg in call.args]
+    # What decides the result's type is known without reading a vector's elements.
+    types = [of_kind(ZERO, kinds_of(out, x)) if isinstance(x, Lazy) else x for x in items]
+    is_unsure = any(x.kinds.bit_count() > 1 and not x.tag.startswith("%") for x in types)
+    if is_unsure or all(x.kinds == LOGICAL for x in types):
         raise Unsupported
-    if all(x.kinds & LOGICAL for x in items):
-        out.doubt(out.is_kind(items[0], LOGICAL))
-    memory, kind = out.allocate(len(items)), out.like(ZERO, *items)
-    for at, x in enumerate(items):
-        out.store("double", x.value, at, memory)
-    return Lazy(literal(len(items)), lambda k: kind._replace(value=out.load_at(memory, k)))
+    if all(x.kinds & LOGICAL for x in types):
+        out.doubt(out.is_kind(types[0], LOGICAL))
+    has_vectors = any(isinstance(x, Lazy) for x in items)
+    memory, length = out.allocate(SHORT if has_vectors else len(items)), ZERO
+    for x in items:
+        start, length = length, out.arithmetic("fadd", length, as_lazy(x).length)
+        out.doubt(out.compare("ugt", length, literal(SHORT)))
+        out.settle()
+
+        def put(k: str, x: Scalar | Lazy = x, start: str = start) -> None:
+            out.store_at(memory, out.arithmetic("fadd", start, k), _at(x, k).value)
+
+        out.repeat(x.length, put) if isinstance(x, Lazy) else put(ZERO)
+    kind = out.like(ZERO, *types)
+    return Lazy(length, lambda k: kind._replace(value=out.load_at(memory, k)))
+
+
+def _all_but(out: Statements, left_out: Scalar, extent: str) -> Lazy:
+    """The positions that a negative subscript keeps."""
+    at = out.intrinsic("floor", left_out.value)
+    out.doubt(out.compare("ult", at, ONE))
+    out.doubt(out.compare("ugt", at, extent))
+
+    def position(k: str) -> Scalar:
+        counted = out.arithmetic("fadd", k, ONE)
+        skipped = out.select(out.compare("oge", counted, at), ONE, ZERO)
+        return of_kind(out.arithmetic("fadd", counted, skipped), INTEGER)
+
+    return Lazy(out.arithmetic("fsub", extent, ONE), position)
 
 
 def _chosen(out: Statements, mask: Lazy, extent: str) -> Lazy:
@@ -90,6 +116,8 @@ def _positions(out: Statements, slot: Memory, call: Call) -> Lazy:
             size = out.measure(slot, extent)
             out.doubt(out.compare("olt", size, ONE))
             indices.append(Lazy(size, lambda k: of_kind(out.arithmetic("fadd", k, ONE), INTEGER)))
+        elif out.is_negation(arg):
+            indices.append(_all_but(out, out.value(arg.args[0]), out.measure(slot, extent)))
         else:
             indices.append(operand(out, arg))
     vectors = [x for x in indices if isinstance(x, Lazy)]
@@ -97,7 +125,7 @@ def _positions(out: Statements, slot: Memory, call: Call) -> Lazy:
         raise Unsupported
     indices = [
         _chosen(out, x, out.measure(slot, extent))
-        if isinstance(x, Lazy) and _kinds(out, x) == LOGICAL
+        if isinstance(x, Lazy) and kinds_of(out, x) == LOGICAL
         else x
         for x, extent in zip(indices, extents, strict=True)
     ]
@@ -126,13 +154,17 @@ def _unlabelled(out: Statements, expr: Value) -> Memory:
     return slot
 
 
+def _elements(out: Statements, vector: Memory) -> Lazy:
+    length = out.measure(vector, words.LENGTH)
+    out.doubt(out.compare("olt", length, ZERO))
+    out.doubt(out.compare("une", out.measure(vector, words.ROWS), ZERO))
+    return Lazy(length, lambda k: out.number_at(vector, k, words.LENGTH))
+
+
 def lazy(out: Statements, expr: Value) -> Lazy:
     """A vector without attributes."""
     if type(expr) is Symbol or out.is_syntax(expr, "$"):
-        whole = _unlabelled(out, expr)
-        out.doubt(out.compare("une", out.measure(whole, words.ROWS), ZERO))
-        length = out.measure(whole, words.LENGTH)
-        return Lazy(length, lambda k: out.number_at(whole, k, words.LENGTH))
+        return _elements(out, _unlabelled(out, expr))
     if out.is_syntax(expr, "["):
         slot = _unlabelled(out, expr.args[0])
         positions = _positions(out, slot, expr)
@@ -140,6 +172,8 @@ def lazy(out: Statements, expr: Value) -> Lazy:
             at=lambda k: out.number_at(slot, positions.at(k).value, words.LENGTH)
         )
     name = out.builtin_name(expr)
+    if name is None:
+        return _elements(out, out.vector_call(expr))
     if name in ("runif", "rnorm"):
         return draw(out, expr, name, True)
     if name == "sample":
@@ -158,7 +192,7 @@ def lazy(out: Statements, expr: Value) -> Lazy:
                 value=out.arithmetic("fadd", first.value, out.arithmetic("fmul", k, step))
             ),
         )
-    if name is None or any(expr.names):
+    if any(expr.names):
         raise Unsupported
     if name == "c":
         return _combined(out, expr)
@@ -171,108 +205,6 @@ def lazy(out: Statements, expr: Value) -> Lazy:
     return _elementwise(out, expr.args, operation)
 
 
-class _Total:
-    """A sum kept in long double, as R keeps it."""
-
-    def __init__(self, out: Statements) -> None:
-        self._out = out
-        self._memory = out.allocate(2)
-        out.store(_LONG_DOUBLE, self.widened(ZERO), 0, self._memory)
-
-    def widened(self, value: str) -> str:
-        return (
-            value
-            if _LONG_DOUBLE == "double"
-            else self._out.op(f"fpext double {value} to {_LONG_DOUBLE}")
-        )
-
-    def narrowed(self, value: str) -> str:
-        return (
-            value
-            if _LONG_DOUBLE == "double"
-            else self._out.op(f"fptrunc {_LONG_DOUBLE} {value} to double")
-        )
-
-    def operate(self, instruction: str, x: str, y: str) -> str:
-        return self._out.op(f"{instruction} {_LONG_DOUBLE} {x}, {y}")
-
-    def read(self) -> str:
-        return self._out.load(_LONG_DOUBLE, 0, self._memory)
-
-    def add(self, value: str) -> None:
-        self._out.store(_LONG_DOUBLE, self.operate("fadd", self.read(), value), 0, self._memory)
-
-
-def _variance(out: Statements, vector: Lazy) -> Scalar:
-    if vector.is_block:
-        raise Unsupported
-    total, squares = _Total(out), _Total(out)
-    out.repeat(vector.length, lambda k: total.add(total.widened(vector.at(k).value)))
-    mean = total.widened(
-        total.narrowed(total.operate("fdiv", total.read(), total.widened(vector.length)))
-    )
-
-    def add_square(k: str) -> None:
-        deviation = total.operate("fsub", total.widened(vector.at(k).value), mean)
-        squares.add(total.operate("fmul", deviation, deviation))
-
-    out.repeat(vector.length, add_square)
-    freedom = total.widened(out.arithmetic("fsub", vector.length, ONE))
-    variance = of_kind(total.narrowed(total.operate("fdiv", squares.read(), freedom)))
-    out.refuse_nan(variance)
-    return variance
-
-
-def _sum_or_mean(out: Statements, vector: Lazy, first: Scalar, is_mean: bool) -> Scalar:
-    total = _Total(out)
-    out.repeat(vector.length, lambda k: total.add(total.widened(vector.at(k).value)))
-    result, count = total.read(), total.widened(vector.length)
-    if is_mean:
-        result = total.operate("fdiv", result, count)
-    if is_mean and first.kinds & DOUBLE:
-        rough, error = result, _Total(out)
-
-        def add_error(k: str) -> None:
-            error.add(error.operate("fsub", error.widened(vector.at(k).value), rough))
-
-        out.repeat(vector.length, add_error)
-        corrected = total.operate("fadd", rough, total.operate("fdiv", error.read(), count))
-        result = out.select(out.is_kind(first, DOUBLE), corrected, rough, _LONG_DOUBLE)
-    value = total.narrowed(result)
-    number = of_kind(value) if is_mean else out.like(value, first)
-    limit = out.select(out.is_kind(number, INTEGER), literal(INT_MAX), literal(1e308))
-    out.doubt(out.compare("ugt", out.intrinsic("fabs", value), limit))
-    return number
-
-
-def _extreme(out: Statements, vector: Lazy, first: Scalar, name: str) -> str:
-    best = out.allocate(1)
-    out.store("double", first.value, 0, best)
-
-    def compare(k: str) -> None:
-        better = OPERATIONS[name, 2](out, of_kind(out.load("double", 0, best)), vector.at(k))
-        out.store("double", better.value, 0, best)
-
-    out.repeat(vector.length, compare)
-    return out.load("double", 0, best)
-
-
-def reduction(out: Statements, call: Call, name: str) -> Scalar:
-    vector = lazy(out, call.args[0])
-    out.doubt(out.compare("olt", vector.length, ONE))
-    first = vector.at(ZERO)
-    if name in ("var", "sd"):
-        variance = _variance(out, vector)
-        return variance if name == "var" else OPERATIONS["sqrt", 1](out, variance)
-    if name in ("sum", "mean"):
-        return _sum_or_mean(out, vector, first, name == "mean")
-    if name in ("max", "min"):
-        return out.like(_extreme(out, vector, first, name), first)
-    if first.kinds != LOGICAL:
-        raise Unsupported
-    return of_kind(_extreme(out, vector, first, "max" if name == "any" else "min"), LOGICAL)
-
-
 def _computed(out: Statements, count: str, element: Callable[[str], str], buffer: int) -> str:
     """Work out every element first, since they may read what is about to be overwritten."""
     memory = out.scratch(buffer)
@@ -280,14 +212,11 @@ def _computed(out: Statements, count: str, element: Callable[[str], str], buffer
     return memory
 
 
-def _local_vector(out: Statements, kinds: int) -> Memory:
-    """Room on the stack for a vector, which is unusable until its length is set."""
-    if kinds not in _VECTOR_TYPES:
-        raise Unsupported
-    vector, data = (
-        Memory(out.allocate(words.VECTOR_WORDS), 0, _VECTOR_TYPES[kinds]),
-        out.allocate(SHORT),
-    )
+def local_vector(out: Statements, kinds: int) -> Memory:
+    """Room on the stack for a vector, which is unusable until its length is set. Where the type
+    is not certain, it is for doubles."""
+    vector = Memory(out.allocate(words.VECTOR_WORDS), 0, _VECTOR_TYPES.get(kinds, Double))
+    data = out.allocate(SHORT)
     sizes = {words.LENGTH: -1, words.CAPACITY: SHORT, words.IS_BARE: 1}
     with out.on_entry():
         out.store("ptr", data, words.DATA, vector.base)
@@ -296,18 +225,39 @@ def _local_vector(out: Statements, kinds: int) -> Memory:
     return vector
 
 
-def _kinds(out: Statements, vector: Lazy) -> int:
-    out.doubt(out.compare("olt", vector.length, ONE))
-    return vector.at(ZERO).kinds
+def kinds_of(out: Statements, vector: Lazy) -> int:
+    """The tags that the elements may have, found by writing one's code and taking it back."""
+    kinds = 0
+    with suppress(Unsupported), out.tentatively():
+        kinds = vector.at(ZERO).kinds
+        raise Unsupported
+    return kinds
+
+
+def replace(out: Statements, vector: Memory, source: Lazy) -> None:
+    """Make a vector hold other elements of its own type."""
+    count, tag = source.length, ELEMENT_TAGS[vector.vector_type]
+    if source.is_block:
+        raise Unsupported
+    if kinds_of(out, source) != tag:
+        out.doubt(out.compare("olt", count, ONE))
+    out.doubt(out.compare("ugt", count, out.measure(vector, words.CAPACITY)))
+    out.doubt(out.compare("olt", out.measure(vector, words.CAPACITY), ONE))
+
+    def element(k: str) -> str:
+        x = source.at(k)
+        out.doubt(out.op(f"icmp ne i64 {x.tag}, {tag}"))
+        return x.value
+
+    values = _computed(out, count, element, 0)
+    out.set_length(vector, count)
+    out.repeat(count, lambda k: out.store_number(vector, k, out.load_at(values, k)))
 
 
 def stored(out: Statements, source: Lazy) -> Memory:
-    """A vector worked out in full, to be passed to a function."""
-    if source.is_block:
-        raise Unsupported
-    vector = _local_vector(out, _kinds(out, source))
-    out.repeat(source.length, lambda k: out.store_number(vector, k, source.at(k).value))
-    out.set_length(vector, source.length)
+    """A vector worked out in full, on the stack."""
+    vector = local_vector(out, kinds_of(out, source))
+    replace(out, vector, source)
     return vector
 
 
@@ -316,32 +266,22 @@ def assignment(out: Statements, call: Call) -> None:
     target, is_whole = call.args[0], type(call.args[0]) is Symbol
     if call.name == "<<-" or not (is_whole or out.is_syntax(target, "[")):
         raise Unsupported
-    source = lazy(out, call.args[1]) if is_whole else operand(out, call.args[1])
-    if isinstance(source, Lazy) and source.is_block:
-        raise Unsupported
-    if isinstance(source, Lazy) and is_whole and target.name in out.locals:
-        if out.program.fact("kinds", out.key, target.name):
-            raise Unsupported
-        kinds = _kinds(out, source)
-        # A type that is not known yet will be on the next attempt.
-        out.aliases[target.name] = _local_vector(out, kinds if kinds in _VECTOR_TYPES else DOUBLE)
-        del out.locals[target.name]
-    slot = out.written_vector(target if is_whole else target.args[0], is_whole=is_whole)
-    own_tag = ELEMENT_TAGS[slot.vector_type]
+    if is_whole:
+        whole = lazy(out, call.args[1])
+        if target.name in out.locals:
+            if out.program.fact("kinds", out.key, target.name):
+                raise Unsupported
+            out.aliases[target.name] = local_vector(out, kinds_of(out, whole))
+            del out.locals[target.name]
+        replace(out, out.written_vector(target, is_whole=True), whole)
+        return
+    source, slot = operand(out, call.args[1]), out.written_vector(target.args[0])
 
     def element(k: str) -> str:
         x = _at(source, k)
-        out.doubt(out.op(f"icmp {'ne' if is_whole else 'ugt'} i64 {x.tag}, {own_tag}"))
+        out.doubt(out.op(f"icmp ugt i64 {x.tag}, {ELEMENT_TAGS[slot.vector_type]}"))
         return x.value
 
-    if isinstance(source, Lazy) and is_whole:
-        count = source.length
-        out.doubt(out.compare("olt", count, ONE))
-        out.doubt(out.compare("ugt", count, out.measure(slot, words.CAPACITY)))
-        values = _computed(out, count, element, 0)
-        out.set_length(slot, count)
-        out.repeat(count, lambda k: out.store_number(slot, k, out.load_at(values, k)))
-        return
     positions = _positions(out, slot, target)
     if isinstance(source, Lazy):
         out.doubt(out.compare("une", source.length, positions.length))

@@ -27,3 +27,22 @@ c(calls, total)
 table(sapply(sapply(1:30000, function(i) if (i == 20000) "text" else if (i == 25000) 1L else i / 2, simplify = FALSE), class))
 for (i in 1:100000) { if (i == 80000) sqrt <- function(x) -1; last <- sqrt(i) }
 last
+rm(sqrt)
+merge_sort <- function(x) {
+  if (length(x) < 2) return(x)
+  half <- length(x) %/% 2
+  a <- merge_sort(x[1:half]); b <- merge_sort(x[(half + 1):length(x)])
+  i <- j <- 1
+  for (k in seq_along(x)) {
+    if (j > length(b) || (i <= length(a) && a[i] <= b[j])) { x[k] <- a[i]; i <- i + 1 } else { x[k] <- b[j]; j <- j + 1 }
+  }
+  x
+}
+quick_sort <- function(v) if (length(v) < 2) v else { rest <- v[-1]; c(quick_sort(rest[rest < v[1]]), v[1], quick_sort(rest[rest >= v[1]])) }
+for (v in list(runif(8000), sample(8000), c(a = 2, b = 1, c = 3), c("b", "a"))) {
+  print(c(identical(unname(merge_sort(v)), unname(sort(v))), identical(quick_sort(v), sort(v))))
+}
+tail(quick_sort(c(runif(300), Inf)), 1)
+slope <- function(y) c(y[2], -y[1]); y <- c(1, 0)
+for (i in 1:50000) y <- y + 1e-4 * slope(y)
+y
