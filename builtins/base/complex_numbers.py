@@ -18,7 +18,6 @@ from minir.values import (
     Value,
     as_doubles,
     box,
-    coerce,
     is_factor,
     recycle,
 )
@@ -69,18 +68,3 @@ def complex_(
     numbers = first.astype(np.complex128)
     numbers.imag = second
     return Complex(numbers)
-
-
-@builtin("polyroot")
-def polyroot(z: Value) -> Complex:
-    """The roots of a polynomial, whose coefficients are given from the constant upwards."""
-    if type(box(z)) not in (Complex, Double, Integer, Logical):
-        raise RError("invalid input type")
-    coefficients = coerce(z, Complex).data
-    if not np.isfinite(coefficients).all():
-        raise RError("invalid polynomial coefficient")
-    roots = np.roots(coefficients[::-1])
-    roots = roots.astype(np.complex128)
-    for part in (roots.real, roots.imag):
-        part[np.abs(part) < 1e-14 * np.abs(roots)] = 0
-    return Complex(roots[np.lexsort((-roots.imag, np.abs(roots).round(10)))])

@@ -69,8 +69,8 @@ def _misfit(size: int, count: int) -> RError:
 
 def _without_names(value: Value) -> Value:
     attrs = getattr(value, "attrs", None)
-    if attrs and "names" in attrs and is_atomic(value) and not inherits(value, "AsIs"):
-        return set_attr(value, "names", None)
+    if attrs and names_of(value) is not None and is_atomic(value) and not inherits(value, "AsIs"):
+        return set_attr(value, "names" if "names" in attrs else "dimnames", None)
     return box(value)
 
 

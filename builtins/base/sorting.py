@@ -42,6 +42,7 @@ from minir.values import (
     length_of,
     make_list,
     names_of,
+    row_count,
     set_names,
 )
 from minir.values.storage import any_missing
@@ -252,6 +253,8 @@ def rank(
     """
     if isinstance(x, List) and not is_object(x):
         raise RError("unimplemented type 'list' in 'greater'\n")
+    if is_data_frame(x) and row_count(x) == 1:
+        x = call("unlist", x)
     key = sort_key(Logical(()) if x is None else x)
     missing = np.isnan(key)
     key = key[~missing]

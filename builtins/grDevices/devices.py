@@ -57,13 +57,13 @@ def _start(device: FileDevice, dots: Dots) -> None:
 @builtin("pdf", "cairo_pdf", visible=False)
 def pdf(
     file: str | None | Missing = MISSING,
-    width: float = 7.0,
-    height: float = 7.0,
+    width: float | Missing = MISSING,
+    height: float | Missing = MISSING,
     onefile: bool = True,
     dots: Dots = NO_DOTS,
     title: str = "R Graphics Output",
-    bg: Value = "transparent",
-    pointsize: float = 12.0,
+    bg: Value = MISSING,
+    pointsize: float | Missing = MISSING,
 ) -> None:
     """Send plots to a PDF file, one a page, until `dev.off()`.
 
@@ -78,10 +78,33 @@ def pdf(
     """
     if file is MISSING:
         file = as_str(dots.get("filename", "Rplots.pdf" if onefile else "Rplot%03d.pdf"))
-    device = FileDevice("pdf", file, width, height, pointsize, color_code(bg))
+    given = {"width": width, "height": height, "pointsize": pointsize, "bg": bg}
+    chosen = current().state(_PdfDefaults).settings | dots.named()
+    chosen |= {name: value for name, value in given.items() if value is not MISSING}
+    width, height, pointsize = (as_float(chosen[name]) for name in ("width", "height", "pointsize"))
+    device = FileDevice("pdf", file, width, height, pointsize, color_code(chosen["bg"]))
     device.one_file, device.title = onefile, title
     device.check_path()
-    _start(device, dots)
+    _start(device, Dots(list(chosen.values()), list(chosen)))
+
+
+class _PdfDefaults:
+    def __init__(self) -> None:
+        self.settings: dict[str, Value] = {
+            "width": 7.0,
+            "height": 7.0,
+            "pointsize": 12.0,
+            "bg": "transparent",
+        }
+
+
+@builtin("pdf.options", visible=None)
+def pdf_options(dots: Dots = NO_DOTS, reset: bool = False) -> Value:
+    """Read or change the size, colours and font family that `pdf` uses by default."""
+    defaults = current().state(_PdfDefaults)
+    former = make_list(defaults.settings)
+    defaults.settings = (_PdfDefaults() if reset else defaults).settings | dots.named()
+    return invisible(former) if dots or reset else former
 
 
 @builtin("svg", visible=False)
@@ -135,8 +158,54 @@ def bitmap(
     _start(device, dots)
 
 
-@builtin("postscript", "cairo_ps", "xfig", "pictex")
-def postscript(ctx: Context, dots: Dots = NO_DOTS) -> None:
+class _PostScriptDefaults:
+    """What `setEPS` and `setPS` change. The usual size is a letter sheet inside its margins."""
+
+    size = (10.5, 8.0)
+    one_file = True
+
+
+@builtin("postscript", "cairo_ps", visible=False)
+def postscript(
+    file: str | Missing = MISSING,
+    onefile: bool | Missing = MISSING,
+    dots: Dots = NO_DOTS,
+    width: float = 0.0,
+    height: float = 0.0,
+    horizontal: bool = True,
+    bg: Value = "transparent",
+    pointsize: float = 12.0,
+) -> None:
+    """Send plots to a PostScript file until `dev.off()`. The page is as large as the plot."""
+    defaults = current().state(_PostScriptDefaults)
+    one_file = defaults.one_file if onefile is MISSING else onefile
+    if file is MISSING:
+        file = as_str(dots.get("filename", "Rplots.ps" if one_file else "Rplot%03d.ps"))
+    usual = defaults.size if horizontal else defaults.size[::-1]
+    size = width or usual[0], height or usual[1]
+    device = FileDevice("postscript", file, *size, pointsize, color_code(bg))
+    device.one_file = one_file
+    device.check_path()
+    _start(device, dots)
+
+
+@builtin("setEPS", "setPS", visible=False)
+def set_postscript(ctx: Context, dots: Dots = NO_DOTS) -> None:
+    """Make `postscript` write one figure a file, or again a document."""
+    defaults = current().state(_PostScriptDefaults)
+    defaults.one_file = ctx.function.name == "setPS"
+    width, height = _PostScriptDefaults.size if defaults.one_file else (7.0, 7.0)
+    defaults.size = as_float(dots.get("width", width)), as_float(dots.get("height", height))
+
+
+@builtin("dev.copy2eps")
+def copy_to_eps(dots: Dots = NO_DOTS, width: float = 7.0, height: float = 7.0) -> Value:
+    """Copy the current plot to a PostScript file, and close the file."""
+    return call("dev.print", current().builtin("postscript"), dots, width=width, height=height)
+
+
+@builtin("xfig", "pictex")
+def unwritten_format(ctx: Context, dots: Dots = NO_DOTS) -> None:
     """A file format that minir does not write; use `pdf` or `svg`."""
     raise unsupported(f"the {ctx.generic} device")
 

@@ -79,6 +79,8 @@ def tick_places(ticks: Ticks, ends: tuple[float, float], log: bool, most: float 
         stride = max(1, int(round(math.log10(last) - math.log10(first)) / most))
         places = first * 10.0 ** np.arange(0, math.log10(high) - math.log10(first) + 1, stride)
     else:
+        if low <= 0:
+            raise RError(f"CreateAtVector [log-axis()]: axp[0] = {low:g} < 0!")
         powers = 10.0 ** np.arange(math.floor(math.log10(low)), math.log10(high) + 1)
         places = np.outer(powers, [1, 5] if count == 2 else [1, 2, 5]).ravel()
     places = places[(places >= low * (1 - 1e-12)) & (places <= high * (1 + 1e-12))]

@@ -23,6 +23,7 @@ from minir.values import (
     as_array,
     as_doubles,
     default,
+    fields,
     get_attr,
     is_call,
     is_character,
@@ -78,7 +79,8 @@ def _given(name: str, variable: Value, chosen: Value, number: Value, overlap: Va
     return _Given(name, as_doubles(variable), middles[:, None] + (-0.5, 0.5), levels)
 
 
-def _draw_given(given: _Given, upright: bool) -> None:
+def _draw_given(given: _Given, upright: bool, fills: Value) -> None:
+    kind, usual = ("fac", "gray95") if given.levels else ("num", "gray80")
     order, steps = -1 if upright else 1, np.arange(1, len(given.ranges) + 1)
     (low, high), span = given.ranges.T, (given.ranges.min(), given.ranges.max())
     canvas().set("mar", (0, 4, 0, 0) if upright else (4, 0, 0, 0))
@@ -91,7 +93,7 @@ def _draw_given(given: _Given, upright: bool) -> None:
         "rect",
         *[low, steps - 0.3][::order],
         *[high, steps + 0.3][::order],
-        col="gray95" if given.levels else "gray80",
+        col=fields(fills).get(kind, usual),
     )
     if given.levels:
         names = Character([given.levels[int(edge) - 1] for edge in high])
@@ -122,6 +124,7 @@ def coplot(
     xlim: Value = None,
     ylim: Value = None,
     dots: Dots = NO_DOTS,
+    bar_bg: Value = None,
 ) -> Value:
     """Plot y against x in a panel for each range of one or two other variables: `y ~ x | a * b`."""
     if not is_call(formula, "~") or len(formula.args) != 2 or not is_call(formula.args[1], "|"):
@@ -204,8 +207,8 @@ def coplot(
                 title = nth(titles, 1) if length_of(titles) > 1 else f"Given : {given.name}"
                 forward("mtext", title, 3 + at, 2.5, outer=True, at=middle)
                 if shown[at]:
-                    _draw_given(given, bool(at))
-    lost = np.flatnonzero(~np.any(subsets, axis=0) | np.isnan(x + y)) + 1
+                    _draw_given(given, bool(at), bar_bg)
+    lost = np.flatnonzero(np.isnan(x + y + sum(given.values for given in givens))) + 1
     if len(lost):
         write(f"\n Missing rows: {', '.join(map(str, lost))} \n")
     return lost if len(lost) else None

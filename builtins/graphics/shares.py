@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -17,11 +19,13 @@ from minir.values import (
     Character,
     Dots,
     Double,
+    Integer,
     Missing,
     RError,
     Value,
     as_array,
     as_doubles,
+    as_strings,
     default,
     dim_of,
     dimnames_of,
@@ -135,26 +139,10 @@ def cdplot_formula(
     return forward("cdplot", x, y, with_defaults(dots, xlab=xlab, ylab=ylab))
 
 
-@builtin("smoothScatter", visible=False)
-def smooth_scatter(
-    ctx: Context,
-    x: Value,
-    y: Value = None,
-    nbin: int = 128,
-    bandwidth: Double | None = None,
-    colramp: Value = None,
-    nrpoints: float = 100.0,
-    pch: Value = ".",
-    cex: Value = 1.0,
-    col: Value = "black",
-    transformation: Value = None,
-    xlab: Value = None,
-    ylab: Value = None,
-    dots: Dots = NO_DOTS,
-) -> None:
-    """Draw many points as their smoothed density, with the loneliest on top."""
-    places = coordinates(x, y, ctx.label("x"), None if y is None else ctx.label("y"))
-    points = np.array(places[:2])[:, np.isfinite(places.x + places.y)]
+def _smoothed(
+    points: Array, nbin: int, bandwidth: Double | None
+) -> tuple[Array, tuple[Array, ...], Array]:
+    """The axes of a grid, each point's cell in it, and the density on it."""
     if not points.size:
         raise RError("no finite points to plot")
     widths = (
@@ -177,6 +165,51 @@ def smooth_scatter(
         for g, w in zip(grids, widths, strict=True)
     )
     density = across @ counts @ up / (math.tau * counts.sum())
+    return grids, cells, density
+
+
+@builtin("densCols")
+def density_colors(
+    x: Value,
+    y: Value = None,
+    nbin: int = 128,
+    bandwidth: Double | None = None,
+    colramp: Value = None,
+) -> Value:
+    """A colour for each point, darker where the points lie thicker."""
+    points = np.array(coordinates(x, y, None, None)[:2])
+    finite = np.isfinite(points).all(axis=0)
+    _, cells, density = _smoothed(points[:, finite], nbin, bandwidth)
+    count, heights = int(finite.sum()), density[cells]
+    blues = call("tail", find_builtin("blues9"), -3)
+    colors = np.array(as_strings(call(default(colramp, call("colorRampPalette", blues)), count)))
+    steps = (heights - heights.min()) / (np.ptp(heights) or 1) * count
+    chosen = np.full(len(finite), None, object)
+    chosen[finite] = colors[np.minimum(steps.astype(int), count - 1)].tolist()
+    return Character(chosen)
+
+
+@builtin("smoothScatter", visible=False)
+def smooth_scatter(
+    ctx: Context,
+    x: Value,
+    y: Value = None,
+    nbin: int = 128,
+    bandwidth: Double | None = None,
+    colramp: Value = None,
+    nrpoints: float = 100.0,
+    pch: Value = ".",
+    cex: Value = 1.0,
+    col: Value = "black",
+    transformation: Value = None,
+    xlab: Value = None,
+    ylab: Value = None,
+    dots: Dots = NO_DOTS,
+) -> None:
+    """Draw many points as their smoothed density, with the loneliest on top."""
+    places = coordinates(x, y, ctx.label("x"), None if y is None else ctx.label("y"))
+    points = np.array(places[:2])[:, np.isfinite(places.x + places.y)]
+    grids, cells, density = _smoothed(points, nbin, bandwidth)
     shown = density**0.25 if transformation is None else call(transformation, density)
     colramp = default(colramp, call("colorRampPalette", call("c", "white", find_builtin("blues9"))))
     titles = {"xlab": default(xlab, places.xlab), "ylab": default(ylab, places.ylab)}
@@ -194,6 +227,14 @@ def smooth_scatter(
     forward("points", *points[:, lonely], pch=pch, cex=cex, col=col)
 
 
+def _with_odds_ratio(table: Array, ratio: float) -> Array:
+    """The table that has the same margins, and another odds ratio."""
+    row, column, total = table[0].sum(), table[:, 0].sum(), table.sum()
+    linear, constant = total + (ratio - 1) * (row + column), ratio * row * column
+    first = 2 * constant / (linear + math.sqrt(linear**2 - 4 * (ratio - 1) * constant))
+    return np.array([[first, row - first], [column - first, total - row - column + first]])
+
+
 def _fourfold(
     counts: Array,
     titles: list[str],
@@ -201,15 +242,16 @@ def _fourfold(
     colors: Value,
     level: float,
     centre: complex,
+    areas: Callable[[Array], Array],
 ) -> None:
-    """One two-by-two table, with both margins made equal so that only the odds ratio shows."""
+    """One two-by-two table; `areas` gives its cells' shares of their quarters."""
     safe = counts + 0.5 * (counts == 0).any()
     log_odds = math.log(safe[0, 0] * safe[1, 1] / (safe[0, 1] * safe[1, 0]))
     margin = call("qnorm", (1 + level) / 2) * math.sqrt((1 / safe).sum())
     for shift in (0, -margin, margin) if level else (0,):
-        share = 1 / (1 + math.exp(-(log_odds + shift) / 2))
+        shares = areas(_with_odds_ratio(safe, math.exp(log_odds + shift)))
         for (row, column), start in {(0, 0): 0.25, (1, 0): 0.5, (1, 1): 0.75, (0, 1): 0}.items():
-            arc = math.sqrt(share if row == column else 1 - share) * np.exp(
+            arc = math.sqrt(shares[row, column]) * np.exp(
                 1j * math.tau * np.linspace(start, start + 0.25, 50)
             )
             fill = NA if shift else nth(colors, int((row == column) == (log_odds > 0)))
@@ -234,6 +276,8 @@ def fourfoldplot(
     x: Value,
     color: Value = None,
     conf_level: float = 0.95,
+    std: Literal["margins", "ind.max", "all.max"] = "margins",
+    margin: Integer | None = None,
     space: float = 0.2,
     main: Value = None,
     mfrow: Double | None = None,
@@ -244,6 +288,15 @@ def fourfoldplot(
         raise RError("table for each stratum must be 2 by 2")
     tables = as_array(x).reshape(2, 2, -1)
     count = tables.shape[2]
+
+    def areas(table: Array) -> Array:
+        if std != "margins":
+            return table / (tables if std == "all.max" else table).max()
+        if margin is not None and len(margin) == 1:
+            return table / table.sum(axis=2 - margin.data.item(0), keepdims=True)
+        share = 1 / (1 + math.sqrt(table[0, 1] * table[1, 0] / (table[0, 0] * table[1, 1])))
+        return np.array([[share, 1 - share], [1 - share, share]])
+
     titles = [
         title or usual
         for title, usual in zip(
@@ -276,6 +329,7 @@ def fourfoldplot(
                 default(color, Character(["#99CCFF", "#6699CC"])),
                 conf_level,
                 centre,
+                areas,
             )
             if count > 1:
                 forward(

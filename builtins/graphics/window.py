@@ -220,6 +220,8 @@ def text_size(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """How wide, or how tall, text would be."""
+    if vfont is not None:
+        raise unsupported("measuring text in a 'vfont'")
     state, tall = current_plot() if units == "user" else canvas(), ctx.generic == "strheight"
     cex = None if cex is None else as_doubles(cex)[:1]
     inches = state.sizes(labels_of(s), state.style(dots, cex=cex, font=font))[tall] / 72
@@ -294,7 +296,7 @@ def grconvert_y(y: Double, from_: Units = "user", to: Units = "user") -> Value:
     return _converted("y", y, from_, to)
 
 
-@builtin("locator")
+@builtin("locator", visible=False)
 def locator(n: int = 512, type: str = "n", dots: Dots = NO_DOTS) -> None:
     """Where the mouse is clicked. No device of minir's takes clicks, so it gives NULL."""
     current_plot()

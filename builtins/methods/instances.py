@@ -346,3 +346,9 @@ def set_part(object: Value, Class: Value, value: Value) -> Value:
     if coercion and coercion[1]:
         return call(coercion[1], object, value=value)
     return _with_inherited(object, as_(value, Class))
+
+
+@builtin("getDataPart")
+def get_data_part(object: Value) -> Value:
+    """The basic value that an object of a formal class extends."""
+    return data_part(object)

@@ -94,7 +94,8 @@ def aggregate(x: Value, dots: LazyDots = NO_DOTS) -> Value:
     Example:
         aggregate(len ~ supp + dose, data = ToothGrowth, FUN = mean)
     """
-    frame = call("as.data.frame", x) if type(x) is List or is_matrix(x) else make_frame({"x": x})
+    is_table = type(x) is List or is_matrix(x) or inherits(x, "table")
+    frame = call("as.data.frame", x) if is_table else make_frame({"x": x})
     return call("aggregate.data.frame", frame, dots)
 
 

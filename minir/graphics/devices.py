@@ -14,6 +14,7 @@ from .display import BLACK, TRANSPARENT, Clip, Item, Page
 
 if TYPE_CHECKING:
     from .pdf import PdfDocument
+    from .postscript import PostScriptDocument
 
 T = TypeVar("T")
 
@@ -104,7 +105,7 @@ class FileDevice(Device):
         self.title = "R Graphics Output"
         self.quality = 75
         self.files_written = 0
-        self._document: PdfDocument | None = None
+        self._document: PdfDocument | PostScriptDocument | None = None
 
     def _numbered(self, path: str) -> str:
         has_number = "%" in path.replace("%%", "")
@@ -131,22 +132,31 @@ class FileDevice(Device):
     def close(self) -> None:
         self._finish_page()
         if self.one_file:
-            self._save(self._pdf().finish())
+            self._finish_document()
 
-    def _pdf(self) -> PdfDocument:
-        from .pdf import PdfDocument
+    def _open_document(self) -> PdfDocument | PostScriptDocument:
+        if self._document is None and self.name == "postscript":
+            from .postscript import PostScriptDocument
 
-        self._document = self._document or PdfDocument(self.title)
+            self._document = PostScriptDocument()
+        elif self._document is None:
+            from .pdf import PdfDocument
+
+            self._document = PdfDocument(self.title)
         return self._document
+
+    def _finish_document(self) -> None:
+        document, self._document = self._open_document(), None
+        self._save(document.finish())
 
     def _finish_page(self) -> None:
         page, self.page, self.pages = self.page, None, []
         if page is None or self.path is None:
             return
-        if self.one_file:
-            self._pdf().add(page)
-        elif self.name == "pdf":
-            self._save(page.to_pdf())
+        if self.name in ("pdf", "postscript"):
+            self._open_document().add(page)
+            if not self.one_file:
+                self._finish_document()
         elif self.name == "svg":
             self._save(page.to_svg().encode())
         else:

@@ -93,7 +93,7 @@ def switch_choice(
     if not isinstance(vector, Vector) or len(vector) != 1:
         raise RError("EXPR must be a length 1 vector", call)
     if is_factor(vector):
-        advice = "Consider using 'switch(as.character(*), ...)' instead."
+        advice = "Consider using 'switch(as.character( * ), ...)' instead."
         warn(f'EXPR is a "factor", treated as integer.\n {advice}', call)
     if not branches:
         warn("'switch' with no alternatives", call)

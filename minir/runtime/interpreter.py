@@ -89,6 +89,12 @@ class Interpreter:
             "timeout": 60,
             "verbose": False,
             "echo": False,
+            "defaultPackages": Character(
+                ["datasets", "utils", "grDevices", "graphics", "stats", "methods"]
+            ),
+            "device.ask.default": False,
+            "papersize": "letter",
+            "warnPartialMatchDollar": False,
             "ts.eps": 1e-5,
             "ts.S.compat": False,
             "nwarnings": 50,

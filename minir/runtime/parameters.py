@@ -73,7 +73,7 @@ class Parameter(NamedTuple):
 def r_name(python_name: str, snake_case: bool = False) -> str:
     """`na_rm` is `na.rm`, `lambda_` is `lambda`, `_data` is `.data` and `a__b` is `a_b`."""
     name = python_name.removesuffix("_")
-    if "__" in name:
+    if "__" in name.rstrip("_"):
         return name.replace("__", "_")
     if name.startswith("_"):
         name = "." + name[1:]

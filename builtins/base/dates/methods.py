@@ -15,6 +15,7 @@ from minir.values import (
     RError,
     Value,
     as_doubles,
+    as_strings,
     box,
     get_attr,
     inherits,
@@ -44,6 +45,11 @@ def compact(x: Value) -> Value:
 def like(numbers: Value, model: Value) -> Value:
     """Numbers as the same kind of date, time or span as the model."""
     return set_attrs(numbers, keep_attrs(model, _KEPT) or {})
+
+
+def _moved(numbers: Value, model: Value) -> Value:
+    """The result of arithmetic, on which the time zone comes before the class."""
+    return like(set_attr(numbers, "tzone", get_attr(model, "tzone")), model)
 
 
 def _converted(value: Value, model: Value) -> Value:
@@ -94,9 +100,10 @@ def add_time(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
             f'binary {"+" if name == "Date" else repr("+")} is not defined for "{name}" objects'
         )
     e1, e2 = compact(e1), compact(e2)
-    return like(
-        call("+", bare(_step(e1, name)), bare(_step(e2, name))), e1 if inherits(e1, name) else e2
-    )
+    total = call("+", bare(_step(e1, name)), bare(_step(e2, name)))
+    model = e1 if inherits(e1, name) else e2
+    is_local = as_strings(get_attr(model, "tzone"))[:1] == [""]
+    return _moved(total, set_attr(model, "tzone", None) if is_local else model)
 
 
 @builtin("-.Date", "-.POSIXt")
@@ -119,7 +126,7 @@ def subtract_time(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
     step, e1 = _step(e2, name), compact(e1)
     if is_object(step):
         raise RError(f'can only subtract numbers from "{name}" objects')
-    return like(call("-", bare(e1), step), e1)
+    return _moved(call("-", bare(e1), step), e1)
 
 
 @builtin("Ops.Date", "Ops.POSIXt")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from minir.runtime import Builtin, Context, Promise, builtin, call
 from minir.values import (
+    INT_MAX,
     MISSING,
     NO_DOTS,
     UNBOUND,
@@ -41,11 +42,11 @@ def new_env(
     ctx: Context,
     hash: bool = True,
     parent: Environment | Missing = MISSING,
-    size: int = DEFAULT_BUCKETS,
+    size: float = DEFAULT_BUCKETS,
 ) -> Value:
     """A new, empty environment."""
     env = Environment(ctx.env if parent is MISSING else parent)
-    env.buckets = (size if size > 0 else DEFAULT_BUCKETS) if hash else 0
+    env.buckets = (int(size) if 1 <= size <= INT_MAX else DEFAULT_BUCKETS) if hash else 0
     return env
 
 

@@ -25,6 +25,7 @@ from minir.values import (
     field,
     fields,
     get_attr,
+    inherits,
     is_call,
     is_factor,
     make_call,
@@ -148,6 +149,8 @@ def aov(
     given = dots.named()
     wanted = ("subset", "na.action", "weights", "offset")
     arguments = {name.replace(".", "_"): given[name] for name in wanted if name in given}
+    if type(formula) not in (Call, str):
+        call("terms", formula)  # Refuses what is not a model.
     terms = to_terms(formula, data)
     count = sum(is_call(variable, "Error") for variable in get_attr(terms, "variables").args)
     if count > 1:
@@ -157,7 +160,8 @@ def aov(
             raise RError("weights are not supported in a multistratum aov() fit")
         frame = stratified_frame(terms, data, **arguments)
         return _fit_strata(terms, frame, contrasts, ctx.match_call())
-    frame = model_frame(terms, data, drop_unused_levels=True, **arguments)
+    model = formula if inherits(formula, "lm") else terms
+    frame = model_frame(model, data, drop_unused_levels=True, **arguments)
     singular_ok = force(given.get("singular.ok", True))
     parts = fit_frame(frame, ctx.match_call(), contrasts, singular_ok)
     if projections:

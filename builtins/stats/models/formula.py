@@ -70,7 +70,7 @@ def formula_default(
         return evaluate(field(x, "formula"), env)
     if field(x, "terms") is not None:
         return formula_terms(field(x, "terms"))
-    stored = field(x, "call")
+    stored = x if type(x) is Call else field(x, "call")
     if type(stored) is Call and "formula" in stored.names:
         return evaluate(stored.args[stored.names.index("formula")], env)
     if get_attr(x, "formula") is not None:

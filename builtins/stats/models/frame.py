@@ -209,6 +209,11 @@ def model_frame(
     if data is MISSING:
         data = None
     if type(formula) is not Call:
+        is_bare = data is None and all(
+            x is MISSING or x is None for x in (subset, *extras.values())
+        )
+        if is_bare and inherits(formula, "lm"):
+            return call("model.frame", formula)
         formula = data if formula is MISSING else formula
         if is_data_frame(formula) and data is None:
             data = formula

@@ -1,0 +1,10 @@
+args(mean)
+args(matrix)
+args(factor)
+str(optim)
+formals(table)$deparse.level
+formalArgs(sort)
+methods(t.test)
+methods(class = "lm")
+isS3stdGeneric(function(x) UseMethod("area"))
+t(structure(1:2, class = "test"))

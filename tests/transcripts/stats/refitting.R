@@ -1,0 +1,8 @@
+fit <- lm(len ~ supp + factor(dose), ToothGrowth)
+summary(aov(fit))
+round(TukeyHSD(aov(fit))$supp, 4)
+lm(aov(len ~ supp, ToothGrowth))
+glm(fit)$df.residual
+coef(aov(yield ~ N + Error(block), npk))
+summary.aov(manova(cbind(mpg, hp) ~ wt, mtcars))[1]
+predict(loess(dist ~ speed, cars), data.frame(speed = 10:11))
