@@ -103,7 +103,9 @@ def bind(dots: Dots, by_rows: bool, level: int = 1) -> Value:
             continue
         if part is MISSING:
             raise RError("argument is missing, with no default")
-        if type(part) in (Symbol, Call):
+        if by_rows and isinstance(part, Function):
+            raise RError(f"cannot coerce type '{type_of(part)}' to vector of type 'list'")
+        if type(part) in (Symbol, Call) or isinstance(part, Function):
             part = parts[at] = List([part])
         elif not isinstance(part, Vector):
             raise RError(f"cannot create a matrix from type '{type_of(part)}'")

@@ -31,6 +31,7 @@ from minir.values import (
     Vector,
     as_doubles,
     as_float,
+    as_str,
     attrs_of,
     box,
     coerce,
@@ -79,7 +80,7 @@ def blank_vector(vector_type: type[Vector], length: Value) -> Vector:
 
 
 @builtin("vector")
-def vector(mode: str = "logical", length: Value = 0) -> Vector:
+def vector(mode: Value = "logical", length: Value = 0) -> Vector:
     """A blank vector or list, to be filled in later.
 
     mode: its type, such as "numeric" or "list".
@@ -88,6 +89,10 @@ def vector(mode: str = "logical", length: Value = 0) -> Vector:
     Example:
         vector("list", 2)
     """
+    if type(mode) is not str:
+        if length_of(mode) != 1:
+            raise RError("invalid 'mode' argument")
+        mode = as_str(mode, "mode")
     if mode not in _MODES:
         raise RError(f"vector: cannot make a vector of mode '{mode}'.")
     return blank_vector(_MODES[mode], length)

@@ -20,8 +20,10 @@ from minir.values import (
     Value,
     attrs_of,
     box,
+    get_attr,
     na_real_mask,
     row_names_of,
+    unsupported,
 )
 
 
@@ -118,5 +120,7 @@ def identical(
     Example:
         identical(c(1, 2), 1:2)
     """
+    if not ignore_srcref and any(get_attr(side, "srcref") is not None for side in (x, y)):
+        raise unsupported("'ignore.srcref = FALSE' for functions that keep their source")
     rules = num_eq, single_NA, attrib_as_set, ignore_environment
     return is_identical(x, y, _USUAL if rules == _USUAL else Strictness(*rules))

@@ -127,6 +127,9 @@ def scale(x: Value, center: Value = True, scale: Value = True) -> Value:
         scale(c(2, 4, 6))
     """
     x = box(call("as.matrix", x))
+    for name, given in (("center", center), ("scale", scale)):
+        if given is None:
+            raise RError(f"length of '{name}' must equal the number of columns of 'x'")
     if type_of(center) == "logical":
         center = call("colMeans", x, na_rm=True) if as_bool(center) else None
     if type(x) not in (Logical, Integer, Double):

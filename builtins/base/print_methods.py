@@ -238,7 +238,8 @@ def subset_noquote(x: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("c.noquote")
 def combine_noquote(dots: Dots, recursive: bool = False) -> Value:
     """Join `noquote` objects."""
-    return noquote(call("c", Dots([set_class(part) for part in dots.values], dots.names)))
+    parts = Dots([set_class(part) for part in dots.values], dots.names)
+    return noquote(call("c", parts, recursive=recursive))
 
 
 @builtin("print.AsIs", visible=False)

@@ -19,6 +19,7 @@ from minir.values import (
     RError,
     Value,
     Vector,
+    as_bool,
     box,
     coerce,
     dim_of,
@@ -61,7 +62,7 @@ def array_indices(
 
 
 @builtin("which")
-def which(x: Value, arr_ind: bool = False, useNames: bool = True) -> Value:
+def which(x: Value, arr_ind: Value = False, useNames: bool = True) -> Value:
     """The positions at which a condition is TRUE.
 
     x: a logical vector or matrix; NA counts as FALSE.
@@ -78,7 +79,7 @@ def which(x: Value, arr_ind: bool = False, useNames: bool = True) -> Value:
     result = Integer(positions + 1)
     if not vector.attrs:
         return result
-    if arr_ind and (dim := dim_of(vector)):
+    if (dim := dim_of(vector)) and as_bool(arr_ind, "arr.ind"):
         return array_indices(result, Integer(dim), get_attr(vector, "dimnames"), useNames)
     names = names_of(vector)
     return set_names(result, Character(names).data[positions]) if names and useNames else result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from minir.formatting.strings import backtick as quoted_name
-from minir.runtime import Context, builtin, call, evaluate, match_choice
+from minir.runtime import Context, Promise, builtin, call, evaluate, match_choice
 from minir.syntax.deparse import DEFAULT_CONTROL, deparse
 from minir.syntax.parser import parse, parse_each
 from minir.values import (
@@ -19,6 +19,7 @@ from minir.values import (
     current,
     is_character,
     length_of,
+    unsupported,
     warn,
 )
 
@@ -128,9 +129,11 @@ def dump(
     found: list[str] = []
     lines: list[str] = []
     for name in as_strings(list_):
-        if env.owner(name) is None:
+        if (owner := env.owner(name)) is None:
             warn(f"object '{name}' not found")
             continue
+        if not evaluate and isinstance(owner.vars.get(name), Promise):
+            raise unsupported("'evaluate = FALSE' for a promise")
         found.append(name)
         lines += [
             f"{quoted_name(name)} <-",

@@ -75,12 +75,14 @@ def text(
         labels, y = y, None
     state, places = current_plot(), coordinates(x, y, recycled=True)
     texts = labels_of(wrap(np.arange(1, len(places.x) + 1)) if labels is MISSING else labels)
-    if not texts:
+    if not texts and labels is not None:
         if len(places.x) or labels is not MISSING:
             raise RError("zero-length 'labels' specified")
         return
     if not len(places.x):
         raise RError("no coordinates were supplied")
+    if not texts:
+        return
     if len(texts) > len(places.x) > 1:
         texts = texts[: len(places.x)]
     style = state.style(dots, cex=cex, col=col, font=unless_na(font))

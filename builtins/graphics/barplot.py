@@ -14,6 +14,7 @@ from minir.values import (
     Array,
     Character,
     Dots,
+    Function,
     List,
     Logical,
     Missing,
@@ -28,8 +29,8 @@ from minir.values import (
     dim_of,
     dimnames_of,
     fields,
-    is_atomic,
     is_character,
+    is_factor,
     is_matrix,
     is_numeric,
     length_of,
@@ -112,8 +113,10 @@ def barplot(
     matrix, shape = is_matrix(height), dim_of(height)
     if not matrix and (len(shape) != 1 if shape else not as_bool(call("is.vector", height))):
         raise RError("'height' must be a vector or a matrix")
-    if is_character(height) or not is_atomic(height):
+    if any(is_character(sizes) or isinstance(sizes, List | Function) for sizes in (height, width)):
         raise RError("non-numeric argument to binary operator")
+    if is_factor(width):
+        raise RError("NAs not allowed in 'xlim'")
     if not length_of(height):
         raise RError("need finite 'xlim' values")
     heights = as_array(height) if matrix else as_doubles(height)[:, None]

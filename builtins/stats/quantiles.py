@@ -136,7 +136,7 @@ def _percent_names(probs: tuple[float, ...], digits: int, point: str) -> Charact
 @builtin("quantile", dispatch="generic")
 def quantile(
     x: Value,
-    probs: Double = _QUARTILES,
+    probs: Value = _QUARTILES,
     na_rm: bool = False,
     names: bool = True,
     type_: int = 7,
@@ -173,7 +173,9 @@ def quantile(
         if not na_rm:
             raise RError("missing values and NaN's not allowed if 'na.rm' is FALSE")
         ordered = ordered[~np.isnan(ordered)]
-    shares = probs.data.tolist()
+    if type(probs) is not Double and (is_character(probs) or isinstance(probs, List)):
+        raise RError("non-numeric argument to binary operator")
+    shares = as_doubles(probs).tolist()
     for at, p in enumerate(shares):
         if p < 0 or p > 1:
             if abs(p - 0.5) > 0.5 + 100 * EPSILON:

@@ -40,6 +40,7 @@ from minir.values import (
     attrs_of,
     box,
     current,
+    default,
     dim_of,
     explicit_class,
     field,
@@ -333,7 +334,7 @@ def str_default(
         str(iris)
     """
     view = View(
-        as_float(max_level),
+        as_float(default(max_level, NA)),
         as_float(_setting(vec_len, "vec.len", 4)),
         as_int(_setting(digits_d, "digits.d", 3)),
         nchar_max,

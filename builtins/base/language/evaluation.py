@@ -35,6 +35,7 @@ from minir.values import (
     current,
     dots_list,
     is_call,
+    is_factor,
     is_numeric,
     length_of,
     make_call,
@@ -160,7 +161,7 @@ def evaluation_env(envir: Value, enclosure: Value, ctx: Context) -> Environment:
         return enclosure
     if isinstance(envir, List):
         return list_environment(envir, enclosure)
-    if is_numeric(envir):
+    if is_numeric(envir) or is_factor(envir):
         if length_of(envir) != 1:
             raise RError("numeric 'envir' arg not of length one")
         return frame_numbered(as_int(envir) + (as_int(envir) < 0), ctx.env)

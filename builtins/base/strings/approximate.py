@@ -73,6 +73,7 @@ def agrepl(
     useBytes: bool = False,
 ) -> Value:
     """Whether each string holds something within a few edits of a pattern."""
+    _refuse_bytes(useBytes, pattern, x)
     text = first_text(pattern, "pattern")
     search = None if text is None else _matcher(text, max_distance, costs, ignore_case, fixed)
     return Logical(
@@ -92,6 +93,7 @@ def agrep(
     useBytes: bool = False,
 ) -> Value:
     """The positions of the strings that hold something within a few edits of a pattern."""
+    _refuse_bytes(useBytes, pattern, x)
     if texts_of(pattern)[:1] == [None]:
         return all_missing(Character if value else Integer, length_of(x))
     found = np.flatnonzero(agrepl(pattern, x, max_distance, costs, ignore_case, fixed).data == 1)
@@ -118,6 +120,11 @@ def _edit(source: str, target: str, costs: list[float], partial: bool) -> tuple[
     return min(row) if partial else row[-1]
 
 
+def _refuse_bytes(use_bytes: bool, *values: Value) -> None:
+    if use_bytes and not all(t.isascii() for value in values for t in texts_of(value) if t):
+        raise unsupported("'useBytes = TRUE' on text that is not ASCII")
+
+
 @builtin("adist")
 def adist(
     x: Value,
@@ -132,6 +139,7 @@ def adist(
     """The edit distance between each string of `x` and each of `y`."""
     if not fixed or (partial and counts):
         raise unsupported("adist() with fixed = FALSE, or with both partial and counts,")
+    _refuse_bytes(useBytes, x, y)
     y = x if y is None else y
     rows, columns = ([t and t.lower() if ignore_case else t for t in texts_of(v)] for v in (x, y))
     weights, shape, labels = _costs(costs), (len(rows), len(columns)), (names_of(x), names_of(y))

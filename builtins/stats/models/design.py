@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minir.runtime import builtin, generic
+from minir.runtime import builtin, call, generic
 from minir.values import (
     MISSING,
     NA_REAL,
     NO_DOTS,
     Array,
     Attributes,
+    Call,
     Character,
     Dots,
     Double,
@@ -204,6 +205,8 @@ def model_matrix_default(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """The model matrix of a formula."""
+    if type(object) not in (Call, str):
+        call("terms", object)  # Refuses what is not a model.
     terms = to_terms(object, None if data is MISSING else data)
     if "terms" not in attrs_of(data):
         data = model_frame(terms, data, xlev=xlev)

@@ -51,6 +51,7 @@ from minir.values import (
     field,
     fields,
     inherits,
+    is_atomic,
     is_call,
     is_character,
     make_call,
@@ -328,6 +329,8 @@ def to_family(value: Value, env: Environment) -> Value:
         value = match_function(as_str(value), env)
     if isinstance(value, Function):
         value = evaluate(Call(value), env)
+    if is_atomic(value):
+        raise RError("$ operator is invalid for atomic vectors")
     if field(value, "family") is None:
         raise RError("'family' not recognized")
     return value

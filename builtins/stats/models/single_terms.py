@@ -27,6 +27,7 @@ from minir.values import (
     inherits,
     is_character,
     length_of,
+    unsupported,
     warn,
 )
 
@@ -281,6 +282,8 @@ def add1_lm(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Add each term to a linear model in turn."""
+    if x is not None:
+        raise unsupported("'x' in add1()")
     labels = terms_to_add(object, scope)
     table = linear_table(object, adding(object, labels), scale, test, k)
     return headed(object, labels, table, 1, scale)

@@ -28,6 +28,7 @@ from minir.values import (
     field,
     get_attr,
     inherits,
+    is_atomic,
     is_call,
     length_of,
     names_of,
@@ -124,6 +125,8 @@ def terms_terms(x: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("terms.default", "terms.aovlist")
 def terms_default(x: Value, dots: Dots = NO_DOTS) -> Value:
     """The terms that an object holds."""
+    if is_atomic(x):
+        raise RError("$ operator is invalid for atomic vectors")
     found = field(x, "terms") or get_attr(x, "terms")
     if found is None:
         raise RError("no terms component nor attribute")

@@ -267,6 +267,8 @@ def bound(dots: Dots, union: bool, as_frame: bool = False) -> Value:
 @builtin("cbind.ts")
 def cbind_ts(dots: Dots = NO_DOTS, deparse_level: int = 1) -> Value:
     """Series side by side, padded with NA to the same times."""
+    if deparse_level != 1:
+        raise RError("argument 'deparse.level != 1' is not used (yet)")
     return bound(dots, True)
 
 
