@@ -118,7 +118,7 @@ def output_with(mode, code, monkeypatch):
     return result.output
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", [*range(120), 153, 1439])
 def test_results_do_not_depend_on_optimisation(seed, monkeypatch):
     code = Programs(seed).program()
     expected = output_with("off", code, monkeypatch)

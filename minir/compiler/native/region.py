@@ -87,6 +87,8 @@ def _rest_of_loop(state: State, step: Step) -> Value:
     if loop is None or loop.name != "for":
         return loop
     index, count, first, stride = (state.doubles[step.word + at] for at in range(4))
+    if index >= count:
+        return None  # An empty loop would set its variable to NULL.
     listed: Any = state.kept.get(step.word + words.LOOP_DATA)
     is_listed = state.integers[step.word + words.LOOP_DATA]
     rest = listed[int(index) :] if is_listed else first + stride * np.arange(index, count)

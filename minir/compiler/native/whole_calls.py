@@ -12,7 +12,7 @@ from .slots import ELEMENT_TAGS, settled, value_of
 from .state import SHORT
 
 _LONGEST = 256
-"""Longer vectors tend to recurse deeper than the stack has room for, so Python splits them first."""
+"""Longer vectors tend to recurse deeper than the stack allows, so Python splits them first."""
 
 
 class WholeCall:
