@@ -28,8 +28,9 @@ def _route(points: list[str], size: int = 1) -> str:
 
 def _paths(paths: Paths) -> str:
     pen = paths.pen
+    dashes = " ".join(f"{dash:.2f}" for dash in pen.dashes)
     lines = [
-        f"{pen.width:.2f} setlinewidth [{' '.join(f'{dash:.2f}' for dash in pen.dashes)}] 0 setdash",
+        f"{pen.width:.2f} setlinewidth [{dashes}] 0 setdash",
         f"{_CAPS.index(pen.cap)} setlinecap {_JOINS.index(pen.join)} setlinejoin",
     ]
     points = (f"{x:.2f} {y:.2f}" for x, y in zip(paths.x.tolist(), paths.y.tolist(), strict=True))
