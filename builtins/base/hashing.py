@@ -36,24 +36,24 @@ _SHORT = 200
 _WORTH_IMPORTING_PANDAS = 2_000_000
 
 
-def _frozen(value: Value) -> Hashable:
+def frozen(value: Value) -> Hashable:
     """A key that is equal for identical values."""
     value = box(value)
     if isinstance(value, Vector):
         contents = tuple(_keys(value))
     elif type(value) is Call:
-        contents = (value.names, *map(_frozen, (value.function, *value.args)))
+        contents = (value.names, *map(frozen, (value.function, *value.args)))
     elif type(value) is Closure:
-        contents = (value.env, tuple(value.formals()), _frozen(value.definition.body))
+        contents = (value.env, tuple(value.formals()), frozen(value.definition.body))
     else:
         return value
-    attrs = frozenset((name, _frozen(kept)) for name, kept in attrs_of(value).items())
+    attrs = frozenset((name, frozen(kept)) for name, kept in attrs_of(value).items())
     return type(value), contents, attrs
 
 
 def _keys(vector: Vector) -> list[Any]:
     if isinstance(vector, List):
-        return [_frozen(element) for element in vector.data]
+        return [frozen(element) for element in vector.data]
     if type(vector) in (Double, Complex) and any_missing(vector):
         keys = vector.data.astype(object)
         keys[vector.missing()] = "NaN"

@@ -193,7 +193,11 @@ def replicate(ctx: Context, n: Value, expr: Promise, simplify: Value = "array") 
 def simplify2array(x: Value, higher: bool = True, except_: Value = MISSING) -> Value:
     """Stack a list of results of equal shape into a vector, matrix or array."""
     keep_single = except_ is not MISSING and "1" not in as_strings(except_)
-    return simplified(x, higher, keep_single) if isinstance(x, List) else x
+    if not isinstance(x, List):
+        return x
+    if len(dim_of(x) or ()) == 1:
+        x = _named(x.data, names_attribute(x))
+    return simplified(x, higher, keep_single)
 
 
 def _elements(x: Value) -> list[Value]:

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from minir.runtime import builtin, call
+from minir.runtime import Context, builtin, call
 from minir.values import (
     NA_INTEGER,
     Array,
@@ -150,3 +150,9 @@ def scale(x: Value, center: Value = True, scale: Value = True) -> Value:
         data = data / per_column(scale, "scale", data.shape[1])
         attrs["scaled:scale"] = scale
     return x if center is None and scale is None else Double(data.ravel(order="F"), attrs)
+
+
+@builtin(".rowSums", ".colSums", ".rowMeans", ".colMeans")
+def bare_margin(ctx: Context, x: Value, m: int, n: int, na_rm: bool = False) -> Value:
+    """`rowSums` and its kin for the numbers of a matrix of `m` rows and `n` columns."""
+    return call(ctx.function.name[1:], call("matrix", x, m, n), na_rm=na_rm)

@@ -184,7 +184,7 @@ def density_colors(
     blues = call("tail", find_builtin("blues9"), -3)
     colors = np.array(as_strings(call(default(colramp, call("colorRampPalette", blues)), count)))
     steps = (heights - heights.min()) / (np.ptp(heights) or 1) * count
-    chosen = np.full(len(finite), None, object)
+    chosen = np.full(points.shape[1], None, object)
     chosen[finite] = colors[np.minimum(steps.astype(int), count - 1)].tolist()
     return Character(chosen)
 

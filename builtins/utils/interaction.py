@@ -240,3 +240,17 @@ def history(
 def save_history(file: str = ".Rhistory") -> None:
     """Write the lines that were typed at the prompt to a file."""
     write_text(file, "".join(f"{line}\n" for line in _history()))
+
+
+@builtin("timestamp", visible=False)
+def timestamp(
+    stamp: Value = MISSING,
+    prefix: str = "##------ ",
+    suffix: str = " ------##",
+    quiet: bool = False,
+) -> Value:
+    """Write the date and time as a comment line."""
+    lines = call("paste0", prefix, call("date") if stamp is MISSING else stamp, suffix)
+    if not quiet:
+        write_lines(*as_strings(lines))
+    return lines

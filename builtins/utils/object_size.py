@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from math import log
 
-from minir.runtime import builtin, call, match_choice, write_lines
+from minir.runtime import Context, builtin, call, match_choice, write_lines
 from minir.values import (
     NO_DOTS,
     Atomic,
@@ -22,6 +23,7 @@ from minir.values import (
     attrs_of,
     box,
     names_of,
+    warn,
 )
 
 _NODE, _HEADER, _POINTER = 56, 48, 8
@@ -98,3 +100,10 @@ def print_size(x: Value, quote: bool = False, dots: Dots = NO_DOTS) -> Value:
     """Show a size with its unit."""
     write_lines(*box(call("format.object_size", x, dots)).data)
     return x
+
+
+@builtin("memory.limit", "memory.size")
+def memory_limit(ctx: Context, size: Value = None) -> float:
+    """A limit that only old versions of R on Windows had."""
+    warn(f"'{ctx.function.name}()' is Windows-specific", None)
+    return math.inf

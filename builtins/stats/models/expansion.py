@@ -118,6 +118,8 @@ class _Expander:
             return [term for term in left if term not in right]
         if operator == "%in%":
             return [term | reduce(or_, right, 0) for term in left]
+        if not left:
+            return []  # As in y ~ 1 / x, which has only the intercept.
         if operator == "/":
             return left + [term | reduce(or_, left, 0) for term in right]
         products = [a | b for a in left for b in right]
