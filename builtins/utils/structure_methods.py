@@ -100,5 +100,9 @@ def print_ls_str(
     """Show each variable's name and structure."""
     for name in as_strings(x):
         write(f"{name} : ")
-        call("str", get_attr(x, "envir").get(name), dots, max_level=max_level, give_attr=give_attr)
+        value = get_attr(x, "envir").get(name)
+        if value is MISSING:
+            write("<missing>\n")
+        else:
+            call("str", value, dots, max_level=max_level, give_attr=give_attr)
     return x
