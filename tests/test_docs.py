@@ -16,7 +16,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language):
-    """The fenced blocks in a language. `r` blocks stand alone; `R` blocks need the reader's files."""
+    """The fenced blocks in a language. Code that needs the reader's files is marked `R`."""
     pattern = re.compile(f"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
     return [
         pytest.param(code, id=page.name)
