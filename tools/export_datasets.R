@@ -1,9 +1,9 @@
 # Writes builtins/PACKAGE/data/NAME.rds for each data set that minir ships.
 # Run it with GNU R from the project's root: Rscript tools/export_datasets.R [PACKAGE...]
 packages <- commandArgs(trailingOnly = TRUE)
-if (!length(packages)) packages <- c("datasets", "MASS", "boot", "carData", "lattice", "ggplot2", "lmtest", "dplyr", "tidyr", "reshape2")
+if (!length(packages)) packages <- c("datasets", "MASS", "boot", "carData", "lattice", "ggplot2", "lmtest", "dplyr", "tidyr", "stringr", "forcats", "reshape2")
 # Each is larger than most other data sets of its package together.
-left_out <- c("MplsStops", "storms", "who", "who2", "world_bank_pop", "cms_patient_care", "cms_patient_experience", "population", "construction", "household")
+left_out <- c("MplsStops", "world_bank_pop", "cms_patient_care", "cms_patient_experience", "construction")
 
 for (package in packages) {
   sets <- .getNamespaceInfo(loadNamespace(package), "lazydata")

@@ -214,7 +214,7 @@ def _nested_summary(name: str, result: Value) -> tuple[list[str], str]:
     texts = as_array(call("format", set_class(result)), Character)
     headings = [f"{name}.{label.lstrip()}" for label in dimnames_of(result)[1] or ()]
     width = _width(texts[0, 0])
-    centred = _format(Character(headings), width=width, justify="centre")
+    centred = [_format(heading, width=width, justify="centre")[0] for heading in headings]
     return ["  ".join(row) for row in texts.tolist()], "  ".join(centred)
 
 

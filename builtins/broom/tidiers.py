@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -27,6 +29,7 @@ from minir.values import (
     fields,
     get_attr,
     inherits,
+    is_factor,
     length_of,
     names_of,
     row_count,
@@ -68,7 +71,7 @@ def _bare(value: Value) -> Value:
     return type(box(value))(box(value).data)
 
 
-def _table(columns: Columns) -> Value:
+def bare_table(columns: Columns) -> Value:
     return make_tibble(
         {name: _bare(wrap(value)) for name, value in columns.items() if value is not None}
     )
@@ -99,7 +102,33 @@ def tidy_model(
             name: column if name in _TERM_COLUMNS[1:] else np.exp(column)
             for name, column in columns.items()
         }
-    return _table({"term": terms, **columns})
+    return bare_table({"term": terms, **columns})
+
+
+@builtin("tidy.summary.lm", "tidy.summary.glm")
+def tidy_summary(x: Value) -> Value:
+    """A row for each coefficient of a model's summary."""
+    table = field(x, "coefficients")
+    columns = dict(zip(_TERM_COLUMNS, as_array(table).T, strict=True))
+    return bare_table({"term": Character(dimnames_of(table)[0]), **columns})
+
+
+@builtin("tidy.pairwise.htest")
+def tidy_pairwise(x: Value) -> Value:
+    """A row for each pair of groups."""
+    table = field(x, "p.value")
+    places, values = np.nonzero(~np.isnan(as_array(table))), as_array(table)
+    first, second = (
+        Character(names).take(at) for names, at in zip(dimnames_of(table), places, strict=True)
+    )
+    return bare_table({"group1": first, "group2": second, "p.value": values[places]})
+
+
+@builtin("tidy.power.htest")
+def tidy_power(x: Value) -> Value:
+    """A power calculation as one row."""
+    names = ("n", "delta", "sd", "sig.level", "power", "p1", "p2")
+    return bare_table({name: field(x, name) for name in names})
 
 
 @builtin("tidy.anova")
@@ -107,7 +136,7 @@ def tidy_anova(x: Value) -> Value:
     """A row for each line of an analysis of variance."""
     terms = [term.strip() for term in as_strings(row_names_of(x))]
     models = re.findall(r"Model +\d+: (.*)", "\n".join(as_strings(get_attr(x, "heading"))))
-    return _table(
+    return bare_table(
         {"term": Character(models or terms)}
         | {_ANOVA_COLUMNS.get(name, name): column for name, column in named_columns(x)}
     )
@@ -130,7 +159,7 @@ def tidy_tukey(x: Value) -> Value:
             "contrast": Character(dimnames_of(table)[0]),
             "null.value": np.zeros(size),
         }
-        tables.append(_table(labels | dict(zip(names, as_array(table).T, strict=True))))
+        tables.append(bare_table(labels | dict(zip(names, as_array(table).T, strict=True))))
     return stacked(tables)
 
 
@@ -158,7 +187,7 @@ def tidy_test(x: Value) -> Value:
     columns |= dict(
         zip(("conf.low", "conf.high"), as_doubles(field(x, "conf.int")).tolist(), strict=False)
     )
-    return _table(columns | {"method": method.strip(), "alternative": field(x, "alternative")})
+    return bare_table(columns | {"method": method.strip(), "alternative": field(x, "alternative")})
 
 
 def _likelihood(x: Value) -> Columns:
@@ -177,41 +206,71 @@ def glance_lm(x: Value) -> Value:
         "p.value": call("pf", statistic, df, rest, lower_tail=False),
         "df": df,
     }
-    return _table(
+    return bare_table(
         {name: summary[name] for name in ("r.squared", "adj.r.squared", "sigma")}
         | test
         | _likelihood(x)
     )
 
 
+@builtin("glance.aov")
+def glance_aov(x: Value) -> Value:
+    """The fit of an analysis of variance as one row."""
+    fit = columns_of(glance_lm(x))
+    return bare_table(
+        {name: fit[name] for name in ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")}
+    )
+
+
 @builtin("glance.glm")
 def glance_glm(x: Value) -> Value:
     """A generalised linear model's fit as one row."""
-    return _table({name: field(x, name) for name in ("null.deviance", "df.null")} | _likelihood(x))
+    return bare_table(
+        {name: field(x, name) for name in ("null.deviance", "df.null")} | _likelihood(x)
+    )
+
+
+def augmented(frame: Value, new: Columns, labelled: bool = False) -> Value:
+    """A table with more columns, and with its row names as a column if they say anything."""
+    size = row_count(frame)
+    labelled = labelled or as_strings(row_names_of(frame)) != [str(at + 1) for at in range(size)]
+    columns = columns_of(as_tibble(frame, ".rownames" if labelled else None))
+    plain = {name: value if is_factor(value) else _bare(value) for name, value in new.items()}
+    return make_tibble(
+        columns | {name: recycled(value, size, name) for name, value in plain.items()}
+    )
 
 
 @builtin("augment.lm", "augment.glm")
 def augment_model(
-    x: Value, data: Value = None, newdata: Value = None, type_predict: str | None = None
+    x: Value,
+    data: Value = None,
+    newdata: Value = None,
+    type_predict: str | None = None,
+    type_residuals: str | None = None,
+    se__fit: bool = False,
+    interval: Literal["none", "confidence", "prediction"] = "none",
+    conf_level: float = 0.95,
 ) -> Value:
     """The data beside each row's fitted value, residual and influence."""
     frame = newdata or data or call("model.frame", x)
-    has_labels = as_strings(row_names_of(frame)) != [str(at + 1) for at in range(row_count(frame))]
-    columns = columns_of(as_tibble(frame, ".rownames" if has_labels else None))
-    new = {".fitted": call("predict", x, newdata=newdata or MISSING, type=type_predict or MISSING)}
+    predict = partial(call, "predict", x, newdata=newdata or MISSING, type=type_predict or MISSING)
+    new = {".fitted": predict()}
+    if interval != "none" and not inherits(x, "glm"):
+        limits = as_array(predict(interval=interval, level=conf_level))
+        new |= {".lower": Double(limits[:, 1]), ".upper": Double(limits[:, 2])}
+    if se__fit:
+        new[".se.fit"] = field(predict(se_fit=True), "se.fit")
     if newdata is None:
         new |= {
-            ".resid": call("residuals", x),
+            ".resid": call("residuals", x, type=type_residuals or MISSING),
             ".hat": call("hatvalues", x),
             ".sigma": field(call("influence", x), "sigma"),
             ".cooksd": call("cooks.distance", x),
-            ".std.resid": call("rstandard", x),
+            ".std.resid": call("rstandard", x, type=type_residuals or MISSING),
         }
     elif not inherits(x, "glm") and set(
         as_strings(call("all.vars", response := call("formula", x).args[0]))
-    ) <= set(columns):
+    ) <= set(columns_of(frame)):
         new[".resid"] = call("-", call("eval", response, newdata), new[".fitted"])
-    return make_tibble(
-        columns
-        | {name: recycled(_bare(value), row_count(frame), name) for name, value in new.items()}
-    )
+    return augmented(frame, new)

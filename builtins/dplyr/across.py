@@ -21,11 +21,11 @@ from minir.values import (
     names_of,
 )
 
-from ..rlang.masks import Mask, active_mask
+from ..rlang.masks import Mask, active_mask, outside_mask
 from ..rlang.quosures import Quo, as_function, capture, capture_dots
 from ..stringr.interpolation import interpolated
 from ..tibble.vectors import Columns, common_size, make_tibble, recycled, stacked
-from ..tidyselect.selection import chosen_names, select_columns
+from ..tidyselect.selection import select_columns
 
 
 class Step(NamedTuple):
@@ -48,11 +48,17 @@ def column_step(name: str, column: str, function: Value, dots: Dots) -> Step:
     return Step(Quo(expr, current().calling_env, name), column)
 
 
+def _chosen(cols: Promise | None, offered: dict[str, Value]) -> dict[str, str]:
+    if cols is None:
+        return {name: name for name in offered}
+    return select_columns([outside_mask(capture(cols))], offered)
+
+
 def _steps(
     mask: Mask, cols: Promise | None, functions: Value, dots: Dots, template: str | None
 ) -> list[Step]:
     offered = free_columns(mask)
-    chosen = select_columns([capture(cols)], offered) if cols else {name: name for name in offered}
+    chosen = _chosen(cols, offered)
     is_list = isinstance(functions, List)
     items = functions.data if is_list else [functions]
     labels = [
@@ -134,7 +140,9 @@ def pick(dots: LazyDots = NO_DOTS) -> Value:
     return make_tibble(
         {
             new: mask.piece(name)
-            for name, new in select_columns(capture_dots(dots), free_columns(mask)).items()
+            for name, new in select_columns(
+                list(map(outside_mask, capture_dots(dots))), free_columns(mask)
+            ).items()
         }
     )
 
@@ -144,6 +152,4 @@ def c_across(cols: Promise | None = None) -> Value:
     """After `rowwise`, the values of several columns as one vector."""
     mask = active_mask("c_across")
     offered = free_columns(mask)
-    return stacked(
-        [mask.piece(name) for name in (chosen_names(cols, offered) if cols else offered)]
-    )
+    return stacked([mask.piece(name) for name in _chosen(cols, offered)])

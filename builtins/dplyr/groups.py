@@ -24,12 +24,14 @@ from minir.values import (
     is_factor,
     levels_of,
     row_count,
+    set_attr,
 )
 
 from ..base.columns import size_of
 from ..base.grouping import Groups, distinct_values
 from ..rlang.masks import Mask, active_mask
 from ..rlang.quosures import as_function, capture_dots
+from ..tibble.typed_lists import list_of
 from ..tibble.vectors import (
     Columns,
     columns_of,
@@ -134,6 +136,16 @@ def group_tables(frame: Value, mask: Mask, keep: bool = True) -> list[Value]:
     return [make_tibble(sliced(columns, rows), len(rows)) for rows in group_positions(mask)]
 
 
+def _group_rows(mask: Mask) -> Value:
+    return list_of([Integer(rows + 1) for rows in group_positions(mask)], Integer(()))
+
+
+def _table_list(frame: Value, mask: Mask, keep: bool) -> Value:
+    columns = {name: part for name, part in mask.columns.items() if keep or name not in mask.keys}
+    prototype = make_tibble(sliced(columns, np.arange(0)), 0)
+    return list_of(group_tables(frame, mask, keep), prototype)
+
+
 @builtin("ungroup")
 def ungroup(x: Value, dots: LazyDots = NO_DOTS) -> Value:
     """Remove a table's grouping.
@@ -164,6 +176,7 @@ def rowwise(data: Value, dots: LazyDots = NO_DOTS) -> Value:
     "group_keys",
     "group_indices",
     "group_rows",
+    "group_data",
     "is_grouped_df",
     "is.grouped_df",
 )
@@ -179,7 +192,12 @@ def about_groups(ctx: Context, x: Value) -> Value:
         "group_size": lambda: Integer(mask.sizes),
         "group_keys": lambda: make_tibble(mask.keys, mask.count),
         "group_indices": lambda: Integer(group_numbers(mask) + 1),
-        "group_rows": lambda: List([Integer(rows + 1) for rows in group_positions(mask)]),
+        "group_rows": lambda: _group_rows(mask),
+        "group_data": lambda: set_attr(
+            make_tibble(mask.keys | {".rows": _group_rows(mask)}, mask.count),
+            ".drop",
+            not keeps_empty_groups(x) if inherits(x, "grouped_df") else None,
+        ),
     }[ctx.generic]()
 
 
@@ -187,7 +205,26 @@ def about_groups(ctx: Context, x: Value) -> Value:
 def group_split(_tbl: Value, dots: LazyDots = NO_DOTS, _keep: bool = True) -> Value:
     """A list of tibbles, one for each group."""
     frame = call("dplyr::group_by", _tbl, dots) if len(dots) else _tbl
-    return List(group_tables(frame, mask_of(frame), _keep))
+    return _table_list(frame, mask_of(frame), _keep)
+
+
+@builtin("nest_by", "group_nest")
+def nest_by(
+    ctx: Context, _data: Value, dots: LazyDots = NO_DOTS, _key: str = "data", _keep: bool = False
+) -> Value:
+    """A row for each group, with its rows in a list column; `nest_by` gives it row-wise."""
+    frame = call("dplyr::group_by", _data, dots) if len(dots) else _data
+    mask = mask_of(frame)
+    nested = make_tibble(mask.keys | {_key: _table_list(frame, mask, _keep)}, mask.count)
+    return regrouped(nested, list(mask.keys), True) if ctx.generic == "nest_by" else nested
+
+
+@builtin("with_groups")
+def with_groups(_data: Value, _groups: Promise, _f: Value, dots: LazyDots = NO_DOTS) -> Value:
+    """Call a verb on a table that is grouped for that call alone."""
+    grouped = regrouped(_data, chosen_names(_groups, columns_of(_data)))
+    result = call(as_function(_f), grouped, dots)
+    return like(_data, columns_of(result), row_count(result))
 
 
 def _with_keys(frame: Value, mask: Mask, tables: list[Value]) -> Value:

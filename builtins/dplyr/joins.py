@@ -12,7 +12,6 @@ from minir.runtime import Context, builtin, call, message
 from minir.values import (
     NO_DOTS,
     Array,
-    Call,
     Character,
     Dots,
     Integer,
@@ -20,21 +19,17 @@ from minir.values import (
     List,
     RError,
     Value,
-    as_str,
     as_strings,
     fields,
     get_attr,
-    is_call,
     is_character,
     is_data_frame,
     is_matrix,
     make_list,
-    make_named,
     names_of,
     row_count,
     row_names_of,
     set_attr,
-    unsupported,
     warn,
 )
 
@@ -43,7 +38,7 @@ from ..base.grouping import all_combinations
 from ..base.hashing import duplicated_mask
 from ..base.joining import matching_rows
 from ..rlang.masks import no_column
-from ..rlang.quosures import capture_dots, dots_values, squashed
+from ..rlang.quosures import dots_values
 from ..tibble.building import as_tibble, is_tibble
 from ..tibble.vectors import (
     Columns,
@@ -61,34 +56,22 @@ from ..tibble.vectors import (
     stack_frames,
     stacked,
 )
+from .join_conditions import Condition, conditions_of, unequal_matches
 
 
-@builtin("join_by")
-def join_by(dots: LazyDots = NO_DOTS) -> Value:
-    """Say which columns a join matches: `name`, or `left == right`."""
-    pairs: list[tuple[str, str]] = []
-    for quo in capture_dots(dots):
-        if type(quo.expr) is Call and not is_call(quo.expr, "=="):
-            raise unsupported("a join on anything but equality")
-        sides = quo.expr.args if type(quo.expr) is Call else (quo.expr, quo.expr)
-        pairs.append((as_str(squashed(sides[0])), as_str(squashed(sides[1]))))
-    return make_named(Character([right for _, right in pairs]), [left for left, _ in pairs])
-
-
-def _key_pairs(left: Columns, right: Columns, by: Value) -> list[tuple[str, str]]:
+def _conditions(left: Columns, right: Columns, by: Value) -> list[Condition]:
     if by is None:
         shared = [name for name in left if name in right]
         if not shared:
             raise RError("`by` must be supplied when `x` and `y` have no common variables.")
         message(f"Joining with `by = join_by({', '.join(map(backtick, shared))})`")
         by = Character(shared)
-    names = as_strings(by)
-    pairs = [(own or name, name) for own, name in zip(names_of(by) or names, names, strict=True)]
-    for pair in pairs:
-        for name, columns in zip(pair, (left, right), strict=True):
+    conditions = conditions_of(by)
+    for condition in conditions:
+        for name, columns in ((condition.x, left), (condition.y, right)):
             if name not in columns:
                 raise no_column(name, columns)
-    return pairs
+    return conditions
 
 
 def _side_by_side(left: Columns, right: Columns, suffix: Value) -> Columns:
@@ -113,6 +96,10 @@ def _check_relationship(relationship: str | None, left: Array, right: Array) -> 
         raise RError("Each row in `y` must match at most 1 row in `x`.")
 
 
+def _absent(rows: Array, size: int) -> Array:
+    return np.flatnonzero(np.bincount(rows, minlength=size) == 0)
+
+
 @builtin(
     "left_join", "inner_join", "right_join", "full_join", "semi_join", "anti_join", snake_case=True
 )
@@ -126,7 +113,7 @@ def join(
     keep: bool | None = None,
     na_matches: Literal["na", "never"] = "na",
     multiple: Literal["all", "any", "first", "last"] = "all",
-    unmatched: Literal["drop"] = "drop",
+    unmatched: Literal["drop", "error"] = "drop",
     relationship: str | None = None,
 ) -> Value:
     """Match the rows of two tables by their key columns.
@@ -145,21 +132,37 @@ def join(
         columns_of(y),
         row_count(x),
     )
-    pairs = _key_pairs(left, right, by)
+    conditions = _conditions(left, right, by)
+    pairs = [(test.x, test.y) for test in conditions if test.condition == "=="]
+    unequal = [test for test in conditions if test.condition != "=="]
     keys = {own: stacked([left[own], right[other]], own) for own, other in pairs}
     codes, firsts = row_groups(keys.values(), size + row_count(y))
     probes, table, count = codes[:size].copy(), codes[size:].copy(), len(firsts) + 2
-    if na_matches == "never":
+    if na_matches == "never" and pairs:
         probes[np.logical_or.reduce([missing_mask(left[own]) for own, _ in pairs])] = count - 1
+    if unequal:
+        rows, found = unequal_matches(probes, table, count, unequal, left, right)
+    elif kind in ("semi", "anti"):
+        rows = found = np.flatnonzero(np.isin(probes, table))
+    else:
+        rows, found = matching_rows(probes, table, count)
+    alone = _absent(rows, size)
     if kind in ("semi", "anti"):
-        return frame_rows(x, np.flatnonzero(np.isin(probes, table) == (kind == "semi")))
+        return frame_rows(x, alone if kind == "anti" else _absent(alone, size))
     if multiple != "all":
-        table[duplicated_mask([Integer(table)], multiple == "last")] = count - 2
-    rows, found = matching_rows(probes, table, count, kind in ("left", "full"))
-    _check_relationship(relationship, rows, found)
+        single = ~duplicated_mask([Integer(rows)], multiple == "last")
+        rows, found = rows[single], found[single]
+    _check_relationship(relationship or ("many-to-many" if unequal else None), rows, found)
+    unused = _absent(found, row_count(y))
+    if unmatched == "error" and kind in ("inner", "right") and len(alone):
+        raise RError("Each row of `x` must have a match in `y`.")
+    if unmatched == "error" and kind in ("inner", "left") and len(unused):
+        raise RError("Each row of `y` must be matched by `x`.")
+    if kind in ("left", "full") and len(alone):
+        places = np.searchsorted(rows, alone)
+        rows, found = np.insert(rows, places, alone), np.insert(found, places, -1)
     if kind in ("right", "full"):
-        lone = np.flatnonzero(~np.isin(codes[size:], probes))
-        rows, found = np.concatenate([rows, np.full(len(lone), -1)]), np.concatenate([found, lone])
+        rows, found = np.append(rows, np.full(len(unused), -1)), np.append(found, unused)
     first = sliced(left, rows)
     if not keep:
         first |= sliced(keys, np.where(rows < 0, found + size, rows))
@@ -255,7 +258,7 @@ def bound_columns(tables: Sequence[tuple[str, Value]]) -> Value:
     )
 
 
-@builtin("bind_cols")
+@builtin("bind_cols", "cbind.grouped_df")
 def bind_cols(dots: LazyDots = NO_DOTS) -> Value:
     """Put tables side by side."""
     return bound_columns(_tables(dots))

@@ -31,8 +31,10 @@ from minir.values import (
     inherits,
     is_character,
     is_factor,
+    keep_attrs,
     length_of,
     levels_of,
+    set_class,
     warn,
 )
 
@@ -74,7 +76,7 @@ def _check_known(f: Value, names: Iterable[Any]) -> None:
 
 
 @builtin("fct_rev", "fct_infreq", "fct_inorder", "fct_inseq", "fct_drop")
-def fct_order(ctx: Context, f: Value) -> Value:
+def fct_order(ctx: Context, f: Value, ordered: bool | None = None) -> Value:
     """Order levels backwards, by frequency, by appearance or by number; or drop unused ones."""
     f = _factor(f)
     places = np.arange(len(levels_of(f)))
@@ -87,7 +89,8 @@ def fct_order(ctx: Context, f: Value) -> Value:
         "fct_inseq": lambda: stable_order(as_doubles(get_attr(f, "levels"))),
         "fct_drop": lambda: np.flatnonzero(_groups(f).sizes),
     }
-    return _reordered(f, order[ctx.generic]())
+    f = _reordered(f, order[ctx.generic]())
+    return f if ordered is None else set_class(f, *["ordered"] * ordered, "factor")
 
 
 @builtin("as_factor")
@@ -174,16 +177,20 @@ def fct_lump(
     n: float | None = None,
     prop: float | None = None,
     min: float | None = None,
+    w: Value = None,
     other_level: str = "Other",
 ) -> Value:
     """Merge the rarer levels into one."""
     f = _factor(f)
-    sizes = _groups(f).sizes
+    weights = np.ones(len(f)) if w is None else as_doubles(w)
+    sizes = np.bincount(np.maximum(f.data, 0), weights, len(levels_of(f)) + 1)[1:]
     if ctx.generic == "fct_lump_min":
         return _lumped(f, sizes >= (min or n or 0), other_level)
     if share := prop or (n if ctx.generic == "fct_lump_prop" else None):
         return _lumped(
-            f, sizes / len(f) > share if share > 0 else sizes / len(f) <= -share, other_level
+            f,
+            sizes / weights.sum() > share if share > 0 else sizes / weights.sum() <= -share,
+            other_level,
         )
     if n is not None:
         key = sizes if n < 0 else -sizes
@@ -242,3 +249,46 @@ def fct_count(f: Value, sort: bool = False, prop: bool = False) -> Value:
         if prop
         else counts
     )
+
+
+@builtin("fct")
+def strict_factor(x: Character, levels: Character | None = None) -> Value:
+    """A factor with levels in order of appearance; a value outside given levels is an error."""
+    f = call("factor", x, levels=unique_values(x) if levels is None else levels)
+    if len(strays := np.flatnonzero(missing_mask(f) & ~x.missing())):
+        raise RError(
+            "All values of `x` must appear in `levels` or `na`\n"
+            f'ℹ Missing level: "{x.data[strays[0]]}"'
+        )
+    return f
+
+
+@builtin("fct_c")
+def fct_c(dots: LazyDots = NO_DOTS) -> Value:
+    """Join factors, and their levels."""
+    return stacked([_factor(f) for _, f in dots_values(dots)])
+
+
+@builtin("fct_unique")
+def fct_unique(f: Value) -> Value:
+    """Each level once, in order, and NA if any value is missing."""
+    f = _factor(f)
+    codes = [*range(1, len(levels_of(f)) + 1), *[NA_INTEGER] * bool(f.missing().any())]
+    return Integer(codes, keep_attrs(f, ("levels", "class")))
+
+
+@builtin("fct_shift")
+def fct_shift(f: Value, n: int = 1) -> Value:
+    """Move the first `n` levels to the end."""
+    f = _factor(f)
+    return _reordered(f, np.roll(np.arange(len(levels_of(f))), -n))
+
+
+@builtin("fct_reorder2", snake_case=True)
+def fct_reorder_by_last(_f: Value, _x: Value, _y: Value, _desc: bool = True) -> Value:
+    """Order levels by the `y` at their largest `x`, as the ends of lines are in a plot."""
+    f, ends = _factor(_f), np.full(len(levels_of(_factor(_f))), np.nan)
+    rows = order_positions([box(_x)])
+    rows = rows[~(missing_mask(_x) | missing_mask(_y) | f.missing())[rows]]
+    ends[f.data[rows] - 1] = as_doubles(_y)[rows]
+    return _reordered(f, stable_order(-ends if _desc else ends))

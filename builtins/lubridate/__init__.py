@@ -1,3 +1,3 @@
-"""Reading dates by the order of their parts, and taking them apart."""
+"""Reading dates by the order of their parts, taking them apart, and reckoning with them."""
 
 VERSION = "1.9.5"

@@ -9,14 +9,21 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import Builtin, Context, Promise, builtin, call, call_with, invisible, visible
+from minir.runtime import (
+    Builtin,
+    Context,
+    builtin,
+    call,
+    call_with,
+    invisible,
+    visible,
+)
 from minir.values import (
     DOTS,
     MISSING,
     NO_DOTS,
     Array,
     Atomic,
-    Call,
     Character,
     Dots,
     Double,
@@ -229,20 +236,38 @@ def by_test(ctx: Context, _x: Value, _p: Value, dots: Dots = NO_DOTS) -> Value:
     }[name]
 
 
+def _changed(ctx: Context, x: Value, where: Array, f: Value, dots: Dots) -> Value:
+    function = as_mapper(f)
+    items = [
+        call(function, item, dots) if chosen else item
+        for item, chosen in zip(_elements(x), where, strict=True)
+    ]
+    if ctx.generic.startswith("map"):
+        return set_names(List(items), names_of(x))
+    return (
+        List(items, attrs_of(x)) if isinstance(x, List) else set_names(stacked(items), names_of(x))
+    )
+
+
 @builtin("map_if", "modify_if")
 def map_if(ctx: Context, _x: Value, _p: Value, _f: Value, dots: Dots = NO_DOTS) -> Value:
     """Change the elements that pass a test."""
-    items = [
-        call(as_mapper(_f), item, dots) if passes else item
-        for item, passes in zip(_elements(_x), _passes(_x, _p), strict=True)
-    ]
-    if ctx.generic == "map_if":
-        return set_names(List(items), names_of(_x))
-    return (
-        List(items, attrs_of(_x))
-        if isinstance(_x, List)
-        else set_names(stacked(items), names_of(_x))
+    return _changed(ctx, _x, _passes(_x, _p), _f, dots)
+
+
+@builtin("map_at", "modify_at")
+def map_at(ctx: Context, _x: Value, _at: Value, _f: Value, dots: Dots = NO_DOTS) -> Value:
+    """Change the elements with some names or positions."""
+    places = set_names(Integer(np.arange(length_of(_x))), names_of(_x))
+    return _changed(
+        ctx, _x, np.isin(as_doubles(places), as_doubles(call("[", places, _at))), _f, dots
     )
+
+
+@builtin("modify")
+def modify(ctx: Context, _x: Value, _f: Value, dots: Dots = NO_DOTS) -> Value:
+    """Change every element, keeping the kind of container."""
+    return _changed(ctx, _x, np.ones(length_of(_x), bool), _f, dots)
 
 
 @builtin("compact")
@@ -279,7 +304,7 @@ def list_rbind(x: List, names_to: str | None = None) -> Value:
     """Stack a list of tables."""
     table = _collected("map_dfr", x.data, x, names_to)
     return (
-        call("[[<-", table, names_to, coerce(field(table, names_to), Integer))
+        call("[[<-", table, names_to, value=coerce(field(table, names_to), Integer))
         if names_to and not names_of(x)
         else table
     )
@@ -295,21 +320,3 @@ def list_cbind(x: List) -> Value:
 def list_c(x: List) -> Value:
     """The elements of a list as one vector."""
     return stacked(x.data)
-
-
-@builtin("possibly", "safely")
-def guarded(ctx: Context, _f: Value, otherwise: Value = None, quiet: bool = True) -> Value:
-    """A function that gives a default, or the error, where the original would stop."""
-    function, reports = as_function(_f), ctx.generic == "safely"
-
-    def attempt(dots: Dots = NO_DOTS) -> Value:
-        def failed(error: Value) -> Value:
-            return {"result": otherwise, "error": error} if reports else otherwise
-
-        def run() -> Value:
-            result = call(function, dots)
-            return {"result": result, "error": None} if reports else result
-
-        return call("tryCatch", Promise(Call(Builtin(run)), ctx.env), error=Builtin(failed))
-
-    return Builtin(attempt)

@@ -13,7 +13,7 @@ from ..base.fields import Dialect
 from ..base.grouping import distinct_values
 from ..tibble.vectors import rows_of
 from ..utils.large_tables import LARGE_BYTES, LargeTable
-from .parsing import count_failures, guessed_kind, kind_of, parsed
+from .parsing import Problem, expectation, failures, guessed_kind, kind_of, parsed
 
 
 class Body:
@@ -42,8 +42,12 @@ class Body:
             [] if self.table else [record for record in dialect.records(text) if record.strip()]
         )
         rows = [dialect.split(record) for record in records[: int(min(limit, len(records)))]]
-        self.has_problems = any(len(row) != width for row in rows)
-        self.rows = [self._fitted(row, width) for row in rows] if self.has_problems else rows
+        self.problems: list[Problem] = [
+            (at, len(row), f"{width} columns", f"{len(row)} columns")
+            for at, row in enumerate(rows, 1)
+            if len(row) != width
+        ]
+        self.rows = [self._fitted(row, width) for row in rows] if self.problems else rows
 
     def _fitted(self, row: list[str], width: int) -> list[str]:
         if len(row) <= width:
@@ -52,7 +56,7 @@ class Body:
 
     def column(self, at: int, collector: Value) -> tuple[Value, Value]:
         """A column, and the collector that was stated or guessed for it."""
-        used, attrs = collector, None
+        used, attrs, unread = collector, None, dict[str, str]()
 
         def convert(cells: list[str]) -> Value:
             nonlocal used, attrs
@@ -65,18 +69,25 @@ class Body:
                     f"readr::col_{guessed_kind(texts, self.decimal) if texts else 'character'}"
                 )
             values = box(parsed(texts, used, self.decimal))
-            self.has_problems |= count_failures(texts, values) > 0
+            unread.update({cells[place]: texts[place] or "" for place in failures(texts, values)})
             attrs = values.attrs
             return values
 
         if self.table and kind_of(collector) != "factor":
             may_be_numbers = self.has_plain_numbers and kind_of(collector) in ("guess", "double")
-            values = self.table.column(at, convert, may_be_numbers)
-            return values.with_attrs(attrs), used
-        cells = (
-            self.table.column(at, Character, False)
-            if self.table
-            else Character([row[at] for row in self.rows])
-        )
-        codes, distinct = distinct_values(cells, False)
-        return rows_of(convert(distinct.data.tolist()), codes), used
+            values = self.table.column(at, convert, may_be_numbers).with_attrs(attrs)
+        else:
+            codes, distinct = distinct_values(self._cells(at), False)
+            values = rows_of(convert(distinct.data.tolist()), codes)
+        if unread:
+            self.problems += [
+                (row, at + 1, expectation(used), unread[cell])
+                for row, cell in enumerate(self._cells(at).data.tolist(), 1)
+                if cell in unread
+            ]
+        return values, used
+
+    def _cells(self, at: int) -> Value:
+        if self.table:
+            return self.table.column(at, Character, False)
+        return Character([row[at] for row in self.rows])

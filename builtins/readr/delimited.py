@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Literal
 
 from minir.formatting.strings import backtick, escape, widest
 from minir.runtime import Context, Promise, builtin, call, int_option, message, option, write_lines
@@ -29,6 +30,7 @@ from minir.values import (
     row_count,
     set_attr,
     set_class,
+    unsupported,
     warn,
 )
 
@@ -38,14 +40,16 @@ from ..base.fields import Dialect
 from ..base.paste import texts_of
 from ..dplyr.columns import renamed
 from ..rlang.quosures import capture, label_of
+from ..tibble.building import universal
 from ..tibble.methods import str_tibble
-from ..tibble.vectors import TIBBLE, make_tibble, repaired
+from ..tibble.vectors import TIBBLE, columns_of, make_tibble, recycled, repaired
 from ..tidyselect.selection import select_columns
 from .body import Body
 from .parsing import (
     as_collector,
     collector_of,
     kind_of,
+    problem_table,
     reading_locale,
 )
 
@@ -57,11 +61,16 @@ _SHOWN_KINDS = {
     "logical": "lgl",
     "datetime": "dttm",
     "date": "date",
+    "time": "time",
 }
 
 
+def _is_literal(file: Value) -> bool:
+    return is_character(file) and (inherits(file, "AsIs") or "\n" in as_str(file))
+
+
 def _text_of(file: Value, encoding: str = "") -> str:
-    if is_character(file) and (inherits(file, "AsIs") or "\n" in as_str(file)):
+    if _is_literal(file):
         return "\n".join(as_strings(file)).replace("\r\n", "\n")
     if is_character(file) and "://" not in as_str(file) and not as_bool(call("file.exists", file)):
         raise RError(
@@ -134,9 +143,26 @@ def read_delim(
     show_col_types: bool | None = None,
     escape_double: bool = True,
     lazy: bool = False,
+    skip_empty_rows: bool = True,
+    name_repair: Literal["unique", "universal", "unique_quiet"] = "unique",
+    id: str | None = None,
 ) -> Value:
     """Read a delimited text file into a tibble, guessing each column's type from all its rows."""
-    text = _text_of(file, as_str(field(locale, "encoding", ""))).split("\n", max(skip, 0))[-1]
+    if not skip_empty_rows:
+        raise unsupported("skip_empty_rows = FALSE")
+    is_path = is_character(file) and not _is_literal(file)
+    paths = as_strings(file) if is_path else []
+    if id is not None and len(paths) != 1:
+        raise unsupported("`id` with anything but one file")
+    texts = [
+        _text_of(source, as_str(field(locale, "encoding", ""))).split("\n", max(skip, 0))[-1]
+        for source in paths or [file]
+    ]
+    if col_names is True and len(texts) > 1:
+        if len({text.partition("\n")[0] for text in texts}) > 1:
+            raise RError("Files must have consistent column names.")
+        texts[1:] = [text.partition("\n")[2] for text in texts[1:]]
+    text = "\n".join(texts)
     delim = max(",\t;| ", key=text.partition("\n")[0].count) if delim is None else delim
     dialect, decimal = Dialect(delim, quote, comment), as_str(field(locale, "decimal_mark", "."))
     first, end = next((span for span in dialect.spans(text) if span[0].strip()), ("", 0))
@@ -144,7 +170,10 @@ def read_delim(
     names = (
         heading if col_names is True else as_strings(col_names) if is_character(col_names) else []
     )
-    names = repaired(names + [f"X{at + 1}" for at in range(len(names), len(heading))])
+    names = names + [f"X{at + 1}" for at in range(len(names), len(heading))]
+    names = (
+        universal(names) if name_repair == "universal" else repaired(names, name_repair != "unique")
+    )
     absent = {"", "NA"} if na is MISSING else set(as_strings(na))
     body = Body(
         text[end:] if col_names is True else text,
@@ -162,6 +191,8 @@ def read_delim(
         if kind_of(collector) == "guess":
             kinds[name] = kind_of(used[name])
     frame = make_tibble(columns)
+    if id is not None:
+        frame = make_tibble({id: recycled(paths[0], row_count(frame), id)} | columns)
     if col_select is not None:
         frame = renamed(frame, select_columns([capture(col_select)], columns))
     else:
@@ -171,13 +202,13 @@ def read_delim(
         show_col_types is None and col_types is None and option("readr.show_col_types") is not False
     ):
         _report(frame, {name: kinds[name] for name in column_names(frame) if name in kinds}, delim)
-    if body.has_problems:
-        warn(
-            "One or more parsing issues: a row has too few or too many fields, or a value does "
-            "not fit its column's type.",
-            None,
-        )
-    return frame
+    if body.problems:
+        warn("One or more parsing issues, call `problems()` on your data frame for details.", None)
+    found = [(problem[0] + (col_names is True), *problem[1:]) for problem in sorted(body.problems)]
+    source = Character([paths[0] if len(paths) == 1 else ""] * len(found))
+    return set_attr(
+        frame, "problems", make_tibble(columns_of(problem_table(found)) | {"file": source})
+    )
 
 
 @builtin("read_csv", "read_csv2", "read_tsv", "read_table", snake_case=True)

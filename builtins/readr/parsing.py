@@ -28,15 +28,18 @@ from minir.values import (
     coerce,
     explicit_class,
     field,
+    get_attr,
     is_character,
     make_list,
+    set_attr,
     unsupported,
     warn,
 )
 from minir.values.number_text import parse_number
 
 from ..base.columns import named_list
-from ..tibble.vectors import missing_mask
+from ..tibble.vectors import columns_of, like, make_tibble, missing_mask
+from .times import TIME_OF_DAY, times_of_day
 
 LETTERS = {
     "c": "character",
@@ -47,6 +50,7 @@ LETTERS = {
     "f": "factor",
     "D": "date",
     "T": "datetime",
+    "t": "time",
     "?": "guess",
     "_": "skip",
     "-": "skip",
@@ -56,9 +60,12 @@ _SHAPES = {
     "logical": "T|F|TRUE|FALSE|true|false|True|False",
     "double": r"[-+]?(?:(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|Inf|NaN)",
     "number": r"-?[1-9][\d,]*(?:\.\d*)?|0(?:\.\d*)?",
+    "time": TIME_OF_DAY,
     "date": _DATE,
     "datetime": _DATE + r"(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?",
 }
+Problem = tuple[int, int, str, str]
+"""The row and column of a value, what was expected there, and what was found."""
 _SWAPPED_MARKS = str.maketrans(",.", ".,")
 
 
@@ -99,6 +106,8 @@ def parsed(texts: list[Any], collector: Value, decimal: str = ".") -> Value:
         )
     if kind == "logical":
         return Logical([(LOGICAL_WORDS | {"1": 1, "0": 0}).get(text, NA_INTEGER) for text in texts])
+    if kind == "time":
+        return times_of_day(texts, form)
     if kind in ("date", "datetime"):
         if not form:
             texts = [
@@ -124,10 +133,50 @@ def parsed(texts: list[Any], collector: Value, decimal: str = ".") -> Value:
     return coerce(numbers, Integer) if kind == "integer" else numbers
 
 
-def count_failures(texts: list[Any], values: Value) -> int:
-    return sum(
-        texts[at] not in (None, "NaN") for at in np.flatnonzero(missing_mask(values)).tolist()
+def failures(texts: list[Any], values: Value) -> list[int]:
+    """Where a text was there but gave no value."""
+    absent = np.flatnonzero(missing_mask(values)).tolist()
+    return [at for at in absent if texts[at] not in (None, "NaN")]
+
+
+def expectation(collector: Value) -> str:
+    kind = kind_of(collector)
+    if kind in ("date", "datetime", "time"):
+        form = field(collector, "format")
+        return f"{kind[:4]} like {form}" if form else f"{kind[:4]} in ISO8601"
+    special = {
+        "integer": "an integer",
+        "logical": "1/0/T/F/TRUE/FALSE",
+        "factor": "value in level set",
+    }
+    return special.get(kind, f"a {kind}")
+
+
+def problem_table(found: list[Problem]) -> Value:
+    kinds = {"row": Integer, "col": Integer, "expected": Character, "actual": Character}
+    return make_tibble(
+        {name: kind([row[at] for row in found]) for at, (name, kind) in enumerate(kinds.items())}
     )
+
+
+@builtin("problems")
+def problems(x: Value) -> Value:
+    """A row for each value that could not be read."""
+    return get_attr(x, "problems") or problem_table([])
+
+
+@builtin("guess_parser")
+def guess_parser(x: Character) -> str:
+    """The type that some texts would be read as."""
+    return guessed_kind(text for text in as_strings(x) if text not in ("", "NA"))
+
+
+@builtin("type_convert")
+def type_convert(df: Value) -> Value:
+    """Guess the types of a table's text columns afresh."""
+    columns = columns_of(df)
+    texts = [name for name in columns if is_character(columns[name])]
+    return like(df, columns | {name: call("readr::parse_guess", columns[name]) for name in texts})
 
 
 @builtin(
@@ -144,7 +193,7 @@ def plain_collector(ctx: Context) -> Value:
     return collector_of(ctx.generic[4:])
 
 
-@builtin("col_date", "col_datetime")
+@builtin("col_date", "col_datetime", "col_time")
 def time_collector(ctx: Context, format: str = "") -> Value:
     """A column of dates or times, for `cols`."""
     return collector_of(ctx.generic[4:], format=format)
@@ -201,6 +250,7 @@ def reading_locale(
     "parse_guess",
     "parse_date",
     "parse_datetime",
+    "parse_time",
     "parse_factor",
 )
 def parse_vector(
@@ -217,7 +267,11 @@ def parse_vector(
         None if text is None or text.strip() in absent else text.strip() for text in as_strings(x)
     ]
     kind = guessed_kind(texts, decimal) if ctx.generic == "parse_guess" else ctx.generic[6:]
-    values = parsed(texts, call(f"readr::col_{kind}", dots), decimal)
-    if failures := count_failures(texts, values):
-        warn(f"{counted(failures, 'parsing failure')}.", None)
-    return values
+    collector = call(f"readr::col_{kind}", dots)
+    values = parsed(texts, collector, decimal)
+    if not (failed := failures(texts, values)):
+        return values
+    warn(f"{counted(len(failed), 'parsing failure')}.", None)
+    expected = "no trailing characters" if kind == "integer" else expectation(collector)
+    found = [(at + 1, NA_INTEGER, expected, texts[at] or "") for at in failed]
+    return set_attr(values, "problems", problem_table(found))

@@ -68,6 +68,13 @@ def write_known(
     )
 
 
+@builtin("write_excel_csv", visible=False)
+def write_for_excel(x: Value, file: Value, na: str = "NA") -> Value:
+    """Write comma separated values after the mark by which Excel knows UTF-8."""
+    write_text(file, "\ufeff" + _table_text(x, ",", na, True), False)
+    return x
+
+
 @builtin("write_delim", snake_case=True, visible=False)
 def write_delim(
     x: Value,

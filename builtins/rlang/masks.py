@@ -163,6 +163,12 @@ def unmasked(expr: Value) -> Value:
     return expr.args[0] if is_nested else expr
 
 
+def outside_mask(quo: Quo) -> Quo:
+    """A selection inside a verb, in which `all_of(x)` means a variable and never a column."""
+    masked = quo.env.parent if isinstance(quo.env.vars.get(".data"), Mask) else None
+    return quo._replace(env=masked.parent) if masked is not None and masked.parent else quo
+
+
 class _Masks:
     def __init__(self) -> None:
         self.stack: list[Mask] = []

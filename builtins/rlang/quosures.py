@@ -29,6 +29,7 @@ from minir.values import (
     get_attr,
     inherits,
     is_call,
+    length_of,
     make_call,
     make_list,
 )
@@ -45,7 +46,13 @@ class Quo(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.name or label_of(self.expr)
+        """The name given, or else the code; a call too long for one line is cut to its function."""
+        if self.name:
+            return self.name
+        expr = squashed(self.expr)
+        if type(expr) is Call and expr.name and length_of(call("deparse", expr)) > 1:
+            return f"{expr.name}(...)" if expr.name[0].isalpha() else f"{expr.name}..."
+        return label_of(expr)
 
     def as_value(self) -> Call:
         attrs = {"class": Character(("quosure", "formula")), ".Environment": self.env}

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from minir.formatting.strings import display_width
-from minir.runtime import REQUIRED, Context, builtin
+from minir.runtime import REQUIRED, Context, builtin, call
 from minir.values import (
     NA_INTEGER,
     NA_STRING,
@@ -25,17 +25,18 @@ from minir.values import (
 
 from ..base.ordering import order_positions
 from ..base.paste import texts_of
-from .matching import in_step
+from .matching import in_step, named_like
 
 
 def _mapped(string: Value, change: Callable[..., Any], *more: Value) -> Value:
     columns = [box(value).items() for value in more]
-    return Character(
+    result = Character(
         [
             None if text is None or any(map(is_scalar_na, rest)) else change(text, *rest)
             for text, *rest in in_step(texts_of(string), *columns)
         ]
     )
+    return named_like(string, result)
 
 
 def _title(text: str) -> str:
@@ -60,7 +61,21 @@ def recased(ctx: Context, string: Value, locale: Literal["en"] = "en") -> Value:
 @builtin("str_length")
 def str_length(string: Value) -> Value:
     """The number of characters in each string."""
-    return Integer([NA_INTEGER if text is None else len(text) for text in texts_of(string)])
+    sizes = [NA_INTEGER if text is None else len(text) for text in texts_of(string)]
+    return named_like(string, Integer(sizes))
+
+
+@builtin("str_unique")
+def str_unique(string: Character) -> Value:
+    """The strings without repeats."""
+    return call("[", string, call("!", call("duplicated", string)))
+
+
+@builtin("str_flatten_comma")
+def str_flatten_comma(string: Value, last: str | None = None, na_rm: bool = False) -> Value:
+    """Join all the strings into one, with commas."""
+    is_pair = len(texts_of(string)) == 2
+    return str_flatten(string, ", ", last.removeprefix(",") if last and is_pair else last, na_rm)
 
 
 @builtin("str_c")
@@ -167,7 +182,9 @@ def str_wrap(string: Value, width: int = 80) -> Value:
 @builtin("str_replace_na")
 def str_replace_na(string: Value, replacement: str = "NA") -> Value:
     """Turn missing strings into text."""
-    return Character([replacement if text is None else text for text in texts_of(string)])
+    return named_like(
+        string, Character([replacement if text is None else text for text in texts_of(string)])
+    )
 
 
 @builtin("str_sort", "str_order")
@@ -185,4 +202,4 @@ def str_sort(
         else x
     )
     order = order_positions([key], decreasing)
-    return x.take(order) if ctx.generic == "str_sort" else Integer(order + 1)
+    return call("[", x, order + 1) if ctx.generic == "str_sort" else Integer(order + 1)

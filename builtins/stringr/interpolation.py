@@ -16,6 +16,7 @@ from minir.values import (
     as_strings,
     box,
     explicit_class,
+    fields,
     set_class,
 )
 
@@ -46,6 +47,13 @@ def str_glue(ctx: Context, dots: Dots = NO_DOTS, _sep: str = "") -> Value:
     return set_class(
         interpolated(template, Environment(ctx.env, dots.named())), "glue", "character"
     )
+
+
+@builtin("str_glue_data")
+def str_glue_data(ctx: Context, _x: Value, dots: Dots = NO_DOTS, _sep: str = "") -> Value:
+    """As `str_glue`, with the columns of some data as variables."""
+    columns = fields(_x)
+    return str_glue(ctx, Dots([*columns.values(), *dots.values], [*columns, *dots.names]), _sep)
 
 
 @builtin("print.glue", visible=False)

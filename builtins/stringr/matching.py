@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,12 +23,19 @@ from minir.values import (
     as_str,
     as_strings,
     attrs_of,
+    dimnames_of,
     fields,
     get_attr,
     is_call,
     is_character,
+    is_matrix,
+    length_of,
+    make_dimnames,
     make_matrix,
     names_of,
+    row_count,
+    set_attr,
+    set_names,
 )
 
 from ..base.paste import texts_of
@@ -81,6 +88,13 @@ def modifier(
     return Character(sources, {"ignore_case": ignore_case})
 
 
+@builtin("boundary")
+def boundary(type: Literal["character", "word"] = "character") -> Value:
+    """A pattern for the characters or the words of a string."""
+    source = r"(?s:.)" if type == "character" else r"\w+(?:(?:['’.]|(?<=\d),(?=\d))\w+)*"
+    return Character([source], {"boundary": True})
+
+
 def in_step(*vectors: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
     """The elements of vectors side by side; only one of length one is repeated."""
     sizes = {len(vector) for vector in vectors} - {1}
@@ -90,6 +104,16 @@ def in_step(*vectors: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
     return zip(
         *(list(vector) * size if len(vector) == 1 else vector for vector in vectors), strict=True
     )
+
+
+def named_like(string: Value, result: Value) -> Value:
+    """A result with the names of the strings, if it has an element or a row for each."""
+    names = names_of(string)
+    if not names or len(names) != (row_count if is_matrix(result) else length_of)(result):
+        return result
+    if is_matrix(result):
+        return set_attr(result, "dimnames", make_dimnames([names, dimnames_of(result)[1]]))
+    return set_names(result, names)
 
 
 def _each(
@@ -124,18 +148,18 @@ def str_detect(ctx: Context, string: Value, pattern: Value, negate: bool = False
     )
     hits = np.flatnonzero(found.data == 1)
     if ctx.generic == "str_subset":
-        return Character(texts_of(string)).take(hits)
-    return Integer(hits + 1) if ctx.generic == "str_which" else found
+        return call("[", named_like(string, Character(texts_of(string))), hits + 1)
+    result = named_like(string, found)
+    return call("which", result) if ctx.generic == "str_which" else result
 
 
 @builtin("str_count")
 def str_count(string: Value, pattern: Value = "") -> Value:
     """How often a pattern occurs in each string."""
-    return Integer(
-        _each(
-            string, pattern, lambda text, p: len(p.findall(text) if p.pattern else text), NA_INTEGER
-        )
+    counts = _each(
+        string, pattern, lambda text, p: len(p.findall(text) if p.pattern else text), NA_INTEGER
     )
+    return named_like(string, Integer(counts))
 
 
 def _text_matrix(
@@ -149,25 +173,35 @@ def _text_matrix(
     )
 
 
-def _listed(rows: list[Any], simplify: bool) -> Value:
-    return _text_matrix(rows) if simplify else List([Character(row) for row in rows])
+def _listed(string: Value, rows: list[Any], simplify: bool) -> Value:
+    return named_like(
+        string, _text_matrix(rows) if simplify else List([Character(row) for row in rows])
+    )
 
 
 @builtin("str_extract")
 def str_extract(string: Value, pattern: Value, group: int | None = None) -> Value:
     """The first match in each string."""
-    return Character(
-        _each(string, pattern, lambda text, p: (match := p.search(text)) and match[group or 0])
-    )
+    found = _each(string, pattern, lambda text, p: (match := p.search(text)) and match[group or 0])
+    return named_like(string, Character(found))
 
 
 @builtin("str_extract_all")
 def str_extract_all(string: Value, pattern: Value, simplify: bool = False) -> Value:
     """All the matches in each string."""
     return _listed(
+        string,
         _each(string, pattern, lambda text, p: [match[0] for match in p.finditer(text)], [None]),
         simplify,
     )
+
+
+def _group_matrix(rows: list[Any], pattern: Value) -> Value:
+    compiled = text_pattern(pattern)
+    names = {at: name for name, at in compiled.groupindex.items()}
+    labels = [names.get(at, "") for at in range(compiled.groups + 1)]
+    matrix = _text_matrix(rows, len(labels), None)
+    return set_attr(matrix, "dimnames", make_dimnames([None, labels])) if names else matrix
 
 
 @builtin("str_match")
@@ -179,7 +213,7 @@ def str_match(string: Value, pattern: Value) -> Value:
         lambda text, p: [match[0], *match.groups()] if (match := p.search(text)) else [],
         [],
     )
-    return _text_matrix(rows, text_pattern(pattern).groups + 1, None)
+    return named_like(string, _group_matrix(rows, pattern))
 
 
 @builtin("str_match_all")
@@ -191,7 +225,7 @@ def str_match_all(string: Value, pattern: Value) -> Value:
         lambda text, p: [[match[0], *match.groups()] for match in p.finditer(text)],
         [[]],
     )
-    return [_text_matrix(rows, text_pattern(pattern).groups + 1, None) for rows in found]
+    return named_like(string, List([_group_matrix(rows, pattern) for rows in found]))
 
 
 @builtin("str_locate", "str_locate_all")
@@ -209,7 +243,7 @@ def str_locate(ctx: Context, string: Value, pattern: Value) -> Value:
         make_matrix(np.array(spans, np.int32).reshape(-1, 2), None, ["start", "end"])
         for spans in tables
     ]
-    return matrices[0] if ctx.generic == "str_locate" else matrices
+    return named_like(string, matrices[0] if ctx.generic == "str_locate" else List(matrices))
 
 
 def _replaced(string: Value, pattern: Value, replacement: Value, every: bool) -> Value:
@@ -232,7 +266,9 @@ def _replaced(string: Value, pattern: Value, replacement: Value, every: bool) ->
             return None if compiled.search(text) else text
         return compiled.sub(_template(new), text, count=int(not every))
 
-    return Character(_each(string, pattern, replace, None, as_strings(replacement)))
+    return named_like(
+        string, Character(_each(string, pattern, replace, None, as_strings(replacement)))
+    )
 
 
 @lru_cache(maxsize=256)
@@ -272,19 +308,21 @@ def split_text(text: str, pattern: Any, most: float = -1) -> list[str]:
 
 
 def _pieces(string: Value, pattern: Value, most: float = -1) -> list[Any]:
+    if get_attr(pattern, "boundary"):
+        return _each(string, pattern, lambda text, p: p.findall(text), [None])
     return _each(string, pattern, lambda text, p: split_text(text, p, most), [None])
 
 
 @builtin("str_split")
 def str_split(string: Value, pattern: Value, n: float = math.inf, simplify: bool = False) -> Value:
     """Cut each string at a pattern, into at most `n` pieces."""
-    return _listed(_pieces(string, pattern, n), simplify)
+    return _listed(string, _pieces(string, pattern, n), simplify)
 
 
 @builtin("str_split_fixed")
 def str_split_fixed(string: Value, pattern: Value, n: int) -> Value:
     """Cut each string into `n` pieces, as the rows of a matrix."""
-    return _text_matrix(_pieces(string, pattern, n), n)
+    return named_like(string, _text_matrix(_pieces(string, pattern, n), n))
 
 
 @builtin("str_split_1")
@@ -296,9 +334,8 @@ def str_split_one(string: str, pattern: Value) -> Value:
 @builtin("str_split_i")
 def str_split_i(string: Value, pattern: Value, i: int) -> Value:
     """One piece of each string; a negative `i` counts from the end."""
-    return Character(
-        [row[i - (i > 0)] if abs(i) <= len(row) else None for row in _pieces(string, pattern)]
-    )
+    found = [row[i - (i > 0)] if abs(i) <= len(row) else None for row in _pieces(string, pattern)]
+    return named_like(string, Character(found))
 
 
 @builtin("word")
@@ -311,4 +348,4 @@ def word(string: Value, start: int = 1, end: int | None = None, sep: Value = " "
         first, last = (at - 1 if at > 0 else count + at for at in (start, end or start))
         return text[edges[2 * first] : edges[2 * last + 1]] if 0 <= first <= last < count else None
 
-    return Character(_each(string, sep, words))
+    return named_like(string, Character(_each(string, sep, words)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,6 +26,7 @@ from minir.values import (
     box,
     coerce,
     dimnames_of,
+    get_attr,
     has_automatic_rows,
     inherits,
     is_atomic,
@@ -136,7 +138,9 @@ def as_tibble(
         as_tibble(mtcars, rownames = "model")
     """
     if inherits(x, "table"):
+        titles = names_of(get_attr(x, "dimnames"))
         x = call("as.data.frame", x, responseName="n", stringsAsFactors=False)
+        x = set_names(x, [*titles, "n"]) if titles and _name_repair != "check_unique" else x
     elif is_matrix(x):
         is_bare = dimnames_of(x)[1] is None and _name_repair != "check_unique"
         x = call("as.data.frame", x)
@@ -147,6 +151,8 @@ def as_tibble(
     names = names_of(x) or [""] * len(x)
     if isinstance(_name_repair, Function) or is_call(_name_repair, "~"):
         names = as_strings(call(as_function(_name_repair), Character(names)))
+    elif _name_repair == "universal":
+        names = universal(names)
     elif _name_repair == "check_unique" and names != repaired(names, True):
         raise RError(
             "Columns must have names, and no name may be duplicated.\n"
@@ -165,6 +171,12 @@ def as_tibble(
     if rownames is not None:
         columns = {as_str(rownames): coerce(row_names_of(x), Character)} | columns
     return make_tibble(columns, size)
+
+
+def universal(names: list[str]) -> list[str]:
+    """Names that are unique and need no backticks."""
+    dotted = [re.sub(r"[^\w.]", ".", name) for name in repaired(names)]
+    return [f"...{name}" if name.isdigit() else re.sub(r"^(?=\d)", "..", name) for name in dotted]
 
 
 @builtin("is_tibble", "is.tibble", "is.tbl")
@@ -264,3 +276,16 @@ def named_values(dots: LazyDots = NO_DOTS) -> Value:
     for quo in capture_dots(dots):
         mask.put(quo.label, mask.value(quo))
     return make_list(mask.columns)
+
+
+@builtin("has_name")
+def has_name(x: Value, name: Value) -> Value:
+    """Whether a value has an element of each name."""
+    return call("%in%", name, call("names", x))
+
+
+@builtin("as_tibble_row")
+def as_tibble_row(x: List) -> Value:
+    """A named vector or list as a tibble of one row."""
+    items = [item if size_of(item) == 1 else List([item]) for item in x.data]
+    return as_tibble(set_names(List(items), names_of(x)))

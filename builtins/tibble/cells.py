@@ -31,6 +31,7 @@ from minir.values import (
     row_count,
 )
 
+from .typed_lists import is_list_of
 from .vectors import type_label
 
 _WIDEST_DECIMAL = 13
@@ -163,8 +164,17 @@ def cells_of(column: Value) -> Cells:
         shown = [None if text is None else escape(text, quote) for text in texts]
         indent = " " * (is_unclear and widest([text or "" for text in shown]) > len("<NA>"))
         return Cells([f"{indent}<NA>" if text is None else text for text in shown], can_cut=True)
-    if is_numeric(column) and not inherits(column, "hms"):
+    if inherits(column, "hms"):
+        times = as_strings(call("as.character", column))
+        if all(text is None or text.endswith(":00") for text in times):
+            times = [text and text[:-3] for text in times]
+        return Cells(_aligned([(text or "NA", "") for text in times]))
+    if is_numeric(column) and not inherits(column, "Period", "Duration", "Interval", "table"):
         return _numbers(column)
+    if is_list_of(column):
+        return Cells(
+            [_summary(item)[0].partition(" ")[2][:-1] for item in column.data], side="right"
+        )
     if isinstance(column, List) and not inherits(column, "POSIXlt"):
         summaries = [_summary(item) for item in column.data]
         return Cells([full for full, _ in summaries], [brief for _, brief in summaries])

@@ -34,6 +34,7 @@ from .cells import Cells, cells_of, dimensions, shortened
 from .vectors import group_names, rows_of, type_label
 
 _LONGEST_TITLE = 22
+_SHORTEST_TYPE = 5
 _MOST_FOOTER_LINES = 7
 _SUPERSCRIPTS = "¹²³⁴⁵⁶⁷⁸⁹"
 _GLUE = "\u00a0"
@@ -51,7 +52,9 @@ class _Pillar(NamedTuple):
     @property
     def least_width(self) -> int:
         return max(
-            min(display_width(self.title), _LONGEST_TITLE), len(self.kind), self.cells.least_width
+            min(display_width(self.title), _LONGEST_TITLE),
+            min(len(self.kind), _SHORTEST_TYPE),
+            self.cells.least_width,
         )
 
 
@@ -178,6 +181,7 @@ def format_tibble(
                 mark = _SUPERSCRIPTS[len(cut)] if len(cut) < len(_SUPERSCRIPTS) else "˟"
                 cut.append(f"{mark}\u200b{title}".replace(" ", _GLUE))
                 title = shortened(title.strip("`"), room - 1) + mark
+            kind = kind if len(kind) <= room else kind[: room - 1] + ">"
             block.append(
                 [pad(title, room, cells.side), pad(kind, room, cells.side), *cells.within(room)]
             )

@@ -54,6 +54,7 @@ from ..base.factor import join_factors
 from ..base.grouping import all_combinations
 from ..base.hashing import row_codes
 from ..base.ordering import order_positions
+from .typed_lists import is_list_of
 
 TIBBLE = ("tbl_df", "tbl", "data.frame")
 Columns = dict[str, Value]
@@ -87,6 +88,10 @@ def type_label(value: Value) -> str:
     classes = explicit_class(value)
     if "haven_labelled" in classes:
         return f"{_SHORT_NAMES[type_of(value)]}+lbl"
+    if is_list_of(value):
+        prototype = get_attr(value, "ptype")
+        shape = f"[,{len(prototype.data)}]" if is_data_frame(prototype) else ""
+        return f"list<{type_label(prototype)}{shape}>"
     if classes == ["AsIs"]:
         return f"I<{type_label(set_class(value))}>"
     name = classes[0] if classes else type_of(value)
@@ -98,7 +103,10 @@ def type_label(value: Value) -> str:
 
 
 def make_tibble(columns: Columns, size: int | None = None) -> List:
-    return make_frame(columns, None if size is None else automatic_rows(size), TIBBLE)
+    frame = make_frame(columns, None if size is None else automatic_rows(size), TIBBLE)
+    return frame.with_attrs(
+        {name: attrs_of(frame)[name] for name in ("names", "row.names", "class")}
+    )
 
 
 def columns_of(frame: Value) -> Columns:
@@ -158,7 +166,9 @@ def like(model: Value, columns: Columns, size: int | None = None) -> Value:
     rows = get_attr(model, "row.names") if size is None else automatic_rows(size)
     classes = [name for name in explicit_class(model) if name != "spec_tbl_df"]
     changes = {"names": Character(list(columns)), "row.names": rows, "class": Character(classes)}
-    kept = {name: value for name, value in attrs_of(model).items() if name != "spec"}
+    kept = {
+        name: value for name, value in attrs_of(model).items() if name not in ("spec", "problems")
+    }
     frame = List([box(column) for column in columns.values()], kept | changes)
     if inherits(model, "grouped_df", "rowwise_df"):
         names = [name for name in group_names(model) if name in columns]
@@ -275,7 +285,9 @@ def stacked(values: Sequence[Value], name: str = "") -> Value:
         else parts
     )
     if is_object(parts[0]) and not inherits(first, "table"):
-        if all(part.attrs is first.attrs for part in parts) and isinstance(first, Atomic):
+        # A period or an interval keeps part of each element in an attribute.
+        is_plain = isinstance(first, Atomic) and not inherits(first, "Period", "Interval")
+        if is_plain and all(part.attrs is first.attrs for part in parts):
             return set_attrs(concatenate(parts), attrs_of(first) | {"names": None})
         return box(call("c", *parts))
     return box(combine(parts)) if any(part.attrs for part in parts) else concatenate(parts)
@@ -322,8 +334,10 @@ def plain_keys(columns: Iterable[Value]) -> list[Value]:
     ]
 
 
-def row_groups(columns: Iterable[Value], size: int, sort: bool = False) -> tuple[Array, Array]:
-    """Each row's group and each group's first row, by appearance or sorted as in the C locale."""
+def row_groups(
+    columns: Iterable[Value], size: int, sort: bool = False, collate: bool = False
+) -> tuple[Array, Array]:
+    """Each row's group and each group's first row, by appearance or sorted (in the C locale)."""
     keys = plain_keys(columns)
     if not keys:
         return np.zeros(size, np.intp), np.zeros(min(size, 1), np.intp)
@@ -331,7 +345,7 @@ def row_groups(columns: Iterable[Value], size: int, sort: bool = False) -> tuple
     if not sort or len(firsts) < 2:
         return codes, firsts
     sortable = [take_rows(key, firsts) for key in keys if isinstance(key, Atomic)]
-    order = order_positions(sortable, collate=False) if sortable else np.arange(len(firsts))
+    order = order_positions(sortable, collate=collate) if sortable else np.arange(len(firsts))
     return np.argsort(order).take(codes), firsts[order]
 
 

@@ -9,10 +9,8 @@ import numpy as np
 
 from minir.runtime import Context, Promise, builtin, call
 from minir.values import (
-    NA_INTEGER,
     NO_DOTS,
     Dots,
-    Integer,
     LazyDots,
     RError,
     Value,
@@ -29,6 +27,7 @@ from minir.values import (
 
 from ..base.columns import size_of
 from ..dplyr.groups import group_positions, mask_of
+from ..forcats.levels import fct_unique
 from ..rlang.masks import Mask
 from ..rlang.quosures import capture, capture_dots
 from ..tibble.vectors import (
@@ -102,9 +101,8 @@ def fill_gaps(
 
 def _sorted_distinct(value: Value) -> Value:
     if is_factor(value):
-        codes = [*range(1, len(levels_of(value)) + 1), *[NA_INTEGER] * bool(value.missing().any())]
-        return Integer(codes, value.attrs)
-    return rows_of(value, row_groups([value], size_of(value), True)[1])
+        return fct_unique(value)
+    return rows_of(value, row_groups([value], size_of(value), True, True)[1])
 
 
 def _inputs(dots: Dots, mask: Mask) -> Columns:

@@ -11,16 +11,19 @@ from minir.runtime import Context, Promise, builtin
 from minir.values import (
     NA,
     NO_DOTS,
+    Character,
     LazyDots,
     List,
     Logical,
     RError,
     Value,
+    box,
     fields,
     is_data_frame,
     length_of,
     names_of,
     row_count,
+    set_names,
     unsupported,
 )
 
@@ -118,6 +121,24 @@ def unnested(
     return regrouped(frame, group_names(frame))
 
 
+def _with_ids(column: Value, name: str) -> Value:
+    """A list column whose elements, if any has names, are tables of those and the values."""
+    if type(column) is not List or not any(map(names_of, column.data)):
+        return column
+    return List(
+        [
+            item
+            and make_tibble(
+                {
+                    f"{name}_id": Character(names_of(item) or [""] * length_of(item)),
+                    name: stacked(item.data) if isinstance(item, List) else set_names(item, None),
+                }
+            )
+            for item in map(box, column.data)
+        ]
+    )
+
+
 @builtin("unnest", "unnest_longer", snake_case=True)
 def unnest(
     ctx: Context,
@@ -132,10 +153,8 @@ def unnest(
     if any(dots.names):
         raise unsupported(f"the argument '{max(dots.names)}'")
     names = chosen_names(cols, columns) + chosen_names(dots, columns)
-    if ctx.generic == "unnest_longer" and any(
-        names_of(item) for name in names for item in columns[name].items()
-    ):
-        raise unsupported("unnest_longer() on named elements")
+    if ctx.generic == "unnest_longer":
+        data = like(data, columns | {name: _with_ids(columns[name], name) for name in names})
     return unnested(
         data,
         names or [name for name in columns if type(columns[name]) is List],

@@ -18,6 +18,7 @@ from minir.values import (
     as_strings,
     field,
     is_numeric,
+    names_of,
     row_count,
     warn,
 )
@@ -137,6 +138,31 @@ def separate_wider_delim(
     return _in_place(
         tibble_like(data, columns_of(data), row_count(data)), name, names, parts, cols_remove, False
     )
+
+
+@builtin("separate_wider_regex", "separate_wider_position", snake_case=True)
+def separate_wider(
+    data: Value,
+    cols: Promise,
+    patterns: Value = None,
+    widths: Value = None,
+    cols_remove: bool = True,
+) -> Value:
+    """Cut a column by a run of patterns or widths; those with names become columns."""
+    given, name = widths or patterns, chosen_name(cols, columns_of(data))
+    labels = names_of(given) or []
+    pieces = [f".{{{text}}}" if is_numeric(given) else text for text in as_strings(given)]
+    source = "".join(
+        f"({piece})" if label else f"(?:{piece})"
+        for label, piece in zip(labels, pieces, strict=False)
+    )
+    into, texts = list(filter(None, labels)), texts_of(field(data, name))
+    pattern = text_pattern(f"^{source}$")
+    if failed := [at for at, text in enumerate(texts, 1) if text and not pattern.search(text)]:
+        raise RError(f"Expected each value of `{name}` to match, but not in {_row_list(failed)}")
+    parts = captured_parts(texts, f"^{source}$", len(into))
+    frame = tibble_like(data, columns_of(data), row_count(data))
+    return _in_place(frame, name, Character(into), parts, cols_remove, False)
 
 
 @builtin("extract")

@@ -238,7 +238,7 @@ def _dispatch_internally(
         for operand in operands
     ]
     if len(choices) == 2 and choices[0] and choices[1]:
-        choices = _settle_operands(generic, choices[0], choices[1])
+        choices = _settle_operands(generic, choices[0], choices[1], operands, call, env)
     for operand, choice in zip(operands, choices, strict=True):
         if choice is not None:
             method, name, remaining = choice
@@ -250,7 +250,9 @@ def _dispatch_internally(
     return builtin.run(args, names, call, env)
 
 
-def _settle_operands(generic: str, left: Any, right: Any) -> list[Any]:
+def _settle_operands(
+    generic: str, left: Any, right: Any, operands: Sequence[Value], call: Call, env: Environment
+) -> list[Any]:
     """Which methods stand when both operands of an operator have one."""
     bodies = [
         getattr(m, "function", None) or getattr(m, "definition", m) for m in (left[0], right[0])
@@ -261,6 +263,12 @@ def _settle_operands(generic: str, left: Any, right: Any) -> list[Any]:
         return [left, None]
     if left[1] == "Ops.difftime" and right[1].endswith((".POSIXt", ".Date")):
         return [None, right]
+    for reverse, kept in ((False, [left, None]), (True, [None, right])):
+        step = -1 if reverse else 1
+        if chooser := find_method("chooseOpsMethod", classes_to_try(operands[reverse]), env):
+            args = [*operands[::step], *(left[0], right[0])[::step], call, reverse]
+            if apply(chooser[0], args, ("",) * len(args), call, env) is True:
+                return kept
     warn(f'Incompatible methods ("{left[1]}", "{right[1]}") for "{generic}"', None)
     return [None, None]
 

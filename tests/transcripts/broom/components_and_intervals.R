@@ -1,0 +1,6 @@
+library(broom)
+tidy(prcomp(USArrests, scale = TRUE), "eigenvalues")
+set.seed(2)
+tidy(kmeans(iris[1:2], 2))
+augment(lm(mpg ~ wt, mtcars), newdata = data.frame(wt = 2:3), interval = "confidence")
+glance(aov(len ~ supp, ToothGrowth))

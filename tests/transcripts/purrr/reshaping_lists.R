@@ -1,0 +1,6 @@
+library(purrr)
+l <- list(a = list(x = 1, y = "p"), b = list(x = 2, y = "q"))
+list_transpose(l)
+names(list_flatten(l))
+compose(sqrt, partial(sum, 7))(9)
+list_rbind(map(1:2, \(i) data.frame(i)), names_to = "k")

@@ -1,0 +1,7 @@
+library(stringr)
+str_view(fruit, "(..)\\1")
+str_view(c("a\tb", NA))
+x <- c(a = "Ann, 34", b = "Bob, 7")
+str_length(x)
+str_match(x, "(?<name>\\w+), (\\d+)")
+str_count(sentences[1], boundary("word"))
