@@ -61,7 +61,7 @@ def _become_worker(host: socket.socket, requests: int, replies: int) -> NoReturn
         lockdown.end_with_parent()
         pipe = os.fdopen(replies, "wb")
         wire.send(pipe, {})
-        worker.serve(os.fdopen(requests, "rb"), pipe)
+        worker.serve(os.fdopen(requests, "rb"), pipe, is_forked=True)
     finally:
         os._exit(1)
 

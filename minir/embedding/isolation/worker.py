@@ -46,7 +46,7 @@ def _lock_in(post: Post) -> None:
     lockdown.audit(readable, post.scratch, post.hidden)
 
 
-def serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
+def serve(requests: IO[bytes], replies: IO[bytes], is_forked: bool = False) -> NoReturn:
     """The first message holds the settings, and names the module whose `Service` answers."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     settings, _ = wire.receive(requests)
@@ -67,6 +67,9 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
                 service.answer(*request)
                 post.guard.busy.clear()
         except (EOFError, BrokenPipeError):
+            if is_forked:
+                # The template finds the scratch space through this process, and then ends it.
+                threading.Event().wait()
             shutil.rmtree(post.scratch, ignore_errors=True)
         except MemoryError:
             status = MEMORY_STATUS
