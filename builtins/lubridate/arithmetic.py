@@ -146,6 +146,13 @@ def is_within(a: Value, b: Value) -> Value:
     return call("&", call(">=", first, np.minimum(*ends)), call("<=", last, np.maximum(*ends)))
 
 
+@builtin("int_overlaps")
+def overlaps(int1: Value, int2: Value) -> Value:
+    """Whether intervals share an instant."""
+    first, second = (np.sort(list(map(instants, interval_ends(x))), axis=0) for x in (int1, int2))
+    return call("&", call("<=", first[0], second[1]), call("<=", second[0], first[1]))
+
+
 @builtin("time_length")
 def time_length(x: Value, unit: str = "second") -> Value:
     """The length of a span in some unit; an interval's years and months follow the calendar."""

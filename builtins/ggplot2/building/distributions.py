@@ -169,7 +169,8 @@ def dot_stacks(data: Table, task: Task) -> Table:
     width = task.params.number("binwidth", (limits[1] - limits[0]) / 30)
     values, stacks = np.sort(data[along]), []
     if task.params.text("method") == "histodot":
-        edges = bin_edges(limits, Settings(binwidth=width))
+        edges = bin_edges(limits, task.params)
+        width = float(edges[1] - edges[0])
         stacks = [
             np.full(len(rows), edges[_bins_of(values[rows[:1]], edges)[0]] + width / 2)
             for rows in positions_by(_bins_of(values, edges))
