@@ -33,26 +33,26 @@ def _declared_names(path: str) -> list[str]:
     return declared
 
 
-def scan() -> dict[str, tuple[float, list[str]]]:
-    """Each file's time of change and the names that it declares, read again only if changed."""
+def scan() -> dict[str, tuple[tuple[int, int], list[str]]]:
+    """Each file's time of change and size, and the names that it declares, read again only if changed."""
     try:
         with open(_CACHE, "rb") as file:
             known = marshal.loads(file.read())
     except (OSError, EOFError, ValueError):
         known = {}
-    files: dict[str, tuple[float, list[str]]] = {}
+    files: dict[str, tuple[tuple[int, int], list[str]]] = {}
     folders = [ROOT]
     while folders:
         for entry in os.scandir(folders.pop()):
             relative = entry.path[len(ROOT) + 1 :]
             if entry.name.endswith(".py"):
-                changed = entry.stat().st_mtime
+                changed = entry.stat().st_mtime_ns, entry.stat().st_size
                 is_fresh = relative in known and known[relative][0] == changed
                 files[relative] = (
                     known[relative] if is_fresh else (changed, _declared_names(entry.path))
                 )
             elif entry.name.endswith(".rds"):
-                files[relative] = (0.0, [entry.name.removesuffix(".rds")])
+                files[relative] = ((0, 0), [entry.name.removesuffix(".rds")])
             elif entry.name != "__pycache__" and entry.is_dir():
                 folders.append(entry.path)
     if files != known:
