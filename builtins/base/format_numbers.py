@@ -135,7 +135,7 @@ def format_c(
         if type(x) is not Character:
             warn('coercing argument to "character" for format="s"')
         texts = spelt_out(as_strings(x))
-        size = abs(width) if width else max(map(len, texts)) * (width is None)
+        size = max(abs(width or 0), *map(len, texts))
         side = "left" if "-" in flag or (width or 0) < 0 else "right"
         return Character([pad(text, size, side) for text in texts], attrs)
     if type(x) is Complex or (type(x) is Logical and format is None):

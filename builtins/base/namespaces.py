@@ -58,6 +58,7 @@ def namespace(name: str, libraries: Value = None) -> Namespace:
     if name in loaded:
         return loaded[name]
     if is_built_in(name):
+        current().note_loaded(name)
         space = loaded[name] = _built_in(name)
         return space
     folder = package_folder(name, libraries)

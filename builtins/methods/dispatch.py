@@ -107,7 +107,7 @@ def _forwarded(ctx: Context, frame: Frame, dots: LazyDots) -> tuple[list[Value],
     return args, frame.names
 
 
-@builtin("callNextMethod", visible=None)
+@builtin("callNextMethod")
 def call_next_method(ctx: Context, dots: LazyDots = NO_DOTS) -> Value:
     """Run the method that this one overrides; by default, on the same arguments."""
     frame = _method_frame(ctx.env, "callNextMethod")

@@ -18,6 +18,7 @@ from minir.values import (
     Atomic,
     Call,
     Character,
+    Closure,
     Complex,
     Dots,
     Double,
@@ -113,6 +114,12 @@ def _are_round(numbers: Any, digits: int) -> bool:
     return all(1e-10 < x < 1e10 and abs(x - float(f"{x:.{digits}g}")) <= 9e-16 * x for x in sizes)
 
 
+def _has_own_subsetting(x: Value) -> bool:
+    """Whether a `[` method written in R can keep the class, so that its `format` is heard."""
+    found = find_method("[", explicit_class(x), current().global_env) if is_object(x) else None
+    return found is not None and type(found[0]) is Closure
+
+
 def _elements(x: Atomic, view: View, room: int | None) -> str:
     """The first elements. Strings fill `room`, if that is given."""
     count = round(2.5 * view.vec_len)
@@ -130,6 +137,11 @@ def _elements(x: Atomic, view: View, room: int | None) -> str:
         texts = [_quoted(text, view) for text in first.data]
     elif inherits(x, "roman", "hexmode", "octmode"):
         texts = as_strings(call("format", set_class(first, *explicit_class(x))))
+    elif type(x) in (Double, Integer) and _has_own_subsetting(x):
+        part = call("[", x, Integer(np.arange(1, len(first) + 1)))
+        texts = as_strings(
+            call("format", part, trim=True, drop0trailing=True, digits=view.digits_d)
+        )
     elif view.formatNum is not None and type(x) in (Double, Integer):
         texts = as_strings(call(view.formatNum, first, digits=view.digits_d))
     else:

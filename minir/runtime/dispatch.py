@@ -57,7 +57,7 @@ class Dispatch(NamedTuple):
 
 
 def method_named(name: str, env: Environment) -> Function | None:
-    """A method that is in scope, registered, or in any built-in package."""
+    """A method that is in scope, registered, or in a built-in package that is in use."""
     method = find_function(env, name) or current().registered_method(name)
     # A built-in generic such as t.test is no method of t.
     return None if name == "t.test" and method is current().builtin(name) else method

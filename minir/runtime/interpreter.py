@@ -30,7 +30,7 @@ from .closures import MAX_NESTED_CALLS, Frame
 from .conditions import Handler, Restart, make_condition, signal_warning
 from .console import Console
 from .gateway import Gateway
-from .packages import DEFAULT_PACKAGES, find_builtin, package_index
+from .packages import DEFAULT_PACKAGES, find_builtin, is_in_default_package, package_index
 from .recursion import DEEP_RECURSION
 
 T = TypeVar("T")
@@ -104,6 +104,7 @@ class Interpreter:
         self.attached_functions: dict[Any, Any] = {}
         """Look-ups of functions and methods on the search path, until that changes."""
         self.s3_methods: dict[str, Function] = {}
+        self.uses_other_packages = False
         self.formal_classes: FormalClasses | None = None
         self.empty_env = Environment(None)
         self.empty_env.label = "R_EmptyEnv"
@@ -204,8 +205,15 @@ class Interpreter:
         self.s3_methods[name] = method
         self.attached_functions.clear()
 
+    def note_loaded(self, package: str) -> None:
+        """The other packages build on each other, so loading one brings in the methods of all."""
+        if package not in DEFAULT_PACKAGES:
+            self.uses_other_packages = True
+            self.attached_functions.clear()
+
     def registered_method(self, name: str) -> Function | None:
-        method = self.s3_methods.get(name) or find_builtin(name)
+        is_offered = self.uses_other_packages or is_in_default_package(name)
+        method = self.s3_methods.get(name) or (find_builtin(name) if is_offered else None)
         return method if isinstance(method, Function) else None
 
     def compile(self, code: Call | Definition, env: Environment) -> Callable[[Any], Value]:

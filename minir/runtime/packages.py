@@ -108,6 +108,11 @@ def _all_names() -> dict[str, Source]:
     return names
 
 
+def is_in_default_package(name: str) -> bool:
+    source = _all_names().get(name)
+    return source is not None and source.path.partition(os.sep)[0] in DEFAULT_PACKAGES
+
+
 def find_builtin(name: str) -> Value:
     """The object of a name such as "sum" or "MASS::lda", attached or not; `None` if unknown.
 
