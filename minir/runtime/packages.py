@@ -34,7 +34,7 @@ def _declared_names(path: str) -> list[str]:
 
 
 def scan() -> dict[str, tuple[tuple[int, int], list[str]]]:
-    """Each file's time of change and size, and the names that it declares, read again only if changed."""
+    """Each file's time of change, size and declared names, read again only if it changed."""
     try:
         with open(_CACHE, "rb") as file:
             known = marshal.loads(file.read())
