@@ -83,4 +83,6 @@ def step_aic(
         return call("extractAIC", fit, scale, k=k)
 
     fit = stepwise(object, scope, direction, neighbours, criterion, ctx.env, trace > 0, keep, steps)
-    return call("[[<-", fit, "anova", value=set_class(field(fit, "anova"), "Anova", "data.frame"))
+    path = field(fit, "anova")
+    path = call("[[<-", path, "Df", value=call("abs", field(path, "Df")))
+    return call("[[<-", fit, "anova", value=set_class(path, "Anova", "data.frame"))

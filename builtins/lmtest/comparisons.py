@@ -40,6 +40,7 @@ from ..stats.models.frame import model_frame
 from ..stats.models.tables import after_na, anova_table, chisq_tail, f_tail
 from ..stats.models.terms import term_labels, to_terms
 from .coefficients import covariance_of
+from .regression import row_names
 
 WaldTest = Literal["F", "Chisq"]
 
@@ -63,10 +64,19 @@ def _changed(model: Value, change: Value, env: Environment) -> Value:
     return evaluate(call("update", model, change, evaluate=False), env)
 
 
+def _on_rows_of(last: Value, model: Value, env: Environment) -> Value:
+    """A model refitted without the rows that the last one lost to missing values."""
+    if as_float(call("nobs", model)) <= as_float(call("nobs", last)):
+        return model
+    rows = Character(row_names(call("model.frame", last)))
+    return evaluate(call("update", model, subset=rows, evaluate=False), env)
+
+
 def _sequence(first: Value, changes: Dots, env: Environment) -> list[Value]:
     models = [first]
     for change in changes.values or [call("as.formula", ". ~ 1")]:
-        models.append(_changed(models[-1], change, env))
+        model = _changed(models[-1], change, env)
+        models.append(model if model is change else _on_rows_of(models[-1], model, env))
     if len({as_float(call("nobs", model, use_fallback=True)) for model in models}) > 1:
         raise RError("models were not all fitted to the same size of dataset")
     return models

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import Context, builtin
+from minir.runtime import Context, builtin, call
 from minir.values import (
     NO_DOTS,
     Dots,
@@ -18,12 +18,12 @@ from minir.values import (
     is_factor,
     is_numeric,
     make_named,
-    unsupported,
 )
 
 from ..base.householder import decompose, upper_triangle
 from ..base.scipy_parts import special
 from ..stats.models.tables import f_tail
+from .coefficients import covariance_of
 from .regression import Regression, result
 
 
@@ -38,8 +38,7 @@ def resettest(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Ramsey's test of whether powers of the fitted values or predictors improve a model."""
-    if vcov is not None:
-        raise unsupported("the 'vcov' argument of resettest")
+
     regression = Regression.of(formula, data)
     n, k = regression.x.shape
     if type == "fitted":
@@ -53,10 +52,18 @@ def resettest(
         bases = bases @ np.linalg.eigh(np.atleast_2d(np.cov(bases.T)))[1][:, -1:]
     powers = np.column_stack([bases**p for p in ((2, 3) if power is None else power.data)])
     df1, df2 = powers.shape[1], n - k - powers.shape[1]
-    larger = regression._replace(x=np.column_stack([regression.x, powers])).rss()
-    statistic = df2 / df1 * (regression.rss() - larger) / larger
+    larger = regression._replace(x=np.column_stack([regression.x, powers]))
+    if vcov is None:
+        statistic = df2 / df1 * (regression.rss() - larger.rss()) / larger.rss()
+    else:
+        fit = larger.fit()
+        beta = as_doubles(call("coef", fit))[k:]
+        covariance = as_array(covariance_of(fit, vcov, dots))[k:, k:]
+        statistic = beta @ np.linalg.solve(covariance, beta) / df1
     p = f_tail(statistic, df1, df2)
-    return result(ctx, "RESET test", ("RESET", statistic), {"df1": df1, "df2": df2}, p)
+    # With `vcov`, lmtest reports the smaller model's degrees of freedom beside the same p-value.
+    shown = {"df1": df1, "df2": df2 if vcov is None else n - k}
+    return result(ctx, "RESET test", ("RESET", statistic), shown, p)
 
 
 @builtin("raintest")

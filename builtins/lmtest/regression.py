@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minir.runtime import Context
+from minir.runtime import Context, call
 from minir.values import (
     Array,
     Double,
+    RError,
     Value,
     as_doubles,
+    as_strings,
     get_attr,
     inherits,
     make_list,
@@ -38,10 +40,18 @@ class Regression(NamedTuple):
         else:
             frame, design = model_frame_of_fit(model), design_of(model)
         regression = cls(design.x, as_doubles(frame.data[0]), design.names, frame)
-        return regression if order_by is None else regression.rows(row_order(order_by, data))
+        if order_by is None:
+            return regression
+        order = row_order(order_by, data)
+        if len(order) > len(regression.y):
+            raise RError("subscript out of bounds")
+        return regression.rows(order)
 
     def rows(self, chosen: Array | slice) -> Regression:
         return self._replace(x=self.x[chosen], y=self.y[chosen])
+
+    def fit(self) -> Value:
+        return call("lm", call("as.formula", "y ~ 0 + x"), data={"y": self.y, "x": self.x})
 
     def residuals(self) -> Array:
         return decompose(self.x).resid(self.y)
@@ -54,6 +64,10 @@ class Regression(NamedTuple):
 def formula_matrix(formula: Value, data: Value) -> Array:
     frame = model_frame(formula, data)
     return build_design(get_attr(frame, "terms"), frame).x
+
+
+def row_names(frame: Value) -> list[str]:
+    return list(as_strings(call("row.names", frame)))
 
 
 def row_order(order_by: Value, data: Value) -> Array:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from minir.runtime import builtin, call
-from minir.values import NO_DOTS, Array, Dots, Value, as_array, as_doubles, inherits
+from minir.values import NO_DOTS, Array, Dots, RError, Value, as_array, as_doubles, inherits
 
-from ..stats.models.anova import model_lines
+from ..stats.models.anova import model_lines, response_text
 from ..stats.models.tables import anova_table, coefficient_table
 from .coefficients import covariance_of
 from .regression import Regression
@@ -24,8 +24,7 @@ def _table(title: str, models: list[Value], rows: list[str], tests: Array, kind:
 
 
 def _added_column_test(own: Regression, column: Array, vcov: Value, dots: Dots) -> Array:
-    data = {"y": own.y, "x": np.column_stack([own.x, column])}
-    fit = call("lm", call("as.formula", "y ~ 0 + x"), data=data)
+    fit = own._replace(x=np.column_stack([own.x, column])).fit()
     error = np.sqrt(as_array(covariance_of(fit, vcov, dots))[-1, -1:])
     estimate = as_doubles(call("coef", fit))[-1:]
     return coefficient_table(estimate, error, None, call("df.residual", fit)).data
@@ -43,6 +42,27 @@ def jtest(
         for own, other in (pair, pair[::-1])
     ]
     return _table("J test", models, ["M1 + fitted(M2)", "M2 + fitted(M1)"], np.array(tests), "t")
+
+
+@builtin("petest")
+def petest(
+    formula1: Value, formula2: Value, data: Value = None, vcov__: Value = None, dots: Dots = NO_DOTS
+) -> Value:
+    """MacKinnon, White and Davidson's test between a linear and a log-linear model."""
+    models = _rivals((formula1, formula2), data)
+    logged = [response_text(model).startswith("log(") for model in models]
+    if logged[0] == logged[1]:
+        raise RError("one model must have a response in logs, and the other in levels")
+    pair, log = [Regression.of(model) for model in models], logged.index(True)
+    levels, logs = (pair[at].y - pair[at].residuals() for at in (1 - log, log))
+    of_levels, of_logs = f"fit(M{2 - log})", f"fit(M{1 + log})"
+    added = {
+        False: (f"log({of_levels})-{of_logs}", np.log(levels) - logs),
+        True: (f"{of_levels}-exp({of_logs})", levels - np.exp(logs)),
+    }
+    rows = [f"M{at + 1} + {added[logged[at]][0]}" for at in (0, 1)]
+    tests = [_added_column_test(pair[at], added[logged[at]][1], vcov__, dots) for at in (0, 1)]
+    return _table("PE test", models, rows, np.array(tests), "t")
 
 
 @builtin("coxtest")

@@ -177,6 +177,17 @@ def _cluster_codes(fit: Value, cluster: Value, count: int) -> list[Array]:
     return codes
 
 
+def _leverage_adjusted(fit: Value, groups: Array, power: float) -> Array:
+    """The scores with Bell and McCaffrey's correction for each cluster's leverage."""
+    basis, residuals, count = qr_of(fit).q(), _scores(fit), groups.max() + 1
+    for group in range(count):
+        rows = groups == group
+        vectors, sizes, _ = np.linalg.svd(basis[rows], full_matrices=False)
+        stretch = (1 - sizes**2) ** -power - 1
+        residuals[rows] += vectors @ (stretch * (vectors.T @ residuals[rows]))
+    return _estimable(fit).x * residuals[:, None] * np.sqrt((count - 1) / count)
+
+
 @builtin("meatCL")
 def meat_cl(
     x: Value,
@@ -187,15 +198,19 @@ def meat_cl(
 ) -> Value:
     """The meat for errors that are correlated within clusters, in one or more ways."""
     type = type or ("HC1" if explicit_class(x)[0] == "lm" else "HC0")
-    if type not in ("HC", "HC0", "HC1") or dots.get("multi0"):
-        raise unsupported("clustering with multi0 or a type other than HC0 and HC1")
+    power = {"HC": 0, "HC0": 0, "HC1": 0, "HC2": 0.5, "HC3": 1}.get(type)
+    if power is None or dots.get("multi0"):
+        raise unsupported("clustering with multi0 or a type other than HC0 to HC3")
+    if power and (explicit_class(x)[0] != "lm" or field(x, "weights") is not None):
+        raise unsupported("clustering with HC2 or HC3 for anything but an unweighted lm")
     scores, names = score_matrix(x)
     n, k = scores.shape
     ways, total = _cluster_codes(x, cluster, n), np.zeros((k, k))
     for size in range(1, len(ways) + 1):
         for chosen in itertools.combinations(ways, size):
             groups = np.unique(np.column_stack(chosen), axis=0, return_inverse=True)[1].ravel()
-            sums = np.array([np.bincount(groups, column) for column in scores.T])
+            adjusted = _leverage_adjusted(x, groups, power) if power else scores
+            sums = np.array([np.bincount(groups, column) for column in adjusted.T])
             count = sums.shape[1]
             total -= (-1) ** size * (count / (count - 1) if cadjust else 1) * sums @ sums.T / n
     return make_matrix(total * ((n - 1) / (n - k) if type == "HC1" else 1), names, names)

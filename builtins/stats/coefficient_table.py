@@ -134,6 +134,7 @@ def print_coefmat(
         cells[:, at] = _formatted(numbers[:, at], digits)
     looks_zero = np.vectorize(lambda text: bool(text) and not text.strip(" -0.,e+"), [bool])
     vanished = looks_zero(cells) & (numbers != 0) & np.isfinite(numbers) & has_Pvalue
+    vanished[:, statistics] = False
     cells[vanished] = _formatted(numbers[vanished], max(1, digits - 1))
     cells[np.isnan(numbers)] = "NaN"
     cells[na_real_mask(np.ascontiguousarray(numbers))] = na_print

@@ -164,6 +164,18 @@ def print_glm(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     return x
 
 
+def write_deviances(x: Value, digits: int) -> None:
+    """Print a summary's dispersion and deviances."""
+    family, dispersion = as_str(field(field(x, "family"), "family")), field(x, "dispersion")
+    write(f"\n(Dispersion parameter for {family} family taken to be {formatted(dispersion)})\n\n")
+    pair = call("c", field(x, "null.deviance"), field(x, "deviance"))
+    deviances = as_strings(call("format", pair, digits=max(5, digits + 1)))
+    dfs = as_strings(call("format", call("c", field(x, "df.null"), field(x, "df.residual"))))
+    for label, deviance, df in zip(("    Null", "Residual"), deviances, dfs, strict=True):
+        write(f"{label} deviance: {deviance}  on {df}  degrees of freedom\n")
+    write_left_out(x)
+
+
 @builtin("print.summary.glm", visible=False)
 def print_summary_glm(
     x: Value,
@@ -184,14 +196,7 @@ def print_summary_glm(
         residuals = call("zapsmall", residuals, digits + 1)
         call("print.default", residuals, digits=digits, na_print="", print_gap=2)
     print_coefficients(x, digits, signif_stars, dots)
-    family, dispersion = as_str(field(field(x, "family"), "family")), field(x, "dispersion")
-    write(f"\n(Dispersion parameter for {family} family taken to be {formatted(dispersion)})\n\n")
-    pair = call("c", field(x, "null.deviance"), field(x, "deviance"))
-    deviances = as_strings(call("format", pair, digits=max(5, digits + 1)))
-    dfs = as_strings(call("format", call("c", field(x, "df.null"), field(x, "df.residual"))))
-    for label, deviance, df in zip(("    Null", "Residual"), deviances, dfs, strict=True):
-        write(f"{label} deviance: {deviance}  on {df}  degrees of freedom\n")
-    write_left_out(x)
+    write_deviances(x, digits)
     write(f"AIC: {formatted(field(x, 'aic'), max(4, digits + 1))}\n\n")
     write(f"Number of Fisher Scoring iterations: {formatted(field(x, 'iter'))}\n")
     print_correlation(x, symbolic_cor, digits)

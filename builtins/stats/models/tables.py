@@ -100,14 +100,16 @@ def print_numbers(values: Value, digits: int) -> None:
     call("print.default", call("format", values, digits=digits), print_gap=2, quote=False)
 
 
-def print_coefficients(summary: Value, digits: int, stars: Value, dots: Dots) -> None:
+def print_coefficients(
+    summary: Value, digits: int, stars: Value, dots: Dots, lead: str = "\n"
+) -> None:
     """Print a summary's coefficient table, with a row of NA for each aliased coefficient."""
     table, flags = field(summary, "coefficients"), field(summary, "aliased")
     aliased = as_array(flags) > 0
     if not len(aliased):
         write("\nNo Coefficients\n")
         return
-    write("\nCoefficients:")
+    write(f"{lead}Coefficients:")
     if aliased.any():
         write(f" ({aliased.sum()} not defined because of singularities)")
         full = np.full((len(aliased), 4), NA_REAL)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call, int_option, write
+from minir.runtime import Context, builtin, call, write
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -34,6 +34,7 @@ from minir.values import (
     unsupported,
 )
 
+from ...base.printing import shown_digits
 from ..models.tables import print_call
 from .correlation import usable
 from .filters import convolved
@@ -238,17 +239,17 @@ def print_stl(x: Value, dots: Dots = NO_DOTS) -> Value:
 def summary_stl(object: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) -> Value:
     """Print the sizes of the parts of a decomposed series, and the settings used."""
     digits, parts = (
-        int_option("digits") if digits is MISSING else digits,
+        shown_digits(digits),
         field(object, "time.series"),
     )
     print_call(object, " Call:\n ")
     write("\n Time.series components:\n")
-    call("print", call("summary", parts, dots))
+    call("print", call("summary", parts, dots, digits=digits))
     write(" IQR:\n")
     table = as_array(parts)
     ranges = np.array([call("IQR", column) for column in (*table.T, table.sum(axis=1))])
     shares = call("round", 100 * ranges / ranges[-1], 1)
-    rows = [call("format", ranges, digits=max(3, digits - 3)), call("format", shares)]
+    rows = [call("format", ranges, digits=digits), call("format", shares)]
     titles = ["STL.seasonal", "STL.trend", "STL.remainder", "data"]
     cells = np.array([row.data for row in rows])
     call("print", make_matrix(cells, ["", "   %"], titles), quote=False)
@@ -256,7 +257,7 @@ def summary_stl(object: Value, digits: int | Missing = MISSING, dots: Dots = NO_
         write("\n Weights: all == 1\n")
     else:
         write("\n Weights:\n")
-        call("print", call("summary", field(object, "weights"), dots))
+        call("print", call("summary", field(object, "weights"), dots, digits=digits))
     write("\n Other components: ")
     call("str", dict(list(fields(object).items())[3:]), give_attr=False)
     return object

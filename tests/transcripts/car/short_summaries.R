@@ -1,0 +1,7 @@
+suppressPackageStartupMessages(library(car))
+S(lm(prestige ~ income + type, Prestige))
+S(lm(mpg ~ wt + hp, mtcars), vcov. = hccm, adj.r2 = TRUE)
+S(lm(mpg ~ 1, mtcars), brief = TRUE)
+S(glm(am ~ wt, binomial, mtcars))
+S(glm(count ~ spray, quasipoisson, InsectSprays), brief = TRUE)
+S(glm(mpg ~ wt, data = mtcars))

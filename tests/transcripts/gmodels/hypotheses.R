@@ -1,0 +1,10 @@
+library(gmodels)
+m <- lm(weight ~ group, PlantGrowth)
+g <- glh.test(m, rbind(c(0, 1, 0), c(0, 0, 1)), d = c(0, 1))
+g
+summary(g)
+glh.test(lm(dist ~ speed, cars), c(0, 1))
+fit.contrast(aov(weight ~ group, PlantGrowth), "group", c(1, -1, 0), df = TRUE, conf.int = 0.9)
+fit.contrast(m, "group", rbind(a = c(1, -1, 0), b = c(1, 0, -1)))
+fit.contrast(m, "group", rbind(c(1, -1, 0), c(0.5, 0.5, -1)), showall = TRUE)
+fit.contrast(lm(breaks ~ wool + tension, warpbreaks[-1, ]), "tension", c(-1, 0, 1))
