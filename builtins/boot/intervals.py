@@ -232,7 +232,9 @@ def boot_ci(
         add("student", ranks, centre - errors(var_t0, t0) * ends)
     if kinds & {"all", "perc"}:
         add("percent", *_order_statistics(values, np.append(lower, upper)))
-    if kinds & {"all", "bca"}:
+    if kinds & {"all", "bca"} and "n.sim" in fields(boot_out):
+        warn("BCa intervals not defined for time series bootstraps")
+    elif kinds & {"all", "bca"}:
         influence = as_doubles(
             wrap(empinf(boot_out, index=columns[0], t=given, dots=dots)) if L is None else L
         )

@@ -54,10 +54,13 @@ _TITLES = {
     "parametric": "PARAMETRIC BOOTSTRAP",
     "balanced": "BALANCED BOOTSTRAP",
     "permutation": "DATA PERMUTATION",
+    "model": "MODEL BASED BOOTSTRAP FOR TIME SERIES",
+    "fixed": "BLOCK BOOTSTRAP FOR TIME SERIES",
+    "geom": "STATIONARY BOOTSTRAP FOR TIME SERIES",
 }
 
 
-def _seed() -> Value:
+def current_seed() -> Value:
     workspace = call("globalenv")
     if workspace.get(".Random.seed") is None:
         call("runif", 1)
@@ -137,7 +140,7 @@ def boot(
     """
     if sim == "antithetic" or weights is not None or as_doubles(m).any():
         raise unsupported("antithetic, importance or prediction resampling")
-    n, count, seed = row_count(data), as_int(R), _seed()
+    n, count, seed = row_count(data), as_int(R), current_seed()
     if not n:
         raise RError("no data in call to 'boot'")
     shown = Call(Symbol("statistic"), [Symbol("data"), Symbol("original"), DOTS])
@@ -192,7 +195,9 @@ def boot_array(boot_out: Value, indices: bool = False) -> Value:
     parts, workspace = fields(boot_out), call("globalenv")
     if parts["sim"] == "parametric":
         raise RError("array cannot be found for parametric bootstrap")
-    now = _seed()
+    if "n.sim" in parts:
+        raise unsupported("the resamples of a time series")
+    now = current_seed()
     workspace.set(".Random.seed", parts["seed"])
     try:
         positions = _resamples(parts["strata"], as_int(parts["R"]), parts["sim"])
@@ -214,23 +219,24 @@ def print_boot(
     title = _TITLES[parts["sim"]]
     if "strata" in parts["call"].names and parts["sim"] != "parametric":
         title = "STRATIFIED " + title.removeprefix("ORDINARY NONPARAMETRIC ")
-    print_call(x, f"\n{title}\n\n\nCall:\n")
+    blocks = ""
+    if "l" in parts:
+        kind = "Fixed" if parts["sim"] == "fixed" else "Average"
+        blocks = f"{kind} Block Length of {formatted(parts['l'])} \n"
+    print_call(x, f"\n{title}\n\n{blocks}\nCall:\n")
     write("\n\nBootstrap Statistics :\n")
     chosen, rows = range(t.shape[1]) if index is MISSING else (as_integers(index) - 1).tolist(), {}
     for at in chosen:
         if not np.isnan(t[:, at]).all():
-            original = as_doubles(parts["t0"])[at]
-            rows[f"t{at + 1}*"] = [
-                original,
-                call("mean", t[:, at], na_rm=True) - original,
-                call("sd", t[:, at], na_rm=True),
-            ]
+            mean, error = (call(name, t[:, at], na_rm=True) for name in ("mean", "sd"))
+            original = as_doubles(parts["t0"])[at : at + 1]
+            rows[f"t{at + 1}*"] = [*original, mean - original.sum(), error]
+    titles = ["mean"] if parts["t0"] is None else ["original", " bias  "]
+    titles.append("std. error" if parts["t0"] is None else " std. error")
     if rows:
         call(
             "print",
-            make_matrix(
-                np.array(list(rows.values())), list(rows), ["original", " bias  ", " std. error"]
-            ),
+            make_matrix(np.array(list(rows.values())), list(rows), titles),
             digits=digits,
         )
     write_lines(
@@ -319,7 +325,7 @@ def cv_glm(
     Example:
         boot::cv.glm(mtcars, glm(mpg ~ wt, data = mtcars), K = 4)$delta
     """
-    n, seed, y = row_count(data), _seed(), field(glmfit, "y")
+    n, seed, y = row_count(data), current_seed(), field(glmfit, "y")
     if not 1 < (asked := default(K, n)) <= n:
         raise RError("'K' outside allowable range")
     # Folds of nearly equal size exist only for some numbers of folds.
