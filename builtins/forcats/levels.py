@@ -269,6 +269,13 @@ def fct_c(dots: LazyDots = NO_DOTS) -> Value:
     return stacked([_factor(f) for _, f in dots_values(dots)])
 
 
+@builtin("fct_cross", snake_case=True)
+def fct_cross(dots: Dots = NO_DOTS, sep: str = ":", keep_empty: bool = False) -> Value:
+    """A factor of the combinations of several."""
+    factors = [_factor(f) for f in dots.values]
+    return call("interaction", factors, sep=sep, drop=not keep_empty, **{"lex.order": True})
+
+
 @builtin("fct_unique")
 def fct_unique(f: Value) -> Value:
     """Each level once, in order, and NA if any value is missing."""

@@ -35,7 +35,7 @@ _POINT: dict[str, Value] = {
 _TEXT: dict[str, Value] = {
     "colour": "black",
     "family": "",
-    "size": 11 / 2.845276,
+    "size": 11 / (72.27 / 25.4),
     "angle": 0.0,
     "hjust": 0.5,
     "vjust": 0.5,
@@ -61,6 +61,11 @@ def _filled(colour: Value, fill: Value, **others: Value) -> dict[str, Value]:
     } | others
 
 
+def _led_by(names: str, defaults: dict[str, Value]) -> dict[str, Value]:
+    """Defaults in the order of `layer_data()`'s columns."""
+    return {name: defaults[name] for name in names.split()} | defaults
+
+
 _BAR = Geom("x y", _filled(NA, "#595959FF"), _ENDS + "width just", "polygon")
 _DARK = "#333333FF"
 GEOMS = {
@@ -80,21 +85,34 @@ GEOMS = {
     "bar": _BAR,
     "col": _BAR,
     "rect": Geom("xmin xmax ymin ymax", _BAR.defaults, _ENDS, "polygon"),
-    "tile": Geom("x y", _filled(NA, _DARK, linewidth=0.2), _ENDS + "width height", "polygon"),
+    "tile": Geom(
+        "x y", _led_by("fill", _filled(NA, _DARK, linewidth=0.2)), _ENDS + "width height", "polygon"
+    ),
     "raster": Geom("x y", {"fill": _DARK, "alpha": NA_REAL}, key="polygon"),
     "polygon": Geom("x y", _filled(NA, _DARK), _ENDS, "polygon"),
     "ribbon": Geom("x ymin ymax", _filled(NA, _DARK), _ENDS + "outline.type", "polygon"),
     "area": Geom("x y", _filled(NA, _DARK), _ENDS + "outline.type", "polygon"),
-    "density": Geom("x y", _filled("black", NA, weight=1.0), _ENDS + "outline.type", "polygon"),
+    "density": Geom(
+        "x y",
+        _led_by("colour fill weight alpha", _filled("black", NA, weight=1.0)),
+        _ENDS + "outline.type",
+        "polygon",
+    ),
     "smooth": Geom(
         "x y",
-        _filled("#3366FF", "#999999FF", linewidth=1.0, weight=1.0, alpha=0.4),
+        _led_by(
+            "colour fill linewidth linetype weight",
+            _filled("#3366FF", "#999999FF", linewidth=1.0, weight=1.0, alpha=0.4),
+        ),
         _ENDS + "se",
         "smooth",
     ),
     "boxplot": Geom(
         "x lower upper middle ymin ymax",
-        _filled(_DARK, "white", weight=1.0, size=1.5, shape=19.0),
+        _led_by(
+            "weight colour fill size alpha shape linetype",
+            _filled(_DARK, "white", weight=1.0, size=1.5, shape=19.0),
+        ),
         _OUTLIERS + " outliers notch notchwidth staplewidth varwidth width fatten",
         "boxplot",
     ),
@@ -106,7 +124,10 @@ GEOMS = {
     "linerange": Geom("x ymin ymax", _LINE, _ENDS, "linerange"),
     "pointrange": Geom(
         "x y ymin ymax",
-        _LINE | _POINT | {"size": 0.5, "stroke": 1.0},
+        _led_by(
+            "colour size linewidth linetype shape fill",
+            _LINE | _POINT | {"size": 0.5, "stroke": 1.0},
+        ),
         _ENDS + "fatten",
         "pointrange",
     ),

@@ -109,7 +109,7 @@ def named_arguments(function: str, dots: Dots, names: str) -> dict[str, Value]:
 
 
 def _adjustment(kind: str, given: dict[str, Value]) -> Value:
-    return make_list({"kind": kind} | given, f"Position{kind.title()}", "Position", "gg")
+    return make_list({"kind": kind} | given, f"Position{kind.title()}", "Position", "ggproto", "gg")
 
 
 def _position(given: Value) -> Value:
@@ -177,7 +177,7 @@ def make_layer(function: str, mapping: Value, data: Value, given: dict[str, Valu
         given.setdefault("inherit.aes", False)
         rule = {name: given.pop(name) for name in _RULES[geom] if name in given}
         if rule or (geom == "abline" and not aesthetics):
-            rule = {"slope": 1.0, "intercept": 0.0} | rule if geom == "abline" else rule
+            rule = {"intercept": 0.0, "slope": 1.0} | rule if geom == "abline" else rule
             data, aesthetics = _literal(rule)
             given["show.legend"] = False
     takes = GEOMS[geom].defaults
@@ -221,7 +221,11 @@ def make_layer(function: str, mapping: Value, data: Value, given: dict[str, Valu
         {name: value for name, value in given.items() if name in settable}
     )
     layer["params"] = make_list({name: value for name, value in given.items() if name in known})
-    return make_list(layer, "LayerInstance", "Layer", "gg")
+    for part, taken in (("geom", GEOMS[geom].parameters), ("stat", STATS[stat].parameters)):
+        layer[f"{part}_params"] = {"na.rm": False} | {
+            name: value for name, value in given.items() if name in ("na.rm", *taken.split())
+        }
+    return make_list(layer, "LayerInstance", "Layer", "ggproto", "gg")
 
 
 def fortified(data: Value) -> Value:

@@ -1,4 +1,4 @@
-"""Printing and saving ggplots, and reading the numbers that they show."""
+"""Printing and saving ggplots."""
 
 from __future__ import annotations
 
@@ -15,10 +15,7 @@ from minir.values import (
     MISSING,
     NA_REAL,
     NO_DOTS,
-    Character,
     Dots,
-    Double,
-    Integer,
     RError,
     Value,
     as_bool,
@@ -29,15 +26,10 @@ from minir.values import (
     current,
     field,
     inherits,
-    make_factor,
-    make_frame,
-    make_list,
     unsupported,
 )
 
 from .building.pipeline import BuiltPlot
-from .building.scales import Scale
-from .building.tables import Table, as_vector
 from .plot import History, last_plot
 
 _PER_INCH = {"in": 1.0, "cm": 2.54, "mm": 25.4}
@@ -178,59 +170,3 @@ def ggsave(
         if previous > 1:
             call("dev.set", previous)
     return filename
-
-
-def _layer_frame(table: Table, panels: int) -> Value:
-    columns = {name: as_vector(values) for name, values in table.items()}
-    if table:
-        columns["PANEL"] = make_factor(
-            table["PANEL"].astype(np.int32), [str(n + 1) for n in range(panels)]
-        )
-        columns["group"] = Integer(table["group"].astype(np.int32))
-    return make_frame(columns)
-
-
-def _scale_object(scale: Scale) -> Value:
-    trained = Character(scale.levels) if scale.is_discrete else Double(scale.range)
-    limits = Character(scale.categories()) if scale.is_discrete else Double(scale.limits())
-    return make_list(
-        {
-            "range": make_list({"range": trained}),
-            "limits": scale.given.get("limits"),
-            "get_limits": Builtin(lambda: limits),
-        }
-    )
-
-
-@builtin("ggplot_build")
-def ggplot_build(plot: Value) -> Value:
-    """Compute what a ggplot shows: `data` has a data frame for each layer."""
-    built = BuiltPlot(plot)
-    layout = {"layout": built.facets.as_frame()} | {
-        f"panel_scales_{axis}": [_scale_object(scale) for scale in built.axes[axis]]
-        for axis in "xy"
-    }
-    data = [_layer_frame(layer.table, len(built.facets.panels)) for layer in built.layers]
-    return make_list({"data": data, "layout": layout, "plot": plot}, "ggplot_built")
-
-
-@builtin("layer_data", "get_layer_data")
-def layer_data(plot: Value = None, i: int = 1) -> Value:
-    """The numbers and colours that one layer of a ggplot draws."""
-    return call("[[", field(ggplot_build(last_plot() if plot is None else plot), "data"), i)
-
-
-@builtin("layer_scales", "get_panel_scales")
-def layer_scales(plot: Value = None, i: int = 1, j: int = 1) -> Value:
-    """The x and y scales of the panel in row `i` and column `j`."""
-    built = BuiltPlot(last_plot() if plot is None else plot)
-    for panel in built.facets.panels:
-        if (panel.row, panel.column) == (i, j):
-            return {axis: _scale_object(built.axis(axis, panel)) for axis in "xy"}
-    raise RError("subscript out of bounds")
-
-
-@builtin("get_labs")
-def get_labs(plot: Value = None) -> Value:
-    """The titles of a ggplot, with those that its mappings give."""
-    return BuiltPlot(last_plot() if plot is None else plot).titles

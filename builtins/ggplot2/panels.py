@@ -73,7 +73,16 @@ def _facet(kind: str, given: dict[str, Value], **variables: Value) -> Value:
     ):
         if given.get(name) is not None and as_str(given[name]) not in allowed:
             raise unsupported(f'`{name} = "{as_str(given[name])}"` in `facet_{kind}()`')
-    return make_list(given | variables | {"kind": kind}, "Facet", "gg")
+    scales = as_str(given.get("scales") or "fixed")
+    params = given | (variables if kind == "grid" else {"facets": variables["cols"]})
+    params["free"] = {axis: scales in ("free", f"free_{axis}") for axis in "xy"}
+    return make_list(
+        given | variables | {"kind": kind, "params": params},
+        f"Facet{kind.title()}",
+        "Facet",
+        "ggproto",
+        "gg",
+    )
 
 
 @builtin("facet_wrap")
@@ -213,6 +222,9 @@ def coordinate_system(ctx: Context, dots: Dots = NO_DOTS) -> Value:
     ratio = {"ratio": 1.0} if kind in ("fixed", "equal") else {}
     return make_list(
         {"kind": kind} | ratio | named_arguments(ctx.generic, dots, _COORDINATES[kind]),
+        *{"flip": ["CoordFlip"], "polar": ["CoordPolar"]}.get(kind, []),
+        *["CoordCartesian"] * (kind in ("cartesian", "flip", "fixed", "equal")),
         "Coord",
+        "ggproto",
         "gg",
     )

@@ -6,6 +6,7 @@ from minir.runtime import Context, builtin, call, message, write_lines
 from minir.values import (
     MISSING,
     NO_DOTS,
+    Character,
     Dots,
     Function,
     List,
@@ -22,6 +23,7 @@ from minir.values import (
     is_object,
     length_of,
     make_list,
+    names_of,
     row_count,
 )
 
@@ -29,7 +31,7 @@ from .aesthetics import make_mapping, standardised, title_of
 from .layers import checked_mapping, fortified
 from .themes import make_theme, merge_themes
 
-_CLASSES = ("ggplot2::ggplot", "ggplot", "ggplot2::gg", "gg")
+_CLASSES = ("ggplot2::ggplot", "ggplot", "ggplot2::gg", "S7_object", "gg")
 
 
 class History:
@@ -63,11 +65,22 @@ def new_plot(data: Value = None, mapping: Value = None, dots: Dots = NO_DOTS) ->
         parts
         | {
             "theme": make_theme({}),
-            "coordinates": make_list({"kind": "cartesian"}, "Coord", "gg"),
+            "coordinates": make_list(
+                {"kind": "cartesian"}, "CoordCartesian", "Coord", "ggproto", "gg"
+            ),
             "facet": None,
-            "labels": make_list({}),
+            "labels": labs(),
         }
     )
+
+
+def _with_layer(layers: Value, new: Value) -> Value:
+    """Layers are named after the functions that made them, and numbered if a name is taken."""
+    named, name = fields(layers), as_str(field(new, "constructor"))
+    if name in named or len(named) < length_of(layers):
+        name = f"{name}...{length_of(layers) + 1}"
+    names = names_of(layers) or [""] * length_of(layers)
+    return call("setNames", List([*layers.data, new]), Character([*names, name]))
 
 
 def added(plot: Value, *additions: Value) -> Value:
@@ -75,7 +88,7 @@ def added(plot: Value, *additions: Value) -> Value:
     parts = fields(plot)
     for new in additions:
         if inherits(new, "Layer"):
-            parts["layers"] = List([*parts["layers"].data, new])
+            parts["layers"] = _with_layer(parts["layers"], new)
         elif inherits(new, "Scale"):
             taken = as_strings(field(new, "aesthetics"))
             kept = [
@@ -113,7 +126,7 @@ def added(plot: Value, *additions: Value) -> Value:
             None,
         ):
             parts[slot] = make_list(
-                fields(parts[slot]) | fields(new), *explicit_class(new) * (slot == "mapping")
+                fields(parts[slot]) | fields(new), *explicit_class(new) * (slot != "guides")
             )
         elif inherits(new, "theme"):
             parts["theme"] = merge_themes(parts["theme"], new)
@@ -172,6 +185,14 @@ def labs(dots: Dots = NO_DOTS) -> Value:
         "labels",
         "gg",
     )
+
+
+@builtin("print.ggplot2::labels", visible=False)
+def print_labels(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """List the titles that were set on a ggplot."""
+    call("cat", "<ggplot2::labels> ")
+    call("str", make_list(fields(x)))
+    return x
 
 
 @builtin("xlab", "ylab")

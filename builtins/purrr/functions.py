@@ -17,11 +17,14 @@ from minir.runtime import (
 from minir.values import (
     NO_DOTS,
     Call,
+    Character,
     Dots,
     Function,
     LazyDots,
     List,
     Value,
+    as_str,
+    make_call,
 )
 
 from ..rlang.quosures import as_function, capture_dots, dots_values
@@ -42,6 +45,41 @@ def guarded(ctx: Context, _f: Value, otherwise: Value = None, quiet: bool = True
             return {"result": result, "error": None} if reports else result
 
         return call("tryCatch", Promise(Call(Builtin(run)), ctx.env), error=Builtin(failed))
+
+    return Builtin(attempt)
+
+
+@builtin("quietly")
+def quietly(ctx: Context, _f: Value) -> Value:
+    """A function that gives back its output, warnings and messages instead of showing them."""
+    function = as_function(_f)
+
+    def attempt(dots: Dots = NO_DOTS) -> Value:
+        results: list[Value] = []
+        heard: dict[str, list[str | None]] = {"warning": [], "message": []}
+
+        def recorder(kind: str) -> Value:
+            def record(condition: Value) -> Value:
+                heard[kind].append(as_str(call("conditionMessage", condition)))
+                return call("invokeRestart", f"muffle{kind.title()}")
+
+            return Builtin(record)
+
+        def run() -> None:
+            results.append(call(function, dots))
+
+        def listen() -> None:
+            handlers = {kind: recorder(kind) for kind in heard}
+            call("withCallingHandlers", Promise(Call(Builtin(run)), ctx.env), **handlers)
+
+        quiet = make_call("invisible", Call(Builtin(listen)))
+        lines = call("capture.output", Promise(quiet, ctx.env))
+        return {
+            "result": results[0],
+            "output": call("paste", lines, collapse="\n"),
+            "warnings": Character(heard["warning"]),
+            "messages": Character(heard["message"]),
+        }
 
     return Builtin(attempt)
 

@@ -135,7 +135,9 @@ def _collected(name: str, results: list[Value], source: Value, id: Value) -> Val
         )
     )
     if not fits:
-        raise RError(f"Can't coerce from a {type_of(joined)} to a {target.kind}.")
+        words = {"double": "a number", "integer": "an integer", "character": "a string"}
+        found, wanted = (words.get(kind, f"a {kind}") for kind in (type_of(joined), target.kind))
+        raise RError(f"Can't coerce from {found} to {wanted}.")
     return set_names(coerce(joined, target), names)
 
 

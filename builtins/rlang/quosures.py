@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from minir.runtime import Context, Promise, builtin, call, evaluate, match_function
+from minir.runtime import Context, Promise, builtin, call, evaluate, match_function, write_lines
 from minir.runtime.closures import argument_binding
 from minir.values import (
     MISSING,
@@ -285,3 +285,15 @@ def with_names(x: Value, nm: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     elif len(dots):
         nm = call("c", nm, dots)
     return call("names<-", x, x if nm is MISSING else nm)
+
+
+@builtin("print.quosure", visible=False)
+def print_quosure(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """Show a captured expression and where it was written."""
+    place = as_str(call("format", get_attr(x, ".Environment")))
+    place = place.removeprefix("<environment: ").removesuffix(">")
+    name = as_str(call("environmentName", get_attr(x, ".Environment")))
+    text = as_str(call("deparse1", squashed(x)))
+    place = {"R_GlobalEnv": "global", "R_EmptyEnv": "empty"}.get(name, place)
+    write_lines("<quosure>", f"expr: ^{text}", f"env:  {place}")
+    return x

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -63,6 +64,17 @@ def str_length(string: Value) -> Value:
     """The number of characters in each string."""
     sizes = [NA_INTEGER if text is None else len(text) for text in texts_of(string)]
     return named_like(string, Integer(sizes))
+
+
+@builtin("str_equal", snake_case=True)
+def str_equal(x: Character, y: Character, ignore_case: bool = False) -> Value:
+    """Whether strings are the same text, however their accents are encoded."""
+
+    def plain(strings: Character) -> Value:
+        texts = [text and unicodedata.normalize("NFC", text) for text in texts_of(strings)]
+        return Character([text and text.casefold() for text in texts] if ignore_case else texts)
+
+    return call("==", plain(x), plain(y))
 
 
 @builtin("str_unique")

@@ -130,6 +130,26 @@ def _each(
     ]
 
 
+@builtin("str_like", "str_ilike")
+def str_like(ctx: Context, string: Value, pattern: Character) -> Value:
+    """Which strings match an SQL pattern, where `%` is any text and `_` any one character."""
+    flags = "(?i)" * (ctx.generic == "str_ilike")
+
+    def translated(text: str) -> str:
+        pieces = re.findall(r"\\[%_]|.", text, re.DOTALL)
+        return "".join({"%": ".*", "_": "."}.get(p) or p[-1] for p in pieces)
+
+    whole = [None if t is None else f"{flags}^{translated(t)}$" for t in as_strings(pattern)]
+    return call("stringr::str_detect", string, Character(whole))
+
+
+@builtin("str_escape")
+def str_escape(string: Value) -> Value:
+    """Patterns that match these strings literally."""
+    texts = [text and re.sub(r"[.^$\\|*+?{}\[\]()]", r"\\\g<0>", text) for text in texts_of(string)]
+    return named_like(string, Character(texts))
+
+
 @builtin("str_detect", "str_starts", "str_ends", "str_subset", "str_which")
 def str_detect(ctx: Context, string: Value, pattern: Value, negate: bool = False) -> Value:
     """Which strings hold, start with or end with a pattern."""

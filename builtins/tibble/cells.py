@@ -169,7 +169,9 @@ def cells_of(column: Value) -> Cells:
         if all(text is None or text.endswith(":00") for text in times):
             times = [text and text[:-3] for text in times]
         return Cells(_aligned([(text or "NA", "") for text in times]))
-    if is_numeric(column) and not inherits(column, "Period", "Duration", "Interval", "table"):
+    if is_numeric(column) and not inherits(
+        column, "Period", "Duration", "Interval", "table", "mapped_discrete"
+    ):
         return _numbers(column)
     if is_list_of(column):
         return Cells(

@@ -10,6 +10,7 @@ from minir.values import (
     Dots,
     List,
     Value,
+    as_str,
     attrs_of,
     class_of,
     get_attr,
@@ -22,7 +23,7 @@ from minir.values import (
 
 from ..base.columns import column_names, named_columns
 
-_TYPE_NAMES = {"numeric": "double", "Date": "date", "POSIXct": "datetime"}
+_TYPE_NAMES = {"numeric": "double", "Date": "date"}
 
 
 def list_of(items: list[Value], prototype: Value) -> List:
@@ -43,6 +44,8 @@ def subset_list(x: List, dots: Dots = NO_DOTS) -> Value:
 
 def _type_name(value: Value) -> str:
     name = class_of(value)[0]
+    if name == "POSIXct":
+        return f"datetime<{as_str(get_attr(value, 'tzone') or '') or 'local'}>"
     return _TYPE_NAMES.get(name, name) + "<>" * is_factor(value)
 
 

@@ -40,7 +40,7 @@ from minir.values import (
 
 from ..base.columns import take_rows
 from ..base.strings.patterns import compile_pattern
-from ..rlang.masks import Mask, no_column, unmasked
+from ..rlang.masks import Mask, nearest, unmasked
 from ..rlang.quosures import Quo, as_function, as_quo, capture, capture_dots
 
 Selection = dict[str, str]
@@ -69,7 +69,7 @@ def _by_value(value: Value, columns: dict[str, Value]) -> Selection:
         chosen = as_strings(value)
         for name in chosen:
             if name not in columns:
-                raise no_column(name or "NA", names)
+                raise _not_there(name or "NA", names)
     elif is_numeric(value):
         places = as_integers(value).tolist()
         for place in places:
@@ -108,6 +108,14 @@ def _union(quos: Sequence[Quo], columns: dict[str, Value]) -> Selection:
     return chosen
 
 
+def _not_there(name: str, known: Iterable[str]) -> RError:
+    return RError(
+        f"Can't select columns that don't exist.\n✖ Column `{name}` doesn't exist."
+        + nearest(name, known),
+        classes=("vctrs_error_subscript_oob", "rlang_error"),
+    )
+
+
 def _walk(expr: Value, env: Environment, columns: dict[str, Value]) -> Selection:
     expr, env, _ = as_quo(unmasked(expr), env)
     if type(expr) is Symbol:
@@ -115,7 +123,7 @@ def _walk(expr: Value, env: Environment, columns: dict[str, Value]) -> Selection
             return {expr.name: expr.name}
         value = env.find(expr.name, None)
         if value is None or (isinstance(value, Function) and not expr.name.startswith("is")):
-            raise no_column(expr.name, columns)
+            raise _not_there(expr.name, columns)
         return _by_value(value, columns)
     if is_call(expr, "("):
         return _walk(expr.args[0], env, columns)

@@ -86,7 +86,8 @@ class BuiltLayer:
         mapping = fields(plot["mapping"]) if given.flag("inherit.aes") else {}
         if "size" in mapping and self.geom in ("line", "path") and "linewidth" not in mapping:
             mapping["linewidth"] = mapping["size"]
-        mapping |= fields(given["mapping"])
+        own = fields(given["mapping"])
+        mapping = own | mapping | own
         self.mapping = {
             name: expr
             for name, expr in mapping.items()
@@ -102,6 +103,7 @@ class BuiltLayer:
         self.scaled: dict[str, set[Any]] = {}
         """The aesthetics that a legend explains, and the categories that each has here."""
         self.flip = False
+        self.has_numeric_labels = False
 
     def staged(self, stage: str) -> dict[str, Value]:
         return {name: expr for name, expr in self.mapping.items() if stage_of(expr) == stage}
@@ -233,6 +235,7 @@ class BuiltPlot:
         """An aesthetic's values on its scale, which is made if the plot has none."""
         family = family_of(name)
         if name == "label":
+            layer.has_numeric_labels = class_of(value)[0] in ("numeric", "integer")
             return objects(labels_of(value))
         if not is_atomic(value):
             raise RError(

@@ -257,8 +257,11 @@ class Scale:
             ready = call("format", np.where(inside, as_doubles(breaks), NA_REAL), trim=True)
         return as_strings(ready or call("format", breaks))
 
-    def ticks(self, shown: Array | None = None) -> Ticks:
-        """The breaks and their labels, within the stretch that is shown or else the limits."""
+    def ticks(self, shown: Array | None = None, every: bool = False) -> Ticks:
+        """The breaks and their labels, within the stretch that is shown or else the limits.
+
+        With `every`, numeric breaks outside it are kept.
+        """
         if self.is_discrete or self.levels:
             levels = self.categories()
             breaks = self.given.get("breaks", Character(levels))
@@ -272,12 +275,17 @@ class Scale:
         elif not len(self.range) and "limits" not in self.given:
             return Ticks(np.empty(0), [])
         else:
-            low, high = shown = np.sort(self.limits() if shown is None else shown)
-            breaks = self._breaks(shown)
+            low, high = ends = np.sort(self.limits() if shown is None else shown)
+            breaks = self._breaks(ends)
             values = self.transform.forward(as_doubles(breaks))
             slack = (high - low) * 1e-10 * (self.is_position or self.transform.name != "identity")
             inside = (values >= low - slack) & (values <= high + slack)
         labels = self._labels(breaks, inside) if inside.any() else []
+        if every and values.dtype != object and labels:
+            if shown is not None:
+                pairs = zip(labels, inside, strict=False)
+                return Ticks(values, [label if kept else None for label, kept in pairs])
+            return Ticks(values, self._labels(breaks, np.ones_like(inside)))
         return Ticks(
             values[inside], [label for label, kept in zip(labels, inside, strict=False) if kept]
         )
