@@ -52,7 +52,7 @@ def _with_bookkeeping(layer: BuiltLayer) -> Table:
     if layer.geom in ("bar", "col", "boxplot", "errorbar") and "width" not in layer.mapping:
         table.pop("height", None)
         table["width"] = np.full(count, layer.params.number("width", 0.9))
-    if kind in ("dodge", "dodge2") and across in layer.discrete:
+    if kind in ("dodge", "dodge2") and (across in layer.discrete or across not in layer.mapping):
         places = table[across].round()
         table["order"] = _ranks_within(table["group"], table["PANEL"] * (count + 1) + places)
         alone = len(np.unique(table["PANEL"] * (count + 1) + places)) == count
@@ -99,12 +99,24 @@ def _layer_frame(layer: BuiltLayer, built: BuiltPlot) -> Value:
         return make_frame({name: as_vector(values) for name, values in layer.table.items()})
     table = _with_bookkeeping(layer)
     columns = {name: as_vector(table[name]) for name in _column_order(layer, table)}
+    for name in layer.defaults.keys() - layer.mapping.keys() - layer.fixed.keys():
+        if table[name].dtype != object and np.isnan(table[name]).all():
+            columns[name] = call("as.logical", columns[name])
+        elif name == "linetype":
+            columns[name] = call("as.integer", columns[name])
     for name in columns:
         if (axis := family_of(name)) in built.axes and built.axes[axis][0].is_discrete:
             columns[name] = set_class(columns[name], *_DISCRETE)
     levels = [str(n + 1) for n in range(len(built.facets.panels))]
     columns["PANEL"] = make_factor(table["PANEL"].astype(np.int32), levels)
-    columns["group"] = Integer(table["group"].astype(np.int32))
+    groups = table["group"].astype(np.int32)
+    columns["group"] = Integer(groups)
+    if (
+        layer.stat == "identity"
+        and layer.geom == "point"
+        and layer.position.text("kind") == "identity"
+    ):
+        columns["group"] = set_attr(columns["group"], "n", len(np.unique(groups)))
     return make_frame(columns)
 
 

@@ -21,3 +21,7 @@ panel$y$breaks
 panel$x$get_labels()
 layer_scales(p)$x$get_breaks()
 aes(speed + 1)$x
+layer_data(ggplot(cars, aes(y = dist)) + geom_boxplot())
+str(layer_data(ggplot(BOD, aes(Time, demand)) + geom_line()))
+str(layer_data(ggplot(BOD, aes(Time, demand)) + geom_point()))
+layer_data(ggplot(BOD, aes(Time, demand, colour = Time > 3)) + geom_point())$group
