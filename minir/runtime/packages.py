@@ -40,6 +40,12 @@ def scan() -> dict[str, tuple[tuple[int, int], list[str]]]:
             known = marshal.loads(file.read())
     except (OSError, EOFError, ValueError):
         known = {}
+    # An installed copy changes only as a whole, so there one file's time speaks for all.
+    is_checkout = os.path.exists(os.path.join(ROOT, os.pardir, "pyproject.toml"))
+    installed = os.stat(os.path.join(ROOT, "__init__.py"))
+    stamp = known.get("__init__.py", [None])[0]
+    if not is_checkout and stamp == (installed.st_mtime_ns, installed.st_size):
+        return known
     files: dict[str, tuple[tuple[int, int], list[str]]] = {}
     folders = [ROOT]
     while folders:
