@@ -14,7 +14,16 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 RSCRIPT = os.environ.get("RSCRIPT", "Rscript")
-RUNS = {"startup": 15, "labs": 5, "warm": 1, "scalar": 2, "numeric": 2, "simulation": 2, "large": 2}
+RUNS = {
+    "startup": 15,
+    "labs": 5,
+    "warm": 1,
+    "scalar": 2,
+    "numeric": 2,
+    "simulation": 2,
+    "large": 2,
+    "small_calls": 2,
+}
 """For each family, the number of runs of which the quickest counts."""
 WARM_RUNS = 20
 

@@ -1,0 +1,5 @@
+set.seed(1)
+P <- matrix(c(0.7, 0.2, 0.1, 0.3, 0.4, 0.3, 0.2, 0.3, 0.5), 3, byrow = TRUE)
+state <- rep(1L, 3e5)
+for (t in 2:length(state)) state[t] <- sample(1:3, 1, prob = P[state[t - 1], ])
+table(state)
