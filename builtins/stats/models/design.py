@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ from minir.values import (
     levels_of,
     make_list,
     names_of,
+    row_count,
     warn,
 )
 
@@ -124,6 +126,14 @@ def _prepared(column: Value, chosen: Value) -> Value:
     return set_contrasts(column, None, default_contrasts(inherits(column, "ordered")))
 
 
+_WORTH_THREADS = 2_000_000
+
+
+def _copy_rows(target: Array, rows: list[Array | float]) -> None:
+    for at, row in enumerate(rows):
+        target[at] = row
+
+
 def build_design(terms: Value, frame: Value, contrasts: Value = None) -> Design:
     """R's `model.matrix`, for terms whose variables a model frame holds."""
     structure = structure_of(terms)
@@ -147,7 +157,6 @@ def build_design(terms: Value, frame: Value, contrasts: Value = None) -> Design:
                 used[name] = column.attrs["contrasts"]
         columns.append(column)
 
-    rows = row_labels(frame)
     intercept = has_intercept(terms)
     values: list[Array | float] = [1.0] * intercept
     names, assign = ["(Intercept)"] * intercept, [0] * intercept
@@ -170,9 +179,19 @@ def build_design(terms: Value, frame: Value, contrasts: Value = None) -> Design:
         values += parts
         names += labels
         assign += [number] * len(labels)
-    transposed = np.empty((len(values), len(rows.data)))
-    for at, column in enumerate(values):
-        transposed[at] = column
+    transposed = np.empty((len(values), row_count(frame)))
+    if transposed.size < _WORTH_THREADS or sys.platform == "emscripten":
+        _copy_rows(transposed, values)
+        rows = row_labels(frame)
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Touching fresh memory is most of a large fit's time, and needs no interpreter lock.
+        with ThreadPoolExecutor(2) as pool:
+            halves = [pool.submit(_copy_rows, transposed[k::2], values[k::2]) for k in (0, 1)]
+            rows = row_labels(frame)
+            for half in halves:
+                half.result()
     return Design(transposed.T, rows, names, assign, make_list(used) if used else None)
 
 
