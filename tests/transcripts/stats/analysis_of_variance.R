@@ -1,4 +1,4 @@
-teeth <- transform(ToothGrowth, dose = factor(dose))
+teeth <- transform(ToothGrowth, dose = factor(dose), len = len + sin(1:60) / 7)
 fit <- aov(len ~ supp * dose, teeth)
 fit
 summary(fit, split = list(dose = list(first = 1, second = 2)))
@@ -6,7 +6,7 @@ TukeyHSD(fit, "dose")
 model.tables(fit, se = TRUE)
 dummy.coef(fit)
 se.contrast(fit, list(supp == "OJ", supp == "VC"), data = teeth)
-model.tables(aov(weight ~ feed, chickwts), "means")
+model.tables(aov(weight ~ feed, chickwts[-11, ]), "means")
 strata <- aov(uptake ~ Type * factor(conc) + Error(Plant), CO2)
 strata
 summary(strata)

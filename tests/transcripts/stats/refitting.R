@@ -1,4 +1,4 @@
-fit <- lm(len ~ supp + factor(dose), ToothGrowth)
+fit <- lm(len ~ supp + factor(dose), ToothGrowth[-1, ])
 summary(aov(fit))
 round(TukeyHSD(aov(fit))$supp, 4)
 lm(aov(len ~ supp, ToothGrowth))
