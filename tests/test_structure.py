@@ -12,7 +12,7 @@ from pathlib import Path
 from minir.runtime import packages
 
 ROOT = Path(__file__).parent.parent
-LAYERS = {"values": 0, "syntax": 1, "formatting": 1, "runtime": 2, "compiler": 3}
+LAYERS = {"caching": 0, "values": 0, "syntax": 1, "formatting": 1, "runtime": 2, "compiler": 3}
 OUTERMOST = 4
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import importlib
-import marshal
 import os
 import re
 from functools import cache
 
+from minir.caching import read_cache, write_cache
 from minir.values import UNBOUND, Binding, Environment, Value, current
 
 from .builtin import DECLARED
@@ -35,11 +34,7 @@ def _declared_names(path: str) -> list[str]:
 
 def scan() -> dict[str, tuple[tuple[int, int], list[str]]]:
     """Each file's time of change, size and declared names, read again only if it changed."""
-    try:
-        with open(_CACHE, "rb") as file:
-            known = marshal.loads(file.read())
-    except (OSError, EOFError, ValueError):
-        known = {}
+    known = read_cache(_CACHE) or {}
     # An installed copy changes only as a whole, so there one file's time speaks for all.
     is_checkout = os.path.exists(os.path.join(ROOT, os.pardir, "pyproject.toml"))
     installed = os.stat(os.path.join(ROOT, "__init__.py"))
@@ -62,12 +57,7 @@ def scan() -> dict[str, tuple[tuple[int, int], list[str]]]:
             elif entry.name != "__pycache__" and entry.is_dir():
                 folders.append(entry.path)
     if files != known:
-        with contextlib.suppress(OSError):
-            draft = f"{_CACHE}.{os.getpid()}"
-            os.makedirs(os.path.dirname(_CACHE), exist_ok=True)
-            with open(draft, "wb") as file:
-                file.write(marshal.dumps(files))
-            os.replace(draft, _CACHE)
+        write_cache(_CACHE, files)
     return files
 
 

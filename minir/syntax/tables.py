@@ -5,14 +5,14 @@ They are cached, since importing Lark and analysing the grammar take longer than
 
 from __future__ import annotations
 
-import contextlib
 import importlib
-import marshal
 import os
 import re
 import zlib
 from functools import cache
 from typing import Any, NamedTuple
+
+from minir.caching import read_cache, write_cache
 
 END = "$END"
 _FOLDER: str = importlib.import_module("minir.grammar").__path__[0]
@@ -67,15 +67,9 @@ def tables() -> Tables:
     with open(os.path.join(_FOLDER, "r.lark"), "rb") as file:
         grammar = file.read()
     checksum = zlib.crc32(grammar)
-    with contextlib.suppress(OSError, EOFError, ValueError, TypeError), open(_CACHE, "rb") as file:
-        cached_checksum, *cached = marshal.loads(file.read())
-        if cached_checksum == checksum:
-            return Tables(*cached)
+    cached = read_cache(_CACHE)
+    if cached and cached[0] == checksum:
+        return Tables(*cached[1:])
     analysed = _analyse(grammar.decode())
-    with contextlib.suppress(OSError):
-        draft = f"{_CACHE}.{os.getpid()}"
-        os.makedirs(os.path.dirname(_CACHE), exist_ok=True)
-        with open(draft, "wb") as file:
-            file.write(marshal.dumps((checksum, *analysed)))
-        os.replace(draft, _CACHE)
+    write_cache(_CACHE, (checksum, *analysed))
     return analysed
