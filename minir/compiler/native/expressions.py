@@ -28,7 +28,7 @@ from . import state as words
 from .program import Program
 from .slots import ELEMENT_TAGS, Home, Place
 from .state import DOUBLE, LOGICAL, NULL
-from .writer import ONE, ZERO, Scalar, Unsupported, Writer, constant, of_kind
+from .writer import ONE, ZERO, Scalar, Unsupported, Writer, constant, of_kind, tagged
 
 DRAWS, WRITES = 1, 2
 """The effects that code can have."""
@@ -135,8 +135,7 @@ class Expressions(Writer):
         if not x.kinds & NULL:
             return x
         self.doubt(self.is_kind(x, NULL))
-        kinds = x.kinds & ~NULL
-        return x._replace(kinds=kinds) if kinds.bit_count() > 1 else of_kind(x.value, kinds)
+        return tagged(x.value, x.tag, x.kinds & ~NULL)
 
     def maybe_null(self, expr: Value) -> Scalar:
         if expr is None:
@@ -162,7 +161,7 @@ class Expressions(Writer):
         tag = self.op(f"and i64 {self.load('i64', word + words.SCALAR_TAG, base)}, {kinds}")
         self.doubt(self.op(f"icmp eq i64 {tag}, 0"))
         value = self.load("double", word, base)
-        return Scalar(value, tag, kinds) if kinds.bit_count() > 1 else of_kind(value, kinds)
+        return tagged(value, tag, kinds)
 
     def assign(self, target: Value, x: Scalar, is_outer: bool) -> None:
         """Set a variable. In the region's own code this is the last thing that a statement does."""

@@ -17,7 +17,7 @@ from . import state as words
 from . import vectors
 from .expressions import Alias, Memory
 from .slots import ELEMENT_TAGS, Home, Place
-from .writer import ZERO, Lazy, Scalar, Unsupported, constant, of_kind
+from .writer import ZERO, Lazy, Scalar, Unsupported, constant, of_kind, tagged
 
 if TYPE_CHECKING:
     from .statements import Statements
@@ -170,7 +170,7 @@ def closure_call(
     out.doubt(out.op(f"icmp eq i64 {tag}, 0"))
     out.settle()
     kinds = program.fact("returns", key)
-    return Scalar(value, tag, kinds) if kinds.bit_count() > 1 else of_kind(value, kinds), room
+    return tagged(value, tag, kinds), room
 
 
 def _write_body(out: Statements, key: Variant) -> None:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from minir.values import Call, Symbol
 
 from . import state as words
-from .arithmetic import OPERATIONS, normal_density
+from .arithmetic import OPERATIONS
 from .callbacks import callback
 from .reductions import REDUCTIONS, reduction
-from .sampling import draw, exponential, matched, sample
+from .sampling import draw, exponential, sample
 from .state import INTEGER
-from .vectors import lazy
+from .vectors import density_call, lazy
 from .writer import ZERO, Scalar, Unsupported, of_kind
 
 if TYPE_CHECKING:
@@ -37,11 +37,8 @@ def _inline(out: Statements, call: Call, name: str) -> Scalar:
     if name == "sample":
         return sample(out, call, lambda population: lazy(out, population), True).at(ZERO)
     if name == "dnorm":
-        *numbers, is_log = matched(call, x=None, mean=0.0, sd=1.0, log=False)
-        if type(is_log) is not bool:
-            raise Unsupported
-        x, mean, sd = map(out.value, numbers)
-        return normal_density(out, x, mean, sd, is_log)
+        numbers, density = density_call(call)
+        return density(out, *map(out.value, numbers))
     if any(call.names):
         raise Unsupported
     if name in ("[", "[[") and len(args) > 1:

@@ -161,6 +161,14 @@ def _elements(out: Statements, vector: Memory) -> Lazy:
     return Lazy(length, lambda k: out.number_at(vector, k, words.LENGTH))
 
 
+def density_call(call: Call) -> tuple[list[Value], Callable[..., Scalar]]:
+    """The numeric arguments of a call of `dnorm`, and the operation on them."""
+    *numbers, is_log = matched(call, x=None, mean=0.0, sd=1.0, log=False)
+    if type(is_log) is not bool:
+        raise Unsupported
+    return numbers, partial(normal_density, is_log=is_log)
+
+
 def lazy(out: Statements, expr: Value) -> Lazy:
     """A vector without attributes."""
     if type(expr) is Symbol or out.is_syntax(expr, "$"):
@@ -179,10 +187,7 @@ def lazy(out: Statements, expr: Value) -> Lazy:
     if name == "sample":
         return sample(out, expr, lambda population: lazy(out, population))
     if name == "dnorm":
-        *numbers, is_log = matched(expr, x=None, mean=0.0, sd=1.0, log=False)
-        if type(is_log) is not bool:
-            raise Unsupported
-        return _elementwise(out, numbers, partial(normal_density, is_log=is_log))
+        return _elementwise(out, *density_call(expr))
     counted = out.counted(expr, name)
     if counted is not None:
         count, first, step = counted

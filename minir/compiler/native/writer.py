@@ -60,6 +60,11 @@ def of_kind(value: str, kind: int = DOUBLE) -> Scalar:
     return Scalar(value, str(kind), kind)
 
 
+def tagged(value: str, tag: str, kinds: int) -> Scalar:
+    """A scalar whose tag is a constant where only one is possible."""
+    return Scalar(value, tag, kinds) if kinds.bit_count() > 1 else of_kind(value, kinds)
+
+
 def constant(number: bool | int | float) -> Scalar:
     truth = str(number).lower() if type(number) is bool else None
     return of_kind(literal(number), TAGS[type(number)])._replace(truth=truth)
