@@ -2,35 +2,49 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from minir.runtime import Context, call
+from minir.runtime import Context, Promise, call, call_with
 from minir.values import (
+    DOTS,
     MISSING,
+    NO_DOTS,
     Array,
     Call,
     Dots,
     Double,
+    Integer,
     List,
     RError,
+    Symbol,
     Value,
     as_doubles,
     box,
+    current,
     dim_of,
     field,
     inherits,
     is_call,
+    is_factor,
     is_numeric,
     length_of,
     levels_of,
+    make_call,
     names_of,
-    set_names,
+    shared_names,
     wrap,
 )
 
 from .htest import data_name
+
+_DATA = Symbol("DATA")
+_ON_GROUPS = Call(
+    Symbol("test"), (make_call("[[", _DATA, 1), make_call("[[", _DATA, 2), DOTS), ("x", "y", "")
+)
+"""The call that R's conditions name; dispatch puts the method's name in."""
 
 
 def known(x: Value) -> Array:
@@ -49,17 +63,41 @@ def formula_frame(formula: Value, data: Value, subset: Value, na_action: Value) 
 
     if type(formula) is not Call:
         raise RError("'formula' missing or incorrect")
-    if data is not MISSING and dim_of(data):
+    if dim_of(data):
         data = call("as.data.frame", data)
     return model_frame(formula, data, subset, na_action)
 
 
 def with_parts(result: Value, **parts: Any) -> Value:
     """A test's result with some fields replaced."""
-    names = names_of(result) or []
-    changes = {key.replace("_", "."): wrap(part) for key, part in parts.items()}
-    values = [changes.get(name, old) for name, old in zip(names, result.data, strict=True)]
+    names, values = names_of(result) or [], [*result.data]
+    for key, part in parts.items():
+        if (name := key.replace("_", ".")) in names:
+            values[names.index(name)] = wrap(part)
     return List(values, result.attrs)
+
+
+def _run(
+    test: str, samples: Sequence[Value], dots: Dots = NO_DOTS, shown: Call | None = None
+) -> Value:
+    """Run a test on values. They go by a name, since a test deparses what it is given."""
+    env = current().calling_env
+    promises = [Promise(_DATA, env, sample) for sample in samples]
+    names = ("",) * len(promises) + tuple(dots.names)
+    return call_with(test, [*promises, *dots.values], names, env, shown)
+
+
+def _two_groups(response: Value, groups: Value) -> tuple[Sequence[Value], list[str]]:
+    """The response in each of two groups, and their levels."""
+    if type(response) in (Double, Integer) and not response.attrs and is_factor(groups):
+        levels, data = levels_of(groups), response.data
+        first, second = data[groups.data == 1], data[groups.data == 2]
+        if len(levels) == 2 and len(first) and len(second) and None not in levels:
+            return (type(response)(first), type(response)(second)), levels
+    groups = call("factor", groups)
+    if len(levels := levels_of(groups)) != 2:
+        raise RError("grouping factor must have exactly 2 levels")
+    return call("split", response, groups).data, levels
 
 
 def frame_name(frame: List, joint: str = " by ") -> str:
@@ -75,38 +113,30 @@ def two_sample_test(
     flexible = test in ("t.test", "wilcox.test")
     if flexible and any(name and "paired".startswith(name) for name in dots.names):
         raise RError("cannot use 'paired' in formula method")
-    frame = formula_frame(
-        formula,
-        data,
-        subset,
-        call("get", "na.pass") if flexible and na_action is MISSING else na_action,
-    )
+    na_action = "na.pass" if flexible and na_action is MISSING else na_action
+    frame = formula_frame(formula, data, subset, na_action)
     response = frame.data[0]
     if len(frame) == 1 and (flexible or test == "ks.test") and formula.args[1] == 1:
         if inherits(response, "Pair"):
             first, second = np.split(as_doubles(response), 2)
             result = call(f"{test}.default", first, second, dots, paired=True)
         else:
-            result = call(f"{test}.default", response, dots)
+            result = _run(f"{test}.default", [response], dots)
         return with_parts(result, data_name=frame_name(frame))
     if len(frame) != 2:
         raise RError("'formula' missing or incorrect")
-    groups = call("factor", frame.data[1])
-    levels = levels_of(groups)
-    if len(levels) != 2:
-        raise RError("grouping factor must have exactly 2 levels")
-    result = call(test, *call("split", response, groups).data, dots)
-    result = with_parts(result, data_name=frame_name(frame))
-    if test == "t.test":
-        label = f"difference in means between group {levels[0]} and group {levels[1]}"
-        result = with_parts(
-            result,
-            estimate=set_names(
-                field(result, "estimate"), [f"mean in group {level}" for level in levels]
-            ),
-            null_value=set_names(field(result, "null.value"), [label]),
-        )
-    return result
+    samples, (one, other) = _two_groups(response, frame.data[1])
+    result = _run(test, samples, dots, _ON_GROUPS)
+    if test != "t.test":
+        return with_parts(result, data_name=frame_name(frame))
+    means = shared_names((f"mean in group {one}", f"mean in group {other}"))
+    label = shared_names((f"difference in means between group {one} and group {other}",))
+    return with_parts(
+        result,
+        data_name=frame_name(frame),
+        estimate=Double(as_doubles(field(result, "estimate")), means),
+        null_value=Double(as_doubles(field(result, "null.value")), label),
+    )
 
 
 def several_sample_test(
@@ -118,7 +148,7 @@ def several_sample_test(
     frame = formula_frame(formula, data, subset, na_action)
     if len(frame) != 2:
         raise RError("'formula' should be of the form response ~ group")
-    return with_parts(call(test, *frame.data), data_name=frame_name(frame))
+    return with_parts(_run(test, frame.data), data_name=frame_name(frame))
 
 
 def blocked_test(test: str, formula: Value, data: Value, subset: Value, na_action: Value) -> Value:
@@ -130,7 +160,7 @@ def blocked_test(test: str, formula: Value, data: Value, subset: Value, na_actio
     frame = formula_frame(flat, data, subset, na_action)
     if len(frame) != 3:
         raise RError("incorrect specification for 'formula'")
-    return with_parts(call(test, *frame.data), data_name=frame_name(frame, " and "))
+    return with_parts(_run(test, frame.data), data_name=frame_name(frame, " and "))
 
 
 class Grouped(NamedTuple):

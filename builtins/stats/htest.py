@@ -12,7 +12,7 @@ from minir.syntax.deparse import deparse_line
 from minir.values import (
     MISSING,
     NO_DOTS,
-    Character,
+    Attributes,
     Dots,
     Double,
     Integer,
@@ -28,6 +28,7 @@ from minir.values import (
     is_numeric,
     length_of,
     names_of,
+    shared_names,
     wrap,
 )
 
@@ -35,21 +36,20 @@ from .probabilities import pchisq, pnorm
 
 Alternative = Literal["two.sided", "less", "greater"]
 _READY = frozenset({float, str, Double})
-_CLASS = Character(["htest"])
+
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
-_names = lru_cache(maxsize=256)(Character)
 
 
 def named(numbers: Mapping[str, Any]) -> Value:
     """A named vector; it is an integer one if all the numbers are Python `int`s."""
-    values = list(numbers.values())
+    values = [*numbers.values()]
     whole = type(values[0]) is int and all(type(value) is int for value in values)
-    return (Integer if whole else Double)(values, {"names": _names(tuple(numbers))})
+    return (Integer if whole else Double)(values, shared_names((*numbers,)))
 
 
 @lru_cache(maxsize=64)
-def _field_names(keys: tuple[str, ...]) -> Character:
-    return Character([key.replace("_", ".") for key in keys])
+def htest_attributes(*keys: str) -> Attributes:
+    return shared_names(tuple(key.replace("_", ".") for key in keys), ("htest",))
 
 
 def htest(**parts: Any) -> List:
@@ -59,7 +59,7 @@ def htest(**parts: Any) -> List:
         part if type(part) in _READY else named(part) if type(part) is dict else wrap(part)
         for part in kept.values()
     ]
-    return List(values, {"names": _field_names(tuple(kept)), "class": _CLASS})
+    return List(values, htest_attributes(*kept))
 
 
 def chi_squared_htest(title: str, statistic: float, df: float, method: str, name: str) -> List:
@@ -86,8 +86,11 @@ def confidence_level(level: Value) -> float:
 
 def data_name(ctx: Context, *parameters: str) -> str:
     """What the caller wrote for some arguments, as in "x and y"."""
-    exprs = map(ctx.expr, parameters)
-    return " and ".join([e.name if type(e) is Symbol else deparse_line(e) for e in exprs])
+    texts = []
+    for parameter in parameters:
+        expr = ctx.expr(parameter)
+        texts.append(expr.name if type(expr) is Symbol else deparse_line(expr))
+    return " and ".join(texts)
 
 
 def sided(alternative: str, below: float, above: float) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,13 +26,14 @@ from minir.values import (
     is_factor,
     length_of,
     set_class,
+    shared_names,
     warn,
 )
+from minir.values.storage import lies_between
 
 from .covariance import mean_and_variance, variance_of
 from .formula_samples import (
     Grouped,
-    complete_pairs,
     finite,
     formula_frame,
     frame_name,
@@ -39,8 +41,24 @@ from .formula_samples import (
     known,
     single_number,
 )
-from .htest import Alternative, confidence_level, data_name, htest, interval, sided
+from .htest import (
+    Alternative,
+    confidence_level,
+    data_name,
+    htest,
+    htest_attributes,
+    interval,
+    sided,
+)
 from .probabilities import pchisq, pf, pt, qf, qt
+
+_T_TEST = htest_attributes(
+    *("statistic", "parameter", "p_value", "conf_int", "estimate", "null_value", "stderr"),
+    *("alternative", "method", "data_name"),
+)
+_T, _DF = shared_names(("t",)), shared_names(("df",))
+_critical_value = lru_cache(maxsize=64)(qt)
+"""A simulation asks for the same few again and again."""
 
 
 def _summarise(sample: Value) -> tuple[int, float, float]:
@@ -57,6 +75,13 @@ def _summarise(sample: Value) -> tuple[int, float, float]:
         numbers = known(sample)
         mean, variance = mean_and_variance(numbers)
     return len(numbers), mean, variance
+
+
+def _summarise_differences(x: Value, y: Value) -> tuple[int, float, float]:
+    differences = as_doubles(x) - as_doubles(y)
+    if not lies_between(differences, -math.inf, math.inf):
+        differences = np.subtract(*complete_pairs(x, y))
+    return len(differences), *mean_and_variance(differences)
 
 
 @builtin("t.test.default")
@@ -82,14 +107,16 @@ def t_test_default(
             raise RError("'y' is missing for paired test")
         if length_of(x) != length_of(y):
             raise RError("not all arguments have the same length")
-        x, y = Double(np.subtract(*complete_pairs(x, y))), None
-    nx, mx, vx = _summarise(x)
+        nx, mx, vx = _summarise_differences(x, y)
+        y = None
+    else:
+        nx, mx, vx = _summarise(x)
     if nx < 1 or (nx < 2 and (y is None or not var_equal)):
         raise RError("not enough 'x' observations")
     if y is None:
         df, error, my = nx - 1.0, math.sqrt(vx / nx), 0.0
         method, label = ("Paired", "mean difference") if paired else ("One Sample", "mean")
-        estimate = {"mean difference" if paired else "mean of x": mx}
+        estimate = Double((mx,), shared_names((label if paired else "mean of x",)))
     else:
         ny, my, vy = _summarise(y)
         if ny < 1 or (ny < 2 and not var_equal):
@@ -97,7 +124,7 @@ def t_test_default(
         if nx + ny < 3:
             raise RError("not enough observations")
         method, label = f"{'' if var_equal else 'Welch'} Two Sample", "difference in means"
-        estimate = {"mean of x": mx, "mean of y": my}
+        estimate = Double((mx, my), shared_names(("mean of x", "mean of y")))
         if var_equal:
             df = nx + ny - 2.0
             pooled = (((nx - 1) * vx if nx > 1 else 0) + ((ny - 1) * vy if ny > 1 else 0)) / df
@@ -112,23 +139,15 @@ def t_test_default(
         raise RError("data are essentially constant")
     t = (mx - my - null) / error if error else -null * math.inf
     if alternative == "two.sided":
-        p, reach = 2 * pt(-abs(t), df), qt(1 - (1 - level) / 2, df)
+        p, reach = 2 * pt(-abs(t), df), _critical_value(1 - (1 - level) / 2, df)
     else:
-        p, reach = pt(t, df, alternative == "less"), qt(level, df)
+        p, reach = pt(t, df, alternative == "less"), _critical_value(level, df)
     low = -math.inf if alternative == "less" else null + (t - reach) * error
     high = math.inf if alternative == "greater" else null + (t + reach) * error
-    return htest(
-        statistic={"t": t},
-        parameter={"df": df},
-        p_value=p,
-        conf_int=interval(low, high, level),
-        estimate=estimate,
-        null_value={label: null},
-        stderr=error,
-        alternative=alternative,
-        method=f"{method} t-test",
-        data_name=name,
-    )
+    # Simulations call this test the most, so it does without the convenience of `htest`.
+    parts = [Double((t,), _T), Double((df,), _DF), p, interval(low, high, level), estimate]
+    parts += Double((null,), shared_names((label,))), error, alternative, f"{method} t-test", name
+    return List(parts, _T_TEST)
 
 
 @builtin("Pair")

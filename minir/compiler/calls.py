@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from minir.runtime.builtin import Builtin
 from minir.runtime.calls import apply_call
 from minir.runtime.closures import Plan
-from minir.runtime.dispatch import as_call_of
+from minir.runtime.dispatch import Dispatch, as_call_of
 from minir.runtime.lookup import find_function
 from minir.runtime.packages import find_builtin
 from minir.runtime.parameters import REQUIRED
@@ -151,7 +151,7 @@ def _default_method(generic: Builtin, call: Call) -> Any:
     dispatches_on_first = call.names[:1] == ("",) and not any(
         name and generic.formal_names[0].startswith(name) for name in call.names
     )
-    is_direct = type(method) is Builtin and not method.takes_context and method.dispatch is None
+    is_direct = type(method) is Builtin and method.dispatch is None
     return method if dispatches_on_first and is_direct else None
 
 
@@ -162,7 +162,8 @@ def _generic_call(
     with unit.block(
         f"if reaches({unit.constant(generic.name)}, {first}, env, {unit.constant(method)})"
     ):
-        _builtin_call(unit, as_call_of(method.name, call), method, plan, result, want, first)
+        how = unit.constant(Dispatch(generic.name, method.name, (), None))
+        _builtin_call(unit, as_call_of(method.name, call), method, plan, result, want, first, how)
     with unit.block("else"):
         unit.line(
             f"{result} = apply_to({unit.constant(generic)}, {first}, {unit.constant(call)}, env)"
@@ -303,9 +304,16 @@ def _body_arguments(unit: Translator, call: Call, plan: Any, operands: list[str]
 
 
 def _builtin_call(
-    unit: Translator, call: Call, function: Any, plan: Any, result: str, want: Want, first: str = ""
+    unit: Translator,
+    call: Call,
+    function: Any,
+    plan: Any,
+    result: str,
+    want: Want,
+    first: str = "",
+    dispatch: str = "None",
 ) -> None:
-    """`first` is the first argument, if it has been evaluated."""
+    """For a default method, `first` is the first argument, which has been evaluated."""
     site, target = unit.constant(call), unit.constant(function)
     operands = _builtin_arguments(unit, call, function, plan, first)
     values = f"({''.join(f'{operand}, ' for operand in operands)})"
@@ -326,7 +334,7 @@ def _builtin_call(
     with unit.block("else"):
         arguments = _body_arguments(unit, call, plan, operands)
         if function.takes_context:
-            arguments.insert(0, f"Context({situation}, None)")
+            arguments.insert(0, f"Context({situation}, {dispatch})")
         unit.line(f"R.builtin_call = {site}" + "; R.visible = True" * (function.visible is None))
         unit.line(f"{result} = {unit.constant(function.function)}({', '.join(arguments)})")
         unit.line(f"if type({result}) is not float: {result} = finished({result})")

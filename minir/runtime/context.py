@@ -51,7 +51,9 @@ class Context:
     def expr(self, name: str) -> Value:
         """`substitute` of the parameter with this R name; `MISSING` if it was left out."""
         at = match_names(self.function.formal_names, self.names).positions.get(name)
-        return MISSING if at is None else self._exprs()[at]
+        if at is None:
+            return MISSING
+        return self.call.args[at] if type(self.args) is tuple else expression_of(self.args[at])
 
     def supplied(self, name: str) -> bool:
         return self.expr(name) is not MISSING

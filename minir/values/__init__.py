@@ -33,6 +33,8 @@ from .building import (
     make_list,
     make_matrix,
     make_named,
+    shared_names,
+    shared_strings,
     wrap,
 )
 from .coercion import (
@@ -218,6 +220,8 @@ __all__ = [
     "set_attrs",
     "set_class",
     "set_names",
+    "shared_names",
+    "shared_strings",
     "type_of",
     "unbox",
     "unsupported",

@@ -136,8 +136,12 @@ def is_object(value: Value) -> bool:
 
 def inherits(value: Value, *names: str) -> bool:
     """Whether the `class` attribute holds one of the names."""
-    classes = get_attr(value, "class")
-    return classes is not None and any(name in names for name in _texts(classes))
+    attrs = getattr(value, "attrs", None)
+    if attrs and "class" in attrs:
+        for name in _texts(attrs["class"]):
+            if name in names:
+                return True
+    return False
 
 
 def set_class(value: Value, *classes: str) -> Value:

@@ -71,7 +71,7 @@ def _labels(labels: Labels) -> Character | None:
 
 def make_list(elements: Mapping[str, Any] | Iterable[tuple[str, Any]], *classes: str) -> List:
     """A named list, with a class if one is given. Each element goes through `wrap`."""
-    pairs = list(elements.items() if isinstance(elements, Mapping) else elements)
+    pairs = list(elements.items() if isinstance(elements, (dict, Mapping)) else elements)
     attrs: Attributes = {"names": Character([name for name, _ in pairs])}
     if classes:
         attrs["class"] = Character(classes)
@@ -79,14 +79,21 @@ def make_list(elements: Mapping[str, Any] | Iterable[tuple[str, Any]], *classes:
 
 
 @lru_cache(maxsize=256)
-def _names_attribute(names: tuple[str, ...]) -> Attributes | None:
-    """Shared by the lists that one call makes again and again."""
-    return {"names": Character(names)} if any(names) else None
+def shared_strings(texts: tuple[str, ...]) -> Character:
+    """A few strings that a call in a loop would make again and again."""
+    return Character(texts)
+
+
+@lru_cache(maxsize=512)
+def shared_names(names: tuple[str, ...], classes: tuple[str, ...] = ()) -> Attributes:
+    """The attributes for these names and classes, made once for a call in a loop."""
+    attrs: Attributes = {"names": shared_strings(names)}
+    return attrs | {"class": Character(classes)} if classes else attrs
 
 
 def dots_list(dots: Dots) -> List:
     """R's `list(...)`."""
-    return List(dots.values, _names_attribute(dots.names))
+    return List(dots.values, shared_names(dots.names) if any(dots.names) else None)
 
 
 def make_named(data: Any, names: Labels) -> Value:

@@ -200,7 +200,7 @@ def coerce(value: Value, target: type[V]) -> V:
 
 def as_doubles(value: Value) -> Array:
     """The elements as a flat float64 array."""
-    return coerce(value, Double).data
+    return (value if type(value) is Double else coerce(value, Double)).data
 
 
 def as_integers(value: Value) -> Array:

@@ -20,6 +20,11 @@ def largest(data: Array) -> float:
     return data.item(data.argmax())
 
 
+def lies_between(data: Array, low: float, high: float) -> bool:
+    """Whether every element is strictly inside the limits; NaN is not."""
+    return not data.size or (data.item(data.argmin()) > low and data.item(data.argmax()) < high)
+
+
 def any_missing(vector: Vector) -> bool:
     """Whether a vector holds NA or NaN."""
     data, kind = vector.data, type(vector)

@@ -13,6 +13,8 @@ from minir.values import (
     Character,
     Dots,
     Double,
+    Integer,
+    List,
     Missing,
     RError,
     Value,
@@ -25,8 +27,8 @@ from minir.values import (
     get_attr,
     is_matrix,
     is_numeric,
-    make_matrix,
     names_of,
+    shared_strings,
     warn,
 )
 
@@ -37,7 +39,7 @@ from .expansion import code_text
 from .family import Family, gaussian, to_family
 from .formula import formula_env
 from .frame import model_frame, model_offset, model_response
-from .links import every
+from .links import every, ones
 from .lm import Fields, effect_names, frame_response, frame_weights, labelled, qr_object, record
 from .scoring import Control, Problem, Solution, score
 from .terms import has_intercept
@@ -56,12 +58,15 @@ def glm_control(epsilon: Value = 1e-8, maxit: Value = 25.0, trace: Value = False
     return record({"epsilon": epsilon, "maxit": maxit, "trace": trace})
 
 
+_USUAL_CONTROL, _USUAL_LIMITS = glm_control(), Control()
+
+
 def _decomposition_fields(design: Design, solution: Solution, tol: float) -> Fields:
     """The `effects`, `R`, `rank` and `qr` of the last weighted least-squares step."""
     if not design.names:
         return {"effects": None, "R": None, "rank": 0, "qr": None}
     z, roots = solution.working, solution.roots
-    used = design._replace(assign=[], contrasts=None)
+    used = Design(design.x, design.rows, design.names, [])
     if np.count_nonzero(roots) < len(roots):
         rows = np.flatnonzero(roots)
         used = used._replace(x=design.x[rows], rows=design.rows and design.rows.take(rows))
@@ -70,10 +75,10 @@ def _decomposition_fields(design: Design, solution: Solution, tol: float) -> Fie
     r = upper_triangle(qr.qr)
     if len(r) < len(qr.pivot):
         r = np.concatenate([r, np.eye(len(qr.pivot))[len(r) :]])
-    names = Character([design.names[at] for at in qr.pivot.tolist()])
+    names = shared_strings(tuple([design.names[at] for at in qr.pivot.tolist()]))
     return {
         "effects": labelled(qr.qty(z * roots), effect_names(qr, design.names)),
-        "R": make_matrix(r, names, names),
+        "R": Double(r.ravel("F"), {"dim": Integer(r.shape), "dimnames": List([names, names])}),
         "rank": qr.rank,
         "qr": qr_object(qr, used, tol, rank_first=True),
     }
@@ -108,26 +113,26 @@ def fit_design(
     """The components of R's `glm.fit`; `given` holds `start`, `etastart` and `mustart`."""
     if not len(design.x):
         raise RError("object 'fit' not found", hint="there are no complete rows to fit")
-    prior = np.ones(len(design.x)) if weights is None else as_doubles(weights)
+    prior = ones(len(design.x)) if weights is None else as_doubles(weights)
     y, prior, trials, means = family.start(box(response), prior, given)
     problem = Problem(y, prior, None if offset is None else as_doubles(offset), family, control)
     eta = _first_predictor(design, problem, means, given)
     has_start = given["start"] is not None and given["etastart"] is None
     solution = score(design.x, problem, eta, as_doubles(given["start"]) if has_start else None)
-    coefficients, rank, eta, mu, deviance = solution[:5]
+    coefficients, rank, eta, mu, slope, deviance = solution[:6]
     decomposition = _decomposition_fields(design, solution, control.tol)
     if rank < len(coefficients):
         if not singular_ok:
             raise RError("singular fit encountered")
         coefficients[field(decomposition["qr"], "pivot").data[rank:] - 1] = NA_REAL
     if intercept:
-        null_means = np.full(len(y), prior.dot(y) / np.add.reduce(prior))
+        null_means = ones(len(y)) * (prior.dot(y) / prior.dot(ones(len(y))))
     else:
         null_means = family.linkinv(np.zeros(len(y)) if offset is None else as_doubles(offset))
     rows, count = design.rows, int(np.count_nonzero(prior))
     return {
         "coefficients": labelled(coefficients, design.names),
-        "residuals": labelled((y - mu) / family.mu_eta(eta), rows),
+        "residuals": labelled((y - mu) / (family.mu_eta(eta) if slope is None else slope), rows),
         "fitted.values": labelled(mu, rows),
         **decomposition,
         "family": family.value,
@@ -136,7 +141,7 @@ def fit_design(
         "aic": float(family.aic(y, trials, mu, prior, deviance)) + 2 * rank,
         "null.deviance": problem.deviance_function()(null_means),
         "iter": solution.iterations,
-        "weights": labelled(solution.roots**2, rows),
+        "weights": labelled(solution.roots * solution.roots, rows),
         "prior.weights": labelled(prior, rows),
         "df.residual": count - rank,
         "df.null": count - intercept,
@@ -234,7 +239,7 @@ def glm(
     if control is not MISSING:
         control = call_with("glm.control", control.data, names_of(control))
     else:
-        control = call("glm.control", dots) if dots else glm_control()
+        control = call("glm.control", dots) if dots else _USUAL_CONTROL
     terms, columns = get_attr(frame, "terms"), fields(frame)
     design = build_design(terms, frame, contrasts)
     prior, shift, intercept = frame_weights(frame), model_offset(frame), has_intercept(terms)
@@ -242,9 +247,14 @@ def glm(
         raise RError("negative weights not allowed")
     if shift is not None:
         shift = shift.with_attrs(None)
-    given = {"start": start} | {name: columns.get(f"({name})") for name in ("etastart", "mustart")}
+    given = {
+        "start": start,
+        "etastart": columns.get("(etastart)"),
+        "mustart": columns.get("(mustart)"),
+    }
     if method == "glm.fit":
-        settings = Family.of(family), Control.of(control), given, intercept, singular_ok
+        limits = _USUAL_LIMITS if control is _USUAL_CONTROL else Control.of(control)
+        settings = Family.of(family), limits, given, intercept, singular_ok
         parts = fit_design(design, frame_response(frame), prior, shift, *settings)
     else:
         arguments = given | {
@@ -257,12 +267,12 @@ def glm(
         parts = fields(call(fitter, design.as_matrix(), response, intercept=intercept, **arguments))
     if shift is not None and intercept:
         parts["null.deviance"] = _null_deviance(parts, shift, control)
-    optional = {
-        "model": frame if model else None,
-        "na.action": get_attr(frame, "na.action"),
-        "x": design.as_matrix() if x else None,
-    }
-    parts.update({name: value for name, value in optional.items() if value is not None})
+    if model:
+        parts["model"] = frame
+    if (left_out := get_attr(frame, "na.action")) is not None:
+        parts["na.action"] = left_out
+    if x:
+        parts["x"] = design.as_matrix()
     if not y:
         del parts["y"]
     parts.update(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,14 +22,21 @@ from minir.values import (
     is_factor,
     warn,
 )
+from minir.values.storage import lies_between
 
 from ...base.scipy_parts import special
 
 Parts = dict[str, Callable[..., Any]]
+CURVES: dict[tuple[object, object], Callable[[Array], tuple[Array, Array]]] = {}
+"""By a link's `linkinv` and `mu.eta`, the function that gives both results."""
 _LOGIT_LIMIT = 30
 _NORMAL_LIMIT = 8.125890664701906
 """The normal quantile of 1 - EPSILON."""
 _CAUCHY_LIMIT = 1 / math.tan(math.pi * EPSILON)
+_MODERATE = 1e4
+"""Below this count or shape, a log-likelihood's textbook formula loses few digits."""
+ONE, _HALF, _EPSILON, _NEGLIGIBLE = map(np.array, (1.0, 0.5, EPSILON, 1e-300))
+"""numpy combines these with a short array in half the time that it takes over a float."""
 
 
 def every(flags: Array) -> bool:
@@ -36,48 +44,64 @@ def every(flags: Array) -> bool:
     return np.count_nonzero(flags) == flags.size
 
 
+@lru_cache(maxsize=2)
+def ones(count: int) -> Array:
+    """Do not write into the result."""
+    return np.ones(count)
+
+
 def always_valid(values: Array) -> bool:
     return True
 
 
 def _positive(values: Array) -> bool:
-    return every((values > 0) & (values < math.inf))
+    return lies_between(values, 0, math.inf)
 
 
 def _logit(mu: Array) -> Array:
-    outside = (mu < 0) | (mu > 1)
-    if np.count_nonzero(outside):
-        raise RError(f"Value {mu[outside][0]:g} out of range in (0, 1)")
-    return np.log(mu / (1 - mu))
+    if not lies_between(mu, 0, 1) and len(outside := mu[(mu < 0) | (mu > 1)]):
+        raise RError(f"Value {outside[0]:g} out of range in (0, 1)")
+    return np.log(mu / (ONE - mu))
 
 
-def _may_be_extreme(eta: Array) -> bool:
-    return not eta.dot(eta) <= _LOGIT_LIMIT**2
-
-
-def _logistic(eta: Array) -> Array:
+def _logistic_curve(eta: Array) -> tuple[Array, Array]:
     odds = np.exp(eta)
-    if _may_be_extreme(eta):
+    extreme = None
+    if not lies_between(eta, -_LOGIT_LIMIT, _LOGIT_LIMIT):
         extreme = np.abs(eta) > _LOGIT_LIMIT
         odds[extreme] = EPSILON ** -np.sign(eta[extreme])
-    return odds / (odds + 1.0)
-
-
-def _logistic_slope(eta: Array) -> Array:
-    odds = np.exp(eta)
-    total = odds + 1.0
-    odds /= total * total
-    if _may_be_extreme(eta):
-        odds[np.abs(eta) > _LOGIT_LIMIT] = EPSILON
-    return odds
+    total = odds + ONE
+    mu = odds / total
+    total *= total
+    odds /= total
+    if extreme is not None:
+        odds[extreme] = EPSILON
+    return mu, odds
 
 
 def _floored(values: Array) -> Array:
-    return np.maximum(values, EPSILON)
+    return np.maximum(values, _EPSILON)
+
+
+def _exponential_curve(eta: Array) -> tuple[Array, Array]:
+    mu = _floored(np.exp(eta))
+    return mu, mu
+
+
+def _normal_probability(eta: Array) -> Array:
+    is_moderate = lies_between(eta, -_NORMAL_LIMIT, _NORMAL_LIMIT)
+    return special.ndtr(eta if is_moderate else np.clip(eta, -_NORMAL_LIMIT, _NORMAL_LIMIT))
 
 
 def _link(linkfun: Any, linkinv: Any, slope: Any, valid: Any = always_valid) -> Parts:
     return {"linkfun": linkfun, "linkinv": linkinv, "mu.eta": slope, "valideta": valid}
+
+
+def _curved_link(linkfun: Any, curve: Callable[[Array], tuple[Array, Array]]) -> Parts:
+    """A link whose `curve` gives the means and their slopes more cheaply together than apart."""
+    parts = _link(linkfun, lambda eta: curve(eta)[0], lambda eta: curve(eta)[1])
+    CURVES[parts["linkinv"], parts["mu.eta"]] = curve
+    return parts
 
 
 def power_link(exponent: float) -> Parts:
@@ -90,10 +114,10 @@ def power_link(exponent: float) -> Parts:
 
 
 LINKS: dict[str, Parts] = {
-    "logit": _link(_logit, _logistic, _logistic_slope),
+    "logit": _curved_link(_logit, _logistic_curve),
     "probit": _link(
         lambda mu: special.ndtri(mu),
-        lambda eta: special.ndtr(np.clip(eta, -_NORMAL_LIMIT, _NORMAL_LIMIT)),
+        _normal_probability,
         lambda eta: _floored(np.exp(-eta * eta / 2) / math.sqrt(2 * math.pi)),
     ),
     "cauchit": _link(
@@ -106,8 +130,8 @@ LINKS: dict[str, Parts] = {
         lambda eta: np.clip(-np.expm1(-np.exp(eta)), EPSILON, 1 - EPSILON),
         lambda eta: _floored(np.exp(np.minimum(eta, 700) - np.exp(eta))),
     ),
-    "identity": _link(np.positive, np.positive, np.ones_like),
-    "log": _link(np.log, lambda eta: _floored(np.exp(eta)), lambda eta: _floored(np.exp(eta))),
+    "identity": _link(np.positive, np.positive, lambda eta: ones(len(eta))),
+    "log": _curved_link(np.log, _exponential_curve),
     "sqrt": _link(np.sqrt, np.square, lambda eta: 2 * eta, _positive),
     "1/mu^2": _link(
         lambda mu: 1 / mu**2, lambda eta: 1 / np.sqrt(eta), lambda eta: -0.5 / eta**1.5, _positive
@@ -119,16 +143,18 @@ LINKS: dict[str, Parts] = {
 
 
 def _y_log_ratio(y: Array, mu: Array) -> Array:
-    return y * np.log(y / mu + (y == 0))
+    """Zero where `y` is."""
+    return y * np.log(y / mu + _NEGLIGIBLE)
 
 
 def binomial_deviances(y: Array, mu: Array, wt: Array) -> Array:
-    return 2 * wt * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu))
+    return (wt + wt) * (_y_log_ratio(y, mu) + _y_log_ratio(ONE - y, ONE - mu))
 
 
 def _gamma_deviances(y: Array, mu: Array, wt: Array) -> Array:
     # Only quasi families meet a response of zero.
-    return np.maximum(-2 * wt * (np.log(np.where(y == 0, 1, y) / mu) - (y - mu) / mu), 0)
+    ratios = (y if _positive(y) else np.where(y == 0, 1, y)) / mu
+    return np.maximum((wt + wt) * ((y - mu) / mu - np.log(ratios)), 0)
 
 
 def _variance(variance: Any, deviances: Any, valid: Any) -> Parts:
@@ -136,12 +162,14 @@ def _variance(variance: Any, deviances: Any, valid: Any) -> Parts:
 
 
 VARIANCES: dict[str, Parts] = {
-    "constant": _variance(np.ones_like, lambda y, mu, wt: wt * (y - mu) ** 2, always_valid),
+    "constant": _variance(
+        lambda mu: ones(len(mu)), lambda y, mu, wt: wt * (y - mu) ** 2, always_valid
+    ),
     "mu(1-mu)": _variance(
-        lambda mu: mu * (1.0 - mu), binomial_deviances, lambda mu: every((mu > 0) & (mu < 1))
+        lambda mu: mu * (ONE - mu), binomial_deviances, lambda mu: lies_between(mu, 0, 1)
     ),
     "mu": _variance(
-        np.positive, lambda y, mu, wt: 2 * wt * (_y_log_ratio(y, mu) - (y - mu)), _positive
+        np.positive, lambda y, mu, wt: (wt + wt) * (_y_log_ratio(y, mu) - (y - mu)), _positive
     ),
     "mu^2": _variance(np.square, _gamma_deviances, _positive),
     "mu^3": _variance(
@@ -150,24 +178,42 @@ VARIANCES: dict[str, Parts] = {
 }
 
 
+def _is_whole(values: Array) -> bool:
+    return every(np.rint(values) == values)
+
+
+def is_binary(values: Array) -> bool:
+    return every(values * values == values)
+
+
 def _gaussian_aic(y: Array, n: Array, mu: Array, wt: Array, dev: Any) -> Any:
     return len(y) * (np.log(2 * math.pi * dev / len(y)) + 1) + 2 - np.log(wt).sum()
 
 
 def _binomial_aic(y: Array, n: Array, mu: Array, wt: Array, dev: Any) -> Any:
-    trials = n if np.count_nonzero(n > 1) else wt
-    if every((trials == 1) & (y * y == y)):
-        return -2 * wt.dot(np.log(np.abs(1 - y - mu)))
-    densities = as_doubles(call("dbinom", np.round(trials * y), np.round(trials), mu, log=True))
+    trials = wt if lies_between(n, -math.inf, 1 + EPSILON) else n
+    if lies_between(trials, 1 - EPSILON, 1 + EPSILON) and is_binary(y):
+        return -2 * wt.dot(np.log(np.abs(ONE - y - mu)))
+    successes, size = np.rint(trials * y), np.rint(trials)
+    if lies_between(trials, 0, _MODERATE) and lies_between(mu, 0, 1):
+        failures, factorial = size - successes, special.gammaln
+        ways = factorial(size + ONE) - factorial(successes + ONE) - factorial(failures + ONE)
+        return -2 * (wt / trials).dot(ways + successes * np.log(mu) + failures * np.log1p(-mu))
+    densities = as_doubles(call("dbinom", successes, size, mu, log=True))
     return -2 * np.where(trials > 0, wt / trials, 0).dot(densities)
 
 
 def _poisson_aic(y: Array, n: Array, mu: Array, wt: Array, dev: Any) -> Any:
+    if lies_between(y, -1, _MODERATE) and _positive(mu) and _is_whole(y):
+        return -2 * wt.dot(y * np.log(mu) - mu - special.gammaln(y + ONE))
     return -2 * wt.dot(as_doubles(call("dpois", y, mu, log=True)))
 
 
 def _gamma_aic(y: Array, n: Array, mu: Array, wt: Array, dev: Any) -> Any:
-    scale = dev / wt.sum()
+    scale = dev / np.add.reduce(wt)
+    if np.ndim(scale) == 0 and 1 / _MODERATE < scale < math.inf and _positive(y) and _positive(mu):
+        shape, scaled = 1 / scale, y / (mu * scale)
+        return 2 - 2 * wt.dot(shape * np.log(scaled) - scaled - np.log(y) - math.lgamma(shape))
     return 2 - 2 * wt.dot(as_doubles(call("dgamma", y, 1 / scale, scale=mu * scale, log=True)))
 
 
@@ -189,19 +235,19 @@ Start = tuple[Array, Array, Array, Array]
 
 
 def _is_fractional(counts: Array) -> bool:
-    return bool(np.count_nonzero(np.abs(counts - np.rint(counts)) > 1e-3))
+    return not _is_whole(counts) and bool((np.abs(counts - np.rint(counts)) > 1e-3).any())
 
 
 def _binomial_start(name: str, response: Value, weights: Array) -> Start:
     y = (response.data != 1).astype(float) if is_factor(response) else as_array(response)
     if y.size == len(y):
-        y = np.where(weights == 0, 0, y.ravel())
-        if np.count_nonzero((y < 0) | (y > 1)):
+        y = y.ravel() if _positive(weights) else np.where(weights == 0, 0, y.ravel())
+        if np.count_nonzero((y < 0) | (y > ONE)):
             raise RError("y values must be 0 <= y <= 1")
         successes = weights * y
         if name == "binomial" and _is_fractional(successes):
             warn("non-integer #successes in a binomial glm!")
-        return y, weights, np.ones(len(y)), (successes + 0.5) / (weights + 1)
+        return y, weights, ones(len(y)), (successes + _HALF) / (weights + ONE)
     if y.shape[1] != 2:
         raise RError(
             f"for the '{name}' family, y must be a vector of 0 and 1's\n"
@@ -209,9 +255,11 @@ def _binomial_start(name: str, response: Value, weights: Array) -> Start:
         )
     if name == "binomial" and _is_fractional(y):
         warn("non-integer counts in a binomial glm!")
-    trials = y.sum(axis=1)
-    shares = np.where(trials == 0, 0, y[:, 0] / trials)
-    return shares, weights * trials, trials, (trials * shares + 0.5) / (trials + 1)
+    trials = y[:, 0] + y[:, 1]
+    shares = y[:, 0] / trials
+    if not _positive(trials):
+        shares[trials == 0] = 0
+    return shares, weights * trials, trials, (trials * shares + _HALF) / (trials + ONE)
 
 
 def starting_values(
@@ -232,7 +280,7 @@ def starting_values(
             label = "Poisson" if name == "poisson" else "quasiPoisson"
             raise RError(f"negative values not allowed for the '{label}' family")
         means = y + 0.1
-    elif name == "Gamma" and (y <= 0).any():
+    elif name == "Gamma" and np.count_nonzero(y <= 0):
         raise RError("non-positive values not allowed for the 'Gamma' family")
     elif name == "inverse.gaussian" and (y <= 0).any():
         raise RError("positive values only are allowed for the 'inverse.gaussian' family")
@@ -243,4 +291,4 @@ def starting_values(
         means = np.clip(y, 0.001, 0.999)
     elif name.startswith("mu"):
         means = y + 0.1 * (y == 0)
-    return y, weights, np.ones(len(y)), means
+    return y, weights, ones(len(y)), means

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,6 +32,7 @@ from minir.values import (
     make_matrix,
     names_of,
     set_attr,
+    shared_names,
     warn,
 )
 
@@ -47,16 +47,9 @@ Fields = dict[str, Value]
 Remake = Callable[[], Array] | None
 
 
-@lru_cache(maxsize=256)
-def _strings(texts: tuple[str, ...]) -> Character:
-    return Character(texts)
-
-
 def record(parts: Fields, *classes: str) -> List:
-    """`make_list` for values that need no wrapping, with the names shared between calls."""
-    names = _strings(tuple(parts))
-    attrs = {"names": names, "class": _strings(classes)} if classes else {"names": names}
-    return List(list(parts.values()), attrs)
+    """`make_list` for values that need no wrapping."""
+    return List(list(parts.values()), shared_names(tuple(parts), classes))
 
 
 def labelled(values: Array, rows: Any, columns: Any = None) -> Value:

@@ -10,15 +10,18 @@ import numpy as np
 
 from minir.runtime import write
 from minir.values import EPSILON, Array, RError, Value, as_bool, as_float, fields, warn
+from minir.values.storage import largest, smallest
 
-from ...base.householder import decompose, has_full_rank, reflect_in_place, upper_triangle
-from ...base.scipy_parts import blas
+from ...base.householder import decompose, has_full_rank, upper_triangle
+from ...base.scipy_parts import blas, lapack
 from .family import Family
-from .links import LINKS, always_valid, binomial_deviances, every
+from .links import CURVES, LINKS, ONE, always_valid, binomial_deviances, is_binary
 from .tables import formatted
 
 _BLOCK_ROWS = 2048
 """How many rows are reduced at a time, so that they stay in the processor's cache."""
+_WELL_CONDITIONED = 1e-6
+"""The least ratio of extreme eigenvalues at which scaled normal equations are trusted."""
 
 
 class Control(NamedTuple):
@@ -51,9 +54,10 @@ class Problem(NamedTuple):
 
     def deviance_function(self) -> Callable[[Array], float]:
         y, weights, _, family, _ = self
-        if family.deviances is binomial_deviances and every(y * y == y):
+        if family.deviances is binomial_deviances and is_binary(y):
             # With outcomes of 0 and 1, only the probability of what happened is needed.
-            failed, signs = 1 - y, y + y - 1
+            failed = ONE - y
+            signs = y - failed
             return lambda mu: -2 * float(weights.dot(np.log(signs * mu + failed)))
         return lambda mu: float(np.add.reduce(family.deviances(y, mu, weights)))
 
@@ -64,6 +68,8 @@ class Solution(NamedTuple):
     rank: int
     eta: Array
     mu: Array
+    slope: Array | None
+    """The derivative of `mu` by `eta`, if it is at hand."""
     deviance: float
     working: Array
     """The working response of the last step."""
@@ -74,26 +80,55 @@ class Solution(NamedTuple):
     boundary: bool
 
 
-def _reduced(x: Array, z: Array, roots: Array | float) -> Array:
-    """The weighted columns and response, after LAPACK's reflections."""
+def _weighted(x: Array, z: Array, roots: Array | float) -> Array:
+    """The columns and then the response, weighted, and stored by columns."""
     rows = np.empty((x.shape[1] + 1, len(x)))
     rows[:-1], rows[-1] = x.T, z
     rows *= roots
-    reflect_in_place(rows.T)
     return rows.T
 
 
-def _weighted_fit(x: Array, z: Array, roots: Array, tol: float) -> tuple[Array, int]:
-    """Coefficients and rank, from the triangular factor of each block of rows, stacked."""
+def _reduced(x: Array, z: Array, roots: Array | float) -> Array:
+    """The weighted columns and response, after LAPACK's reflections."""
+    return lapack().dgeqrf(_weighted(x, z, roots), 64 * x.shape[1], True)[0]
+
+
+def _corrected(x: Array, z: Array, roots: Array, blocks: list[slice], near: Array) -> Array | None:
+    """Coefficients from the normal equations, if those are well conditioned.
+
+    They are solved for the step from `near`, so their rounding error shrinks with the steps.
+    """
+    products = np.zeros((len(near) + 1,) * 2)
+    for block in blocks:
+        rows = _weighted(x[block], z[block] - x[block] @ near, roots[block])
+        products += rows.T @ rows
+    lengths = np.sqrt(products.diagonal()[:-1])
+    scaled = products[:-1] / lengths[:, None]
+    scaled[:, :-1] /= lengths
+    if not np.isfinite(scaled).all():
+        return None
+    spectrum = np.linalg.eigvalsh(scaled[:, :-1])
+    if spectrum[0] < _WELL_CONDITIONED * spectrum[-1]:
+        return None
+    return near + np.linalg.solve(scaled[:, :-1], scaled[:, -1]) / lengths
+
+
+def _weighted_fit(
+    x: Array, z: Array, roots: Array, tol: float, near: Array | None
+) -> tuple[Array, int]:
+    """Coefficients and rank. `near` holds the last step's coefficients, if there was one."""
     n, p = x.shape
     if n <= _BLOCK_ROWS:
         r = _reduced(x, z, roots)
     else:
-        blocks = (slice(first, first + _BLOCK_ROWS) for first in range(0, n, _BLOCK_ROWS))
+        blocks = [slice(first, first + _BLOCK_ROWS) for first in range(0, n, _BLOCK_ROWS)]
+        beta = _corrected(x, z, roots, blocks, np.zeros(p) if near is None else near)
+        if beta is not None:
+            return beta, p
         stack = np.concatenate([upper_triangle(_reduced(x[b], z[b], roots[b])) for b in blocks])
         r = _reduced(stack[:, :p], stack[:, p], 1.0)
-    if n >= p and has_full_rank(r[:p, :p], tol):
-        return blas().dtrsv(r[:p, :p], r[:p, p]), p
+    if n >= p and has_full_rank(triangle := r[:p, :p], tol):
+        return blas().dtrsv(triangle, r[:p, p]), p
     r = upper_triangle(r)
     if not np.isfinite(r).all():
         raise RError(f"NA/NaN/Inf in '{'y' if np.isfinite(r[:, :p]).all() else 'x'}'")
@@ -101,10 +136,12 @@ def _weighted_fit(x: Array, z: Array, roots: Array, tol: float) -> tuple[Array, 
     return qr.coef(r[:, p], 0), qr.rank
 
 
-def _working_values(problem: Problem, eta: Array, mu: Array) -> tuple[Array, Array]:
+def _working_values(
+    problem: Problem, eta: Array, mu: Array, slope: Array | None
+) -> tuple[Array, Array]:
     """The working response and the roots of its weights; rows without information get zeros."""
     y, weights, offset, family, _ = problem
-    slope, variance = family.mu_eta(eta), family.variance(mu)
+    slope, variance = family.mu_eta(eta) if slope is None else slope, family.variance(mu)
     z = (y - mu) / slope
     z += eta if offset is None else eta - offset
     roots = np.sqrt(weights * slope * slope / variance)
@@ -123,9 +160,9 @@ def _working_values(problem: Problem, eta: Array, mu: Array) -> tuple[Array, Arr
 
 def _warn_of_extremes(family: Family, mu: Array) -> None:
     edge = 10 * EPSILON
-    if family.name == "binomial" and np.count_nonzero((mu < edge) | (mu > 1 - edge)):
+    if family.name == "binomial" and (smallest(mu) < edge or largest(mu) > 1 - edge):
         warn("glm.fit: fitted probabilities numerically 0 or 1 occurred", None)
-    if family.name == "poisson" and np.count_nonzero(mu < edge):
+    if family.name == "poisson" and smallest(mu) < edge:
         warn("glm.fit: fitted rates numerically 0 occurred", None)
 
 
@@ -137,22 +174,24 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
     is_bounded = family.linkinv is LINKS["logit"]["linkinv"] and family.name == "binomial"
     validmu = always_valid if is_bounded else family.validmu
 
-    def predictions(beta: Array) -> tuple[Array, Array, float]:
+    curve = CURVES.get((family.linkinv, family.mu_eta)) or (lambda eta: (family.linkinv(eta), None))
+    tol = control.tol
+
+    def predictions(beta: Array) -> tuple[Array, Array, Array | None, float]:
         eta = x.dot(beta) if offset is None else x.dot(beta) + offset
-        mu = family.linkinv(eta)
-        return eta, mu, deviance_at(mu)
+        mu, slope = curve(eta)
+        return eta, mu, slope, deviance_at(mu)
 
     beta = np.zeros(x.shape[1])
     if not len(beta):
-        eta, mu, deviance = predictions(beta)
+        eta, mu, slope, deviance = predictions(beta)
         if not family.valideta(eta):
             raise RError("invalid linear predictor values in empty model", None)
         if not family.validmu(mu):
             raise RError("invalid fitted means in empty model", None)
-        return Solution(
-            beta, 0, eta, mu, deviance, *_working_values(problem, eta, mu), 0, True, True
-        )
-    mu = family.linkinv(eta)
+        z, roots = _working_values(problem, eta, mu, slope)
+        return Solution(beta, 0, eta, mu, slope, deviance, z, roots, 0, True, True)
+    mu, slope = curve(eta)
     if not (family.validmu(mu) and family.valideta(eta)):
         raise RError("cannot find valid starting values: please specify some", None)
     deviance, previous = deviance_at(mu), start
@@ -161,9 +200,9 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
     while not converged and iteration < control.maxit:
         iteration += 1
         before = deviance
-        z, roots = _working_values(problem, eta, mu)
-        beta, rank = _weighted_fit(x, z, roots, control.tol)
-        eta, mu, deviance = predictions(beta)
+        z, roots = _working_values(problem, eta, mu, slope)
+        beta, rank = _weighted_fit(x, z, roots, tol, previous)
+        eta, mu, slope, deviance = predictions(beta)
         if control.trace:
             write(f"Deviance = {formatted(deviance)} Iterations - {iteration}\n")
         halvings, reason = 0, None
@@ -182,7 +221,7 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
                 loop = 1 + math.isfinite(deviance)
                 raise RError(f"inner loop {loop}; cannot correct step size", None)
             beta, boundary = (beta + previous) / 2, True
-            eta, mu, deviance = predictions(beta)
+            eta, mu, slope, deviance = predictions(beta)
         if halvings and control.trace:
             write(f"Step halved: new deviance = {formatted(deviance)}\n")
         converged = abs(deviance - before) / (0.1 + abs(deviance)) < control.epsilon
@@ -192,4 +231,4 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
     if boundary:
         warn("glm.fit: algorithm stopped at boundary value", None)
     _warn_of_extremes(family, mu)
-    return Solution(beta, rank, eta, mu, deviance, z, roots, iteration, converged, boundary)
+    return Solution(beta, rank, eta, mu, slope, deviance, z, roots, iteration, converged, boundary)
