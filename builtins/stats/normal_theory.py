@@ -34,6 +34,7 @@ from minir.values.storage import lies_between
 from .covariance import mean_and_variance, variance_of
 from .formula_samples import (
     Grouped,
+    complete_pairs,
     finite,
     formula_frame,
     frame_name,
