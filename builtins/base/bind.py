@@ -16,9 +16,11 @@ from minir.values import (
     Call,
     Character,
     Dots,
+    Double,
     Environment,
     Expression,
     Function,
+    Integer,
     LazyDots,
     List,
     Logical,
@@ -36,6 +38,7 @@ from minir.values import (
     type_of,
     warn,
 )
+from minir.values.storage import any_missing
 
 from .iteration import names_attribute
 from .shapes import cells, labels_of, shaped
@@ -79,23 +82,29 @@ def _shared_extent(parts: list[Value], dims: list[tuple[int, ...]], axis: int, w
     return extents[0][1] if extents else max(map(length_of, parts))
 
 
-def _are_alike(values: list[Value]) -> bool:
-    """Whether values are bare vectors of one type and length, as a simulation's results are."""
-    first = values[0]
-    if not isinstance(first, Atomic):
-        return False
-    kind, size = type(first), len(first.data)
-    return all(type(v) is kind and not v.attrs and len(v.data) == size for v in values)
+def _plain_kind(values: list[Value]) -> type[Atomic] | None:
+    """The type of bare vectors of one length, as a simulation's results are, that simply stack."""
+    kind, size = type(values[0]), length_of(values[0])
+    if not issubclass(kind, Atomic):
+        return None
+    for value in values:
+        if type(value) is not kind:
+            if not all(
+                type(v) is Double or (type(v) is Integer and not any_missing(v)) for v in values
+            ):
+                return None
+            return Double if all(not v.attrs and len(v.data) == size for v in values) else None
+        if value.attrs or len(value.data) != size:
+            return None
+    return kind
 
 
 def bind(dots: Dots, by_rows: bool, level: int = 1) -> Value:
     """`cbind` or `rbind` without dispatch."""
-    if dots and _are_alike(dots.values):
+    if dots and (plain := _plain_kind(dots.values)):
         given = list(map(_title, dots.names, dots.exprs, [level] * len(dots)))
         rows = np.array([value.data for value in dots.values])
-        return _laid_out(
-            type(dots.values[0]), rows, Character(given) if any(given) else None, None, by_rows
-        )
+        return _laid_out(plain, rows, Character(given) if any(given) else None, None, by_rows)
     parts = list(map(box, dots.values))
     kind: type[Vector] | None = None
     for at, part in enumerate(parts):

@@ -25,6 +25,7 @@ from minir.values import (
 from minir.values.storage import any_missing
 
 NON_NUMERIC = "non-numeric argument to mathematical function"
+_BACKWARDS = slice(None, None, -1)
 
 
 def from_libm(function: np.ufunc) -> Callable[[Array], Array]:
@@ -32,7 +33,7 @@ def from_libm(function: np.ufunc) -> Callable[[Array], Array]:
 
     numpy's vector instructions round differently, but it does not use them on a reversed array.
     """
-    return lambda x: function(np.ascontiguousarray(x)[::-1])[::-1].copy()
+    return lambda x: function(np.ascontiguousarray(x)[_BACKWARDS])[_BACKWARDS].copy()
 
 
 def numeric_operand(value: Value, complaint: str = NON_NUMERIC) -> Value:

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from minir.values import EPSILON
-from minir.values.storage import largest, smallest
+from minir.values.storage import lies_between
 
 from ..base.elementwise import from_libm
 from ..base.normal_quantile import polynomial
@@ -67,7 +67,7 @@ def everywhere(condition: Numbers) -> bool:
 def all_between(x: Numbers, low: Numbers, high: Numbers) -> bool:
     """Whether every number lies strictly between its bounds."""
     if type(x) is np.ndarray and type(low) is not np.ndarray and type(high) is not np.ndarray:
-        return x.size > 0 and low < smallest(x) and largest(x) < high
+        return x.size > 0 and lies_between(x, low, high)
     return everywhere((low < x) & (x < high))
 
 
@@ -209,7 +209,7 @@ def _continued_fraction(term: Callable[[int], tuple[Numbers, Numbers]]) -> Numbe
     for k in range(1, 5000):
         a, b = term(k)
         lower, upper = 1 / (b + a * lower), b + a / upper
-        value = value * upper * lower
+        value = value * (upper * lower)
         if k % 2 and not anywhere(abs(upper * lower - 1) > EPSILON):
             break
     return 1 / value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from minir.values import MISSING, Call, Environment, Value, current, wrap
+from minir.values import DOTS, MISSING, Call, Environment, Value, current, wrap
 
 from .matching import match_names, matched_call, written_arguments
 from .parameters import r_name
@@ -64,10 +64,15 @@ class Context:
 
     def match_call(self) -> Call:
         """R's `match.call()`; a method's call carries the method's name, as in R."""
-        exprs, names = written_arguments(self.call, self.env)
+        call, formals = self.call, self.function.formal_names
+        if call.names == self.names and DOTS not in call.args:
+            if call.matched is None or call.matched[0] is not formals:
+                call.matched = formals, matched_call(call.function, formals, call.args, call.names)
+            return call.matched[1]
+        exprs, names = written_arguments(call, self.env)
         if names != self.names:
             exprs = self._exprs()
-        return matched_call(self.call.function, self.function.formal_names, exprs, self.names)
+        return matched_call(call.function, formals, exprs, self.names)
 
     def next_method(self, *args: Value, **named: Value) -> Value:
         """R's `NextMethod`. Positional values replace the leading arguments; named ones replace

@@ -64,6 +64,8 @@ class Call(RObject):
     compiled: Any = None
     compiled_for: object = None
     renamed: dict[str, Call] | None = None
+    matched: tuple[tuple[str, ...], Call] | None = None
+    """The parameters to which the call was last matched, and the result."""
     deparsed: tuple[object, list[str]] | None = None
     """The settings with which the call was last deparsed, and the lines."""
 

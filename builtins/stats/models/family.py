@@ -6,13 +6,13 @@ read back. `Family.of` sees through them to the array functions, and calls any o
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from minir.formatting.strings import quoted_list
 from minir.runtime import (
+    Builtin,
     Context,
     Promise,
     builtin,
@@ -86,6 +86,17 @@ _FAMILIES = {
     "quasi": ("constant", tuple(LINKS)),
 }
 """Each family's variance function, and the links that it takes without quotes."""
+
+
+_USUAL_LINKS = {
+    "gaussian": "identity",
+    "binomial": "logit",
+    "quasibinomial": "logit",
+    "poisson": "log",
+    "quasipoisson": "log",
+    "Gamma": "inverse",
+    "inverse.gaussian": "1/mu^2",
+}
 
 
 def _array_function(part: str, kind: Value) -> Callable[..., Any]:
@@ -172,7 +183,7 @@ class Family(NamedTuple):
         dispersion = field(self.value, "dispersion")
         if dispersion is None:
             return self.name in ("binomial", "poisson")
-        return not np.isnan(as_float(dispersion))
+        return not math.isnan(as_float(dispersion))
 
 
 class _Standard:
@@ -252,8 +263,8 @@ def _chosen_link(name: str, link: Promise | Missing, default: str) -> Value:
     return value
 
 
-def _family(name: str, link: Promise | Missing, default: str) -> Value:
-    chosen = _chosen_link(name, link, default)
+def _family(name: str, link: Promise | Missing) -> Value:
+    chosen = _chosen_link(name, link, _USUAL_LINKS[name])
     if type(chosen) is not str:
         return _assemble(name, chosen, _FAMILIES[name][0])
     standard = current().state(_Standard)
@@ -273,31 +284,31 @@ def binomial(ctx: Context, link: Promise | Missing = MISSING) -> Value:
     Example:
         glm(am ~ wt, family = binomial, data = mtcars)
     """
-    return _family(ctx.function.name, link, "logit")
+    return _family(ctx.function.name, link)
 
 
 @builtin("poisson", "quasipoisson")
 def poisson(ctx: Context, link: Promise | Missing = MISSING) -> Value:
     """The family for counts; the link is "log" unless given."""
-    return _family(ctx.function.name, link, "log")
+    return _family(ctx.function.name, link)
 
 
 @builtin("gaussian")
 def gaussian(link: Promise | Missing = MISSING) -> Value:
     """The family for normal errors; the link is "identity" unless given."""
-    return _family("gaussian", link, "identity")
+    return _family("gaussian", link)
 
 
 @builtin("Gamma")
 def gamma(link: Promise | Missing = MISSING) -> Value:
     """The family for positive responses with a constant coefficient of variation."""
-    return _family("Gamma", link, "inverse")
+    return _family("Gamma", link)
 
 
 @builtin("inverse.gaussian")
 def inverse_gaussian(link: Promise | Missing = MISSING) -> Value:
     """The family for positive responses whose variance is the cube of the mean."""
-    return _family("inverse.gaussian", link, "1/mu^2")
+    return _family("inverse.gaussian", link)
 
 
 @builtin("quasi")
@@ -327,6 +338,8 @@ def to_family(value: Value, env: Environment) -> Value:
     """A family object from itself, its function or its name."""
     if is_character(value):
         value = match_function(as_str(value), env)
+    if type(value) is Builtin and value.name in _USUAL_LINKS:
+        return _family(value.name, MISSING)
     if isinstance(value, Function):
         value = evaluate(Call(value), env)
     if is_atomic(value):

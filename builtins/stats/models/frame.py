@@ -55,6 +55,7 @@ from minir.values import (
     field,
     get_attr,
     inherits,
+    is_call,
     is_data_frame,
     is_factor,
     is_numeric,
@@ -66,9 +67,11 @@ from minir.values import (
     row_count,
     set_attr,
     set_attrs,
+    shared_strings,
     type_of,
     warn,
 )
+from minir.values.storage import any_missing
 
 from .formula import formula_env
 from .terms import has_response, structure_of, to_terms
@@ -107,13 +110,7 @@ def variable_class(column: Value) -> str:
 
 def _needs_na_action(column: Atomic) -> bool:
     """Whether a column has missing values, or is a series, which loses its times to the action."""
-    if column.attrs and "tsp" in column.attrs:
-        return True
-    data = column.data
-    if type(column) is Double:
-        total = data.dot(data)
-        return total != total
-    return bool(np.count_nonzero(column.missing()))
+    return bool(column.attrs and "tsp" in column.attrs) or any_missing(column)
 
 
 def _apply_na_action(frame: List, action: Value) -> List:
@@ -241,7 +238,7 @@ def model_frame(
         count = _checked_count(names, columns)
     else:
         count = row_count(data) if is_data_frame(data) else 0
-    labels = Character(names)
+    labels = shared_strings((*names,))
     rows = _row_names(data, columns, has_response(terms), count)
     frame = List(
         columns, {"names": labels, "terms": terms, "row.names": rows, "class": _DATA_FRAME}
@@ -264,19 +261,25 @@ def model_frame(
         columns = [_without_unused_levels(name, column) for name, column in named]
     else:
         columns = frame.data
-    attrs["dataClasses"] = Character([variable_class(c) for c in columns], {"names": labels})
+    attrs["dataClasses"] = _data_classes(labels, *map(variable_class, columns))
     return List(columns, attrs_of(frame) | {"terms": terms.with_attrs(attrs)})
+
+
+@lru_cache(maxsize=64)
+def _data_classes(labels: Character, *kinds: str) -> Character:
+    return Character(kinds, {"names": labels})
 
 
 def _prediction_calls(variables: Call, columns: list[Value]) -> Call:
     """The calls that compute each variable for new data, as it was computed for these."""
-    calls = tuple(
-        call("makepredictcall", column, expr)
-        if type(expr) is Call and attrs_of(column) and not is_factor(column)
-        else expr
-        for expr, column in zip(variables.args, columns, strict=True)
-    )
-    return variables if calls == variables.args else Call(variables.function, calls)
+    calls = list(variables.args)
+    for at, expr in enumerate(calls):
+        column = columns[at]
+        if is_call(expr, "scale") or (
+            type(expr) is Call and is_object(column) and not is_factor(column)
+        ):
+            calls[at] = call("makepredictcall", column, expr)
+    return variables if tuple(calls) == variables.args else Call(variables.function, calls)
 
 
 @builtin("makepredictcall", dispatch="generic")

@@ -31,6 +31,7 @@ from minir.values import (
     shared_strings,
     warn,
 )
+from minir.values.storage import smallest
 
 from ...base.householder import decompose, upper_triangle
 from .accessors import weight_array
@@ -67,7 +68,7 @@ def _decomposition_fields(design: Design, solution: Solution, tol: float) -> Fie
         return {"effects": None, "R": None, "rank": 0, "qr": None}
     z, roots = solution.working, solution.roots
     used = Design(design.x, design.rows, design.names, [])
-    if np.count_nonzero(roots) < len(roots):
+    if not smallest(roots):
         rows = np.flatnonzero(roots)
         used = used._replace(x=design.x[rows], rows=design.rows and design.rows.take(rows))
         z, roots = z[rows], roots[rows]
@@ -129,23 +130,24 @@ def fit_design(
         null_means = ones(len(y)) * (prior.dot(y) / prior.dot(ones(len(y))))
     else:
         null_means = family.linkinv(np.zeros(len(y)) if offset is None else as_doubles(offset))
-    rows, count = design.rows, int(np.count_nonzero(prior))
+    count = len(y) if weights is None and trials is prior else int(np.count_nonzero(prior))
+    by_row = None if design.rows is None else {"names": design.rows}
     return {
         "coefficients": labelled(coefficients, design.names),
-        "residuals": labelled((y - mu) / (family.mu_eta(eta) if slope is None else slope), rows),
-        "fitted.values": labelled(mu, rows),
+        "residuals": Double((y - mu) / (family.mu_eta(eta) if slope is None else slope), by_row),
+        "fitted.values": Double(mu, by_row),
         **decomposition,
         "family": family.value,
-        "linear.predictors": labelled(eta, rows),
+        "linear.predictors": Double(eta, by_row),
         "deviance": deviance,
         "aic": float(family.aic(y, trials, mu, prior, deviance)) + 2 * rank,
-        "null.deviance": problem.deviance_function()(null_means),
+        "null.deviance": solution.deviance_at(null_means),
         "iter": solution.iterations,
-        "weights": labelled(solution.roots * solution.roots, rows),
-        "prior.weights": labelled(prior, rows),
+        "weights": Double(solution.roots * solution.roots, by_row),
+        "prior.weights": Double(prior, by_row),
         "df.residual": count - rank,
         "df.null": count - intercept,
-        "y": labelled(y, rows),
+        "y": Double(y, by_row),
         "converged": solution.converged,
         "boundary": solution.boundary,
     }

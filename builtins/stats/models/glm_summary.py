@@ -54,16 +54,17 @@ _COPIED = (
 
 def residual_array(fit: Value, kind: ResidualType) -> Array:
     """The residuals of the rows that were fitted."""
+    part = fields(fit).get
     if kind in ("working", "partial"):
-        return as_doubles(field(fit, "residuals"))
-    family, mu = Family.of(field(fit, "family")), as_doubles(field(fit, "fitted.values"))
-    y = problem_of(fit)[0].y if field(fit, "y") is None else as_doubles(field(fit, "y"))
-    weights = as_doubles(field(fit, "prior.weights"))
+        return as_doubles(part("residuals"))
+    family, mu = Family.of(part("family")), as_doubles(part("fitted.values"))
+    y = problem_of(fit)[0].y if part("y") is None else as_doubles(part("y"))
+    weights = as_doubles(part("prior.weights"))
     if kind == "response":
         return y - mu
     if kind == "pearson":
         return (y - mu) * np.sqrt(weights / family.variance(mu))
-    if not as_int(field(fit, "df.residual")):
+    if not as_int(part("df.residual")):
         return np.zeros(len(y))
     sizes = np.sqrt(np.maximum(family.deviances(y, mu, weights), 0))
     return np.where(y > mu, sizes, -sizes)

@@ -24,24 +24,35 @@ from minir.values import (
 )
 from minir.values.storage import lies_between
 
+from ...base.elementwise import from_libm
 from ...base.scipy_parts import special
 
 Parts = dict[str, Callable[..., Any]]
 CURVES: dict[tuple[object, object], Callable[[Array], tuple[Array, Array]]] = {}
 """By a link's `linkinv` and `mu.eta`, the function that gives both results."""
+FEW_ROWS = 200
+"""Up to this many rows, a fit's rounding errors can be R's."""
 _LOGIT_LIMIT = 30
 _NORMAL_LIMIT = 8.125890664701906
 """The normal quantile of 1 - EPSILON."""
 _CAUCHY_LIMIT = 1 / math.tan(math.pi * EPSILON)
 _MODERATE = 1e4
 """Below this count or shape, a log-likelihood's textbook formula loses few digits."""
-ONE, _HALF, _EPSILON, _NEGLIGIBLE = map(np.array, (1.0, 0.5, EPSILON, 1e-300))
+_ZERO, ONE, _HALF, _EPSILON, NEGLIGIBLE = map(np.array, (0.0, 1.0, 0.5, EPSILON, 1e-300))
 """numpy combines these with a short array in half the time that it takes over a float."""
+
+
+def _with_r_digits(function: np.ufunc) -> Callable[[Array], Array]:
+    exact = from_libm(function)
+    return lambda x: exact(x) if len(x) <= FEW_ROWS else function(x)
+
+
+_exp, _expm1, _log = map(_with_r_digits, (np.exp, np.expm1, np.log))
 
 
 def every(flags: Array) -> bool:
     """`flags.all()`, at a fraction of its cost on short arrays."""
-    return np.count_nonzero(flags) == flags.size
+    return not flags.size or flags.item(flags.argmin())
 
 
 @lru_cache(maxsize=2)
@@ -61,11 +72,11 @@ def _positive(values: Array) -> bool:
 def _logit(mu: Array) -> Array:
     if not lies_between(mu, 0, 1) and len(outside := mu[(mu < 0) | (mu > 1)]):
         raise RError(f"Value {outside[0]:g} out of range in (0, 1)")
-    return np.log(mu / (ONE - mu))
+    return _log(mu / (ONE - mu))
 
 
 def _logistic_curve(eta: Array) -> tuple[Array, Array]:
-    odds = np.exp(eta)
+    odds = _exp(eta)
     extreme = None
     if not lies_between(eta, -_LOGIT_LIMIT, _LOGIT_LIMIT):
         extreme = np.abs(eta) > _LOGIT_LIMIT
@@ -84,7 +95,7 @@ def _floored(values: Array) -> Array:
 
 
 def _exponential_curve(eta: Array) -> tuple[Array, Array]:
-    mu = _floored(np.exp(eta))
+    mu = _floored(_exp(eta))
     return mu, mu
 
 
@@ -126,12 +137,12 @@ LINKS: dict[str, Parts] = {
         lambda eta: _floored(1 / (math.pi * (1 + eta * eta))),
     ),
     "cloglog": _link(
-        lambda mu: np.log(-np.log(1 - mu)),
-        lambda eta: np.clip(-np.expm1(-np.exp(eta)), EPSILON, 1 - EPSILON),
-        lambda eta: _floored(np.exp(np.minimum(eta, 700) - np.exp(eta))),
+        lambda mu: _log(-_log(1 - mu)),
+        lambda eta: np.clip(-_expm1(-_exp(eta)), EPSILON, 1 - EPSILON),
+        lambda eta: _floored((rate := _exp(np.minimum(eta, 700))) * _exp(-rate)),
     ),
     "identity": _link(np.positive, np.positive, lambda eta: ones(len(eta))),
-    "log": _curved_link(np.log, _exponential_curve),
+    "log": _curved_link(_log, _exponential_curve),
     "sqrt": _link(np.sqrt, np.square, lambda eta: 2 * eta, _positive),
     "1/mu^2": _link(
         lambda mu: 1 / mu**2, lambda eta: 1 / np.sqrt(eta), lambda eta: -0.5 / eta**1.5, _positive
@@ -144,7 +155,7 @@ LINKS: dict[str, Parts] = {
 
 def _y_log_ratio(y: Array, mu: Array) -> Array:
     """Zero where `y` is."""
-    return y * np.log(y / mu + _NEGLIGIBLE)
+    return y * _log(y / mu + NEGLIGIBLE)
 
 
 def binomial_deviances(y: Array, mu: Array, wt: Array) -> Array:
@@ -152,9 +163,10 @@ def binomial_deviances(y: Array, mu: Array, wt: Array) -> Array:
 
 
 def _gamma_deviances(y: Array, mu: Array, wt: Array) -> Array:
+    if _positive(y):
+        return (wt + wt) * ((y - mu) / mu - _log(y / mu))
     # Only quasi families meet a response of zero.
-    ratios = (y if _positive(y) else np.where(y == 0, 1, y)) / mu
-    return np.maximum((wt + wt) * ((y - mu) / mu - np.log(ratios)), 0)
+    return np.maximum(2 * wt * ((y - mu) / mu - _log(np.where(y == 0, 1, y) / mu)), 0)
 
 
 def _variance(variance: Any, deviances: Any, valid: Any) -> Parts:
@@ -183,7 +195,7 @@ def _is_whole(values: Array) -> bool:
 
 
 def is_binary(values: Array) -> bool:
-    return every(values * values == values)
+    return every((values * (ONE - values)) == _ZERO)
 
 
 def _gaussian_aic(y: Array, n: Array, mu: Array, wt: Array, dev: Any) -> Any:
@@ -191,7 +203,7 @@ def _gaussian_aic(y: Array, n: Array, mu: Array, wt: Array, dev: Any) -> Any:
 
 
 def _binomial_aic(y: Array, n: Array, mu: Array, wt: Array, dev: Any) -> Any:
-    trials = wt if lies_between(n, -math.inf, 1 + EPSILON) else n
+    trials = wt if n is wt or lies_between(n, -math.inf, 1 + EPSILON) else n
     if lies_between(trials, 1 - EPSILON, 1 + EPSILON) and is_binary(y):
         return -2 * wt.dot(np.log(np.abs(ONE - y - mu)))
     successes, size = np.rint(trials * y), np.rint(trials)
@@ -240,8 +252,10 @@ def _is_fractional(counts: Array) -> bool:
 
 def _binomial_start(name: str, response: Value, weights: Array) -> Start:
     y = (response.data != 1).astype(float) if is_factor(response) else as_array(response)
+    if y.ndim == 1 and weights is ones(len(y)) and is_binary(y):
+        return y, weights, weights, (y + _HALF) * _HALF
     if y.size == len(y):
-        y = y.ravel() if _positive(weights) else np.where(weights == 0, 0, y.ravel())
+        y = np.where(weights == 0, 0, y.ravel())
         if np.count_nonzero((y < 0) | (y > ONE)):
             raise RError("y values must be 0 <= y <= 1")
         successes = weights * y

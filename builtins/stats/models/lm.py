@@ -45,6 +45,8 @@ from .variables import predictor_levels
 
 Fields = dict[str, Value]
 Remake = Callable[[], Array] | None
+_QR = shared_names(("qr", "qraux", "pivot", "tol", "rank"), ("qr",))
+_QR_RANK_FIRST = shared_names(("qr", "rank", "qraux", "pivot", "tol"), ("qr",))
 
 
 def record(parts: Fields, *classes: str) -> List:
@@ -63,11 +65,9 @@ def labelled(values: Array, rows: Any, columns: Any = None) -> Value:
 
 def qr_object(qr: QR, design: Design, tol: float, rank_first: bool = False) -> List:
     """The `qr` component of a fit."""
-    parts: Fields = {"qr": qr.matrix(design.attributes())}
-    if rank_first:
-        parts["rank"] = qr.rank
-    parts.update(qraux=Double(qr.qraux), pivot=Integer(qr.pivot + 1), tol=tol, rank=qr.rank)
-    return record(parts, "qr")
+    parts = [qr.matrix(design.attributes()), Double(qr.qraux), Integer(qr.pivot + 1), tol]
+    parts.insert(1 if rank_first else 4, qr.rank)
+    return List(parts, _QR_RANK_FIRST if rank_first else _QR)
 
 
 def effect_names(qr: QR, names: list[str]) -> Character:

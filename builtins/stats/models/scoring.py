@@ -12,14 +12,26 @@ from minir.runtime import write
 from minir.values import EPSILON, Array, RError, Value, as_bool, as_float, fields, warn
 from minir.values.storage import largest, smallest
 
-from ...base.householder import decompose, has_full_rank, upper_triangle
-from ...base.scipy_parts import blas, lapack
+from ...base.householder import has_full_rank, reflect_in_place, upper_triangle
+from ...base.scipy_parts import lapack
+from ...base.summaries import long_sum
 from .family import Family
-from .links import CURVES, LINKS, ONE, always_valid, binomial_deviances, is_binary
+from .links import (
+    CURVES,
+    FEW_ROWS,
+    LINKS,
+    NEGLIGIBLE,
+    ONE,
+    always_valid,
+    binomial_deviances,
+    is_binary,
+)
+from .lm import checked_decomposition
 from .tables import formatted
 
 _BLOCK_ROWS = 2048
 """How many rows are reduced at a time, so that they stay in the processor's cache."""
+_NEARLY_ZERO = 1e-9
 _WELL_CONDITIONED = 1e-6
 """The least ratio of extreme eigenvalues at which scaled normal equations are trusted."""
 
@@ -52,15 +64,6 @@ class Problem(NamedTuple):
     family: Family
     control: Control
 
-    def deviance_function(self) -> Callable[[Array], float]:
-        y, weights, _, family, _ = self
-        if family.deviances is binomial_deviances and is_binary(y):
-            # With outcomes of 0 and 1, only the probability of what happened is needed.
-            failed = ONE - y
-            signs = y - failed
-            return lambda mu: -2 * float(weights.dot(np.log(signs * mu + failed)))
-        return lambda mu: float(np.add.reduce(family.deviances(y, mu, weights)))
-
 
 class Solution(NamedTuple):
     coefficients: Array
@@ -71,6 +74,8 @@ class Solution(NamedTuple):
     slope: Array | None
     """The derivative of `mu` by `eta`, if it is at hand."""
     deviance: float
+    deviance_at: Callable[[Array], float]
+    """The deviance of any other means."""
     working: Array
     """The working response of the last step."""
     roots: Array
@@ -80,7 +85,26 @@ class Solution(NamedTuple):
     boundary: bool
 
 
-def _weighted(x: Array, z: Array, roots: Array | float) -> Array:
+def _deviance_function(problem: Problem, as_r: bool) -> Callable[[Array], float]:
+    y, weights, _, family, _ = problem
+    if as_r or family.deviances is not binomial_deviances:
+        return lambda mu: float(long_sum(family.deviances(y, mu, weights)))
+    failed = ONE - y
+    if is_binary(y):
+        # With outcomes of 0 and 1, only the probability of what happened is needed.
+        signs = y - failed
+        return lambda mu: -2 * float(weights.dot(np.log(signs * mu + failed)))
+    successes, failures = weights * y, weights * failed
+    return lambda mu: (
+        2
+        * float(
+            successes.dot(np.log(y / mu + NEGLIGIBLE))
+            + failures.dot(np.log(failed / (ONE - mu) + NEGLIGIBLE))
+        )
+    )
+
+
+def _weighted(x: Array, z: Array, roots: Array) -> Array:
     """The columns and then the response, weighted, and stored by columns."""
     rows = np.empty((x.shape[1] + 1, len(x)))
     rows[:-1], rows[-1] = x.T, z
@@ -88,9 +112,9 @@ def _weighted(x: Array, z: Array, roots: Array | float) -> Array:
     return rows.T
 
 
-def _reduced(x: Array, z: Array, roots: Array | float) -> Array:
-    """The weighted columns and response, after LAPACK's reflections."""
-    return lapack().dgeqrf(_weighted(x, z, roots), 64 * x.shape[1], True)[0]
+def _triangle(rows: Array) -> Array:
+    reflect_in_place(rows)
+    return upper_triangle(rows)
 
 
 def _corrected(x: Array, z: Array, roots: Array, blocks: list[slice], near: Array) -> Array | None:
@@ -113,27 +137,34 @@ def _corrected(x: Array, z: Array, roots: Array, blocks: list[slice], near: Arra
     return near + np.linalg.solve(scaled[:, :-1], scaled[:, -1]) / lengths
 
 
-def _weighted_fit(
+def _fit_as_r(
     x: Array, z: Array, roots: Array, tol: float, near: Array | None
 ) -> tuple[Array, int]:
-    """Coefficients and rank. `near` holds the last step's coefficients, if there was one."""
+    """Weighted least squares by R's operations in R's order: the coefficients and the rank."""
+    used = np.flatnonzero(roots)
+    weighted = (z * roots)[used]
+    qr = checked_decomposition(x[used], weighted, tol, roots[used])
+    return qr.coef(weighted, 0), qr.rank
+
+
+def _fit_quickly(
+    x: Array, z: Array, roots: Array, tol: float, near: Array | None
+) -> tuple[Array, int]:
+    """The same but for rounding. `near` holds the last step's coefficients, if there was one."""
     n, p = x.shape
-    if n <= _BLOCK_ROWS:
-        r = _reduced(x, z, roots)
-    else:
+    if n > _BLOCK_ROWS:
         blocks = [slice(first, first + _BLOCK_ROWS) for first in range(0, n, _BLOCK_ROWS)]
         beta = _corrected(x, z, roots, blocks, np.zeros(p) if near is None else near)
         if beta is not None:
             return beta, p
-        stack = np.concatenate([upper_triangle(_reduced(x[b], z[b], roots[b])) for b in blocks])
-        r = _reduced(stack[:, :p], stack[:, p], 1.0)
-    if n >= p and has_full_rank(triangle := r[:p, :p], tol):
-        return blas().dtrsv(triangle, r[:p, p]), p
-    r = upper_triangle(r)
-    if not np.isfinite(r).all():
-        raise RError(f"NA/NaN/Inf in '{'y' if np.isfinite(r[:, :p]).all() else 'x'}'")
-    qr = decompose(r[:, :p], tol)
-    return qr.coef(r[:, p], 0), qr.rank
+        # The blocks' triangular factors, stacked, pose the same problem in fewer rows.
+        stack = np.concatenate([_triangle(_weighted(x[b], z[b], roots[b])) for b in blocks])
+        x, z, roots = stack[:, :p], stack[:, p], np.ones(len(stack))
+    if n >= p:
+        r, beta, _ = lapack().dgels((x.T * roots).T, z * roots)
+        if has_full_rank(r[:p], tol):
+            return beta[:p], p
+    return _fit_as_r(x, z, roots, tol, near)
 
 
 def _working_values(
@@ -144,7 +175,10 @@ def _working_values(
     slope, variance = family.mu_eta(eta) if slope is None else slope, family.variance(mu)
     z = (y - mu) / slope
     z += eta if offset is None else eta - offset
-    roots = np.sqrt(weights * slope * slope / variance)
+    roots = slope * slope
+    roots *= weights
+    roots /= variance
+    np.sqrt(roots, roots)
     if not math.isfinite(z.dot(roots)):
         used = weights > 0
         if np.isnan(variance[used]).any():
@@ -166,10 +200,40 @@ def _warn_of_extremes(family: Family, mu: Array) -> None:
         warn("glm.fit: fitted rates numerically 0 occurred", None)
 
 
+def _shows_rounding(solution: Solution, y: Array) -> bool:
+    """Whether a coefficient or residual is so nearly zero that its digits are rounding error."""
+    if not solution.rank:
+        return False
+    sizes = sorted(map(abs, solution.coefficients.tolist()))
+    if sizes[-solution.rank] < _NEARLY_ZERO * (sizes[-1] + 1):
+        return True
+    misses = np.abs(y - solution.mu)
+    closest = misses.argmin()
+    return misses.item(closest) < _NEARLY_ZERO * (abs(y.item(closest)) + 1)
+
+
 def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) -> Solution:
-    """Iterate from a linear predictor; `start` holds its coefficients, if it has any."""
+    """Iterate from a linear predictor; `start` holds its coefficients, if it has any.
+
+    A saturated model of a table prints its rounding errors, so such a fit is made again in the
+    slower way that gives R's.
+    """
+    is_small, trace = len(x) <= FEW_ROWS, problem.control.trace
+    solution = _iterate(x, problem, eta, start, is_small and trace)
+    if is_small and not (trace or solution.boundary) and _shows_rounding(solution, problem.y):
+        solution = _iterate(x, problem, eta, start, True)
+    if not solution.converged:
+        warn("glm.fit: algorithm did not converge", None)
+    if solution.boundary and x.shape[1]:
+        warn("glm.fit: algorithm stopped at boundary value", None)
+    if x.shape[1]:
+        _warn_of_extremes(problem.family, solution.mu)
+    return solution
+
+
+def _iterate(x: Array, problem: Problem, eta: Array, start: Array | None, as_r: bool) -> Solution:
     _, _, offset, family, control = problem
-    deviance_at = problem.deviance_function()
+    deviance_at, fit = _deviance_function(problem, as_r), _fit_as_r if as_r else _fit_quickly
     # The logistic function gives nothing but valid probabilities.
     is_bounded = family.linkinv is LINKS["logit"]["linkinv"] and family.name == "binomial"
     validmu = always_valid if is_bounded else family.validmu
@@ -190,7 +254,7 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
         if not family.validmu(mu):
             raise RError("invalid fitted means in empty model", None)
         z, roots = _working_values(problem, eta, mu, slope)
-        return Solution(beta, 0, eta, mu, slope, deviance, z, roots, 0, True, True)
+        return Solution(beta, 0, eta, mu, slope, deviance, deviance_at, z, roots, 0, True, True)
     mu, slope = curve(eta)
     if not (family.validmu(mu) and family.valideta(eta)):
         raise RError("cannot find valid starting values: please specify some", None)
@@ -201,7 +265,7 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
         iteration += 1
         before = deviance
         z, roots = _working_values(problem, eta, mu, slope)
-        beta, rank = _weighted_fit(x, z, roots, tol, previous)
+        beta, rank = fit(x, z, roots, tol, previous)
         eta, mu, slope, deviance = predictions(beta)
         if control.trace:
             write(f"Deviance = {formatted(deviance)} Iterations - {iteration}\n")
@@ -226,9 +290,7 @@ def score(x: Array, problem: Problem, eta: Array, start: Array | None = None) ->
             write(f"Step halved: new deviance = {formatted(deviance)}\n")
         converged = abs(deviance - before) / (0.1 + abs(deviance)) < control.epsilon
         previous = beta
-    if not converged:
-        warn("glm.fit: algorithm did not converge", None)
-    if boundary:
-        warn("glm.fit: algorithm stopped at boundary value", None)
-    _warn_of_extremes(family, mu)
-    return Solution(beta, rank, eta, mu, slope, deviance, z, roots, iteration, converged, boundary)
+
+    return Solution(
+        beta, rank, eta, mu, slope, deviance, deviance_at, z, roots, iteration, converged, boundary
+    )

@@ -16,6 +16,7 @@ from minir.values import (
     Call,
     Character,
     LazyDots,
+    List,
     RError,
     Symbol,
     Value,
@@ -28,9 +29,9 @@ from minir.values import (
     is_factor,
     length_of,
     make_frame,
-    make_list,
     row_count,
     set_attr,
+    shared_names,
 )
 
 from .expansion import sum_of, symbols_in
@@ -78,11 +79,12 @@ def predictor_levels(Terms: Value, m: Value) -> Value:
     if not names:
         return None
     columns = fields(m)
-    return make_list(
-        (name, get_attr(as_factor(column), "levels"))
+    levels = {
+        name: get_attr(as_factor(column), "levels")
         for name in names
         if type(column := columns[name]) is Character or is_factor(column)
-    )
+    }
+    return List([*levels.values()], shared_names((*levels,)))
 
 
 @builtin(".MFclass")

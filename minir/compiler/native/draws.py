@@ -27,6 +27,8 @@ class Draws:
 
     def load(self, state: State) -> bool:
         stream = self._stream = self._current_stream()
+        if stream.normal_method:
+            return False
         if self._program.draws_exponentials:
             values, ends = stream.exponentials_by_position()
             state.point(words.EXPONENTIALS, values.obj)
