@@ -27,14 +27,14 @@ from minir.values import (
     warn,
 )
 
+from .normal_methods import NORMAL_METHODS, NormalMethod
 from .normal_quantile import normal_quantile, normal_quantiles
 from .small_generators import GENERATORS, Generator, State
 
 SEED_NAME = ".Random.seed"
 _WORDS = 624
 _LARGEST_REFILL = 16384
-_KIND_CODE = 403
-"""Mersenne-Twister with normals by inversion, as the first element of `.Random.seed` says it."""
+_TWISTER_CODE, _INVERSION_CODE = 3, 4
 _UNIT = 2.3283064365386963e-10
 _SMALLEST = 0.5 * 2.328306437080797e-10
 _HIGH_BITS = 134217728.0
@@ -81,6 +81,8 @@ class RandomStream(Binding):
         """Whether `sample.kind` is "Rounding"."""
         self.generator: Generator | None = None
         """`None` for the Mersenne Twister."""
+        self.normal_method: NormalMethod | None = None
+        """`None` for inversion."""
         self._twister = np.random.MT19937(0)
         self._trailing = np.random.MT19937(0)
         self.seed(None)
@@ -88,6 +90,7 @@ class RandomStream(Binding):
     def seed(self, number: int | None) -> None:
         """Restart from a seed, or unpredictably."""
         number = int.from_bytes(os.urandom(4)) if number is None else number % 2**32
+        self._spare_normals: list[float] = []
         if self.generator:
             return self._restart_small(self.generator.start(number))
         slopes, offsets = _scrambling()
@@ -133,18 +136,25 @@ class RandomStream(Binding):
         self._behind += self.position
         self._use(np.maximum(buffer, _SMALLEST, out=buffer))
 
+    def use_normal_method(self, method: NormalMethod | None) -> None:
+        self.normal_method, self._spare_normals = method, []
+        self.refill()
+
     def read(self, env: Environment, name: str) -> Value:
+        code = self.generator.code if self.generator else _TWISTER_CODE
+        code += 100 * (self.normal_method.code if self.normal_method else _INVERSION_CODE)
+        code += 0 if self.rounding else 10000
         if self.generator:
             _, state = self.generator.run(self._trailing_state, self._behind + self.position)
             self._trailing_state, self._behind = state, -self.position
-            code = self.generator.code + (0 if self.rounding else 10000)
+
             return Integer(np.array([code, *state], np.uint32).view(np.int32))
         if self._start:
             self._trailing.state, self._start = self._start, None
         self._trailing.random_raw(self._behind + self.position, output=False)
         self._behind = -self.position
         state = self._trailing.state["state"]
-        head = [_KIND_CODE + (0 if self.rounding else 10000), state["pos"]]
+        head = [code, state["pos"]]
         return Integer(np.concatenate([head, np.asarray(state["key"]).view(np.int32)]))
 
     def adopt(self, env: Environment) -> None:
@@ -152,12 +162,16 @@ class RandomStream(Binding):
         saved = box(env.get(SEED_NAME, UNBOUND))
         if type(saved) is Integer and len(saved):
             code = saved.data.item(0)
-            generator = next((known for known in GENERATORS if known.code == code % 10000), None)
-            if generator is None and code % 10000 != _KIND_CODE:
+            normal_code, uniform_code = divmod(code % 10000, 100)
+            generator = next((known for known in GENERATORS if known.code == uniform_code), None)
+            method = next((known for known in NORMAL_METHODS if known.code == normal_code), None)
+            if not (generator or uniform_code == _TWISTER_CODE) or not (
+                method or normal_code == _INVERSION_CODE
+            ):
                 raise unsupported("a '.Random.seed' of this generator")
             if len(saved) < (generator.size + 1 if generator else _WORDS + 2):
                 raise RError("'.Random.seed' has wrong length")
-            self.rounding, self.generator = code < 10000, generator
+            self.rounding, self.generator, self.normal_method = code < 10000, generator, method
             words, at = saved.data.astype(np.uint32), saved.data.item(1)
             if generator:
                 self._restart_small(tuple(words[1 : generator.size + 1].tolist()))
@@ -218,6 +232,9 @@ class RandomStream(Binding):
         try:
             number = self._normal_views[at & 1][at >> 1]
         except IndexError:
+            if self.normal_method:
+                self._spare_normals = self._spare_normals or self.normal_method.draw(self.uniform)
+                return self._spare_normals.pop()
             if at + 2 > len(self._view) or len(self._view) > 2 * _LARGEST_REFILL:
                 high = int(self.uniform() * _HIGH_BITS)
                 return normal_quantile((high + self.uniform()) / _HIGH_BITS)
@@ -226,6 +243,8 @@ class RandomStream(Binding):
         return number
 
     def normals(self, count: int) -> Array:
+        if self.normal_method:
+            return np.fromiter(iter(self.normal, None), float, count)
         if count > _LARGEST_REFILL // 8 or len(self._view) > 2 * _LARGEST_REFILL:
             return _in_pieces(lambda size: _normals_from(self.uniforms(2 * size)), count)
         if self.position + 2 * count > len(self._view):

@@ -18,11 +18,13 @@ from minir.values import (
     warn,
 )
 
+from .normal_methods import NORMAL_METHODS
 from .random_stream import SEED_NAME, RandomStream, stream
 from .small_generators import GENERATORS
 
+_MULTICARRY = "Marsaglia-Multicarry"
 _KINDS = (
-    *("Wichmann-Hill", "Marsaglia-Multicarry", "Super-Duper", "Mersenne-Twister", "Knuth-TAOCP"),
+    *("Wichmann-Hill", _MULTICARRY, "Super-Duper", "Mersenne-Twister", "Knuth-TAOCP"),
     *("user-supplied", "Knuth-TAOCP-2002", "L'Ecuyer-CMRG", "default"),
 )
 _NORMAL_KINDS = (
@@ -38,12 +40,18 @@ def _choice(text: str, choices: tuple[str, ...], complaint: str = "a valid choic
     return chosen
 
 
+def _generator_name(random: RandomStream) -> str:
+    return random.generator.name if random.generator else "Mersenne-Twister"
+
+
 def _set_generator(kind: str) -> None:
     """Change the generator, which is seeded from the former one."""
     kind = _choice(kind, _KINDS, "a valid abbreviation of an RNG")
     generator = next((known for known in GENERATORS if known.name == kind), None)
     if generator is None and kind not in ("Mersenne-Twister", "default"):
         raise unsupported(f"the generator '{kind}'")
+    if kind == _MULTICARRY:
+        warn(f"RNGkind: {kind} has poor statistical properties")
     random = stream()
     seed, random.generator = int(random.uniform() * (2**32 - 1)), generator
     random.seed(seed)
@@ -54,8 +62,13 @@ def _set_kinds(kind: str | None, normal_kind: str | None, sample_kind: str | Non
         _set_generator(kind)
     if normal_kind is not None:
         normal_kind = _choice(normal_kind, _NORMAL_KINDS)
-        if normal_kind not in ("Inversion", "default"):
+        method = next((known for known in NORMAL_METHODS if known.name == normal_kind), None)
+        if method is None and normal_kind not in ("Inversion", "default"):
             raise unsupported(f"normal.kind = '{normal_kind}'")
+        random = stream()
+        random.use_normal_method(method)
+        if normal_kind == "Kinderman-Ramage" and _generator_name(random) == _MULTICARRY:
+            warn(f"RNGkind: severe deviations from normality for {normal_kind} + {_MULTICARRY}")
     if sample_kind is not None:
         rounding = _choice(sample_kind, ("Rounding", "Rejection", "default")) == "Rounding"
         if rounding:
@@ -73,8 +86,8 @@ def set_seed(
     """Start the random numbers from a known point, so that a simulation can be repeated.
 
     seed: a whole number; NULL starts from an unpredictable point.
-    kind: the generator: "Mersenne-Twister", "L'Ecuyer-CMRG" or "Wichmann-Hill".
-    normal.kind: how normal numbers are made; only "Inversion" is available.
+    kind: the generator, such as "Mersenne-Twister" or "L'Ecuyer-CMRG".
+    normal.kind: how normal numbers are made: "Inversion", "Box-Muller" or "Kinderman-Ramage".
     sample.kind: "Rounding" makes `sample` give what it gave before R 3.6.
 
     Example:
@@ -103,8 +116,9 @@ def rng_kind(
     seeded = SEED_NAME in current().global_env.vars
     random = stream() if seeded else current().state(RandomStream)
     sampler = "Rounding" if random.rounding else "Rejection"
-    name = random.generator.name if random.generator else "Mersenne-Twister"
-    former = Character([name, "Inversion", sampler])
+
+    normals = random.normal_method.name if random.normal_method else "Inversion"
+    former = Character([_generator_name(random), normals, sampler])
     if kind is None and normal_kind is None and sample_kind is None:
         return former
     _set_kinds(kind, normal_kind, sample_kind)
