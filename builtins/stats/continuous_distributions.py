@@ -9,6 +9,7 @@ from .continuous_families import (
     BOUNDED_UNIFORM,
     CAUCHY,
     GAMMA,
+    INSTANT_WEIBULL,
     LOG_NORMAL,
     LOGISTIC,
     NORMAL,
@@ -182,13 +183,13 @@ def dexp(x: Value, rate: Value = 1.0, log: bool = False) -> Value:
 @builtin("pexp")
 def pexp(q: Value, rate: Value = 1.0, lower_tail: bool = True, log_p: bool = False) -> Value:
     """Cumulative probabilities of the exponential distribution."""
-    return WEIBULL.p(lower_tail, log_p, q, 1.0, reciprocal(rate))
+    return INSTANT_WEIBULL.p(lower_tail, log_p, q, 1.0, reciprocal(rate))
 
 
 @builtin("qexp")
 def qexp(p: Value, rate: Value = 1.0, lower_tail: bool = True, log_p: bool = False) -> Value:
     """Quantiles of the exponential distribution."""
-    return WEIBULL.q(lower_tail, log_p, p, 1.0, reciprocal(rate))
+    return INSTANT_WEIBULL.q(lower_tail, log_p, p, 1.0, reciprocal(rate))
 
 
 @builtin("dweibull")

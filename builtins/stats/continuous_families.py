@@ -191,9 +191,10 @@ class Weibull(Positive):
         power = (x / scale) ** (shape - 1)
         hazard = power * (x / scale)
         if log:
-            return np.log(shape * power / scale) - hazard
-        density = shape * power * np.exp(-hazard) / scale
-        return pick(x == 0, _at_zero(False, shape, 1 / scale), density)
+            density = np.log(shape * power / scale) - hazard
+        else:
+            density = shape * power * np.exp(-hazard) / scale
+        return pick(x == 0, _at_zero(log, shape, 1 / scale), density)
 
     def tail(self, lower: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
         exponent = -((x / scale) ** shape)
@@ -204,6 +205,13 @@ class Weibull(Positive):
 
     def inverse(self, lower: bool, p: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
         return scale * (-(np.log1p(-p) if lower else np.log(p))) ** (1 / shape)
+
+
+class InstantWeibull(Weibull):
+    """For the exponential's tails and quantiles, which an infinite rate puts at 0."""
+
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return parameters[1] >= 0
 
 
 class Gamma(Positive):
@@ -233,7 +241,8 @@ class Gamma(Positive):
         return log_gamma_tail(x / scale, shape, lower)
 
     def inverse(self, lower: bool, p: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
-        return scale * (special.gammaincinv if lower else special.gammainccinv)(shape, p)
+        x = (special.gammaincinv if lower else special.gammainccinv)(shape, p)
+        return scale * pick(shape == _INF, _INF, x)
 
 
 class Beta(Distribution):
@@ -271,7 +280,8 @@ class Beta(Distribution):
         return log_beta_tail(x, a, b) if lower else log_beta_tail(1 - x, b, a)
 
     def inverse(self, lower: bool, p: Numbers, a: Numbers, b: Numbers) -> Numbers:
-        return (special.betaincinv if lower else special.betainccinv)(a, b, p)
+        x = (special.betaincinv if lower else special.betainccinv)(a, b, p)
+        return patch(x, x != x, lambda *at: self.search(lower, False, *at), p, a, b)
 
 
 class Student(Distribution):
@@ -281,12 +291,23 @@ class Student(Distribution):
     def density(self, log: bool, x: Numbers, df: Numbers) -> Numbers:
         half = df / 2
         constant = half * np.log1p(1 / df) - 0.5 + stirling_error(half + 0.5) - stirling_error(half)
-        logarithm = constant - LOG_SQRT_2PI - (half + 0.5) * np.log1p(x * x / df)
+        spread = patch(
+            np.log1p(x * x / df),
+            x * x == _INF,
+            lambda x, df: 2 * np.log(abs(x)) - np.log(df),
+            x,
+            df,
+        )
+        logarithm = constant - LOG_SQRT_2PI - (half + 0.5) * spread
         density = _unless_log(log, logarithm)
         return patch(density, df == _INF, lambda x: NORMAL.density(log, x, 0.0, 1.0), x)
 
     def tail(self, lower: bool, x: Numbers, df: Numbers) -> Numbers:
-        return special.stdtr(df, x if lower else -x)
+        t = x if lower else -x
+        return patch(special.stdtr(df, t), t < -1e100, self._power_law_tail, t, df)
+
+    def _power_law_tail(self, t: Numbers, df: Numbers) -> Numbers:
+        return np.exp(self.log_far_tail(True, t, df))
 
     def log_far_tail(self, lower: bool, x: Numbers, df: Numbers) -> Numbers:
         half = df / 2
@@ -349,4 +370,4 @@ class Fisher(Positive):
 
 NORMAL, LOGISTIC, CAUCHY, UNIFORM = Normal(), Logistic(), Cauchy(), Uniform()
 LOG_NORMAL, WEIBULL, GAMMA, BETA = LogNormal(), Weibull(), Gamma(), Beta()
-STUDENT, FISHER = Student(), Fisher()
+STUDENT, FISHER, INSTANT_WEIBULL = Student(), Fisher(), InstantWeibull()

@@ -86,7 +86,8 @@ class NegativeBinomial(Discrete):
     def density(self, log: bool, x: Numbers, size: Numbers, second: Numbers) -> Numbers:
         p, q = self.chances(size, second)
         term, share = binomial_term(size, x + size, p, q, log), size / (size + x)
-        return np.log(share) + term if log else share * term
+        density = np.log(share) + term if log else share * term
+        return pick((size + second == math.inf) & (q != 0), -math.inf if log else 0.0, density)
 
     def tail(self, lower: bool, x: Numbers, size: Numbers, second: Numbers) -> Numbers:
         p, q = self.chances(size, second)

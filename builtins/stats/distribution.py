@@ -7,6 +7,7 @@ inside the support.
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import Any
@@ -38,6 +39,7 @@ _float64 = np.float64
 _UNDERFLOW = 1e-290
 _LOG_UNDERFLOW = math.log(_UNDERFLOW)
 _SIGN_BIT = -(2**63)
+_TINY, _HUGE = 1e-306, sys.float_info.max
 _MANY = 200
 
 
@@ -157,6 +159,7 @@ class Distribution:
             reached = tail >= p if lower else tail <= p
             low, high = np.where(reached, low, middle), np.where(reached, middle, high)
         x = _ordinal(high.view(float)).view(float)
+        x = np.where(abs(x) < _TINY, 0.0, np.where(x == -_HUGE, -math.inf, x))
         return x if np.ndim(ends[0]) else x[0]
 
     def mass(self, x: Numbers, *parameters: Numbers, log: bool = False) -> Numbers:

@@ -114,7 +114,10 @@ class NoncentralFisher(Positive):
 
 
 def _student_tail(lower: bool, t: float, df: float, ncp: float) -> float:
-    """Lenth's series (AS 243); where it would underflow, a normal approximation as in R."""
+    """Lenth's series (AS 243), cut as in R once the terms left are sure to be under 1e-12.
+
+    Where it would underflow, a normal approximation.
+    """
     if t < 0:
         t, ncp, lower = -t, -ncp, not lower
     if df > 4e5 or ncp * ncp > 2 * math.log(2) * 1021:
@@ -123,8 +126,11 @@ def _student_tail(lower: bool, t: float, df: float, ncp: float) -> float:
     if math.isnan(t + df + ncp):
         return t + df + ncp
     mean, x = ncp * ncp / 2, 1 / (1 + df / np.square(t))
-    counts = _counts(mean)
-    even = _mixture(mean, counts, special.betainc(counts + 0.5, df / 2, x))
+    counts = np.arange(mean + 10 * math.sqrt(mean) + 30)
+    tails = special.betainc(counts + 0.5, df / 2, x)
+    end = np.count_nonzero(special.gammainc(counts[2:], mean) * tails[2:] >= 1e-12) + 2
+    counts = counts[:end]
+    even = _mixture(mean, counts, tails[:end])
     odd = _mixture(mean, counts + 0.5, special.betainc(counts + 1, df / 2, x)) if ncp else 0.0
     below = min(max(NORMAL.below(-ncp) + (even + math.copysign(odd, ncp)) / 2, 0.0), 1.0)
     return below if lower else 1 - below
@@ -145,6 +151,9 @@ class NoncentralStudent(Distribution):
 
     def tail(self, lower: bool, *args: Numbers) -> Numbers:
         return one_by_one(lambda *at: _student_tail(lower, *at))(*args)
+
+    def inverse(self, lower: bool, p: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
+        return pick((p == 0.5) & (ncp == 0), 0.0, self.search(lower, False, p, df, ncp))
 
 
 NONCENTRAL_CHI_SQUARED, NONCENTRAL_BETA = NoncentralChiSquared(), NoncentralBeta()

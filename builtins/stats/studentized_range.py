@@ -75,7 +75,7 @@ def _secant_quantile(p: float, ranges: float, means: float, df: float) -> float:
 
     old = _first_guess(p, means, df)
     old_excess = excess(old)
-    new = max(0.0, old - 1) if old_excess > 0 and old > 1 else old + 1
+    new = max(0.0, old - 1) if old_excess > 0 else old + 1
     new_excess = excess(new)
     for _ in range(49):
         step = new_excess * (new - old) / (new_excess - old_excess)
