@@ -12,12 +12,13 @@ from minir.values import (
     EPSILON,
     MISSING,
     Array,
+    Double,
     RError,
     Value,
     as_array,
     dim_of,
     is_matrix,
-    unsupported,
+    names_of,
     warn,
 )
 
@@ -28,8 +29,9 @@ from .htest import Alternative, chi_squared_htest, confidence_level, data_name, 
 from .probabilities import pchisq, pnorm, qnorm
 from .random_matrices import log_factorials, random_tables
 from .roots import find_root
+from .table_network import CochranRule, network_p_value
 
-_MOST_STATES = 6_000_000
+_COCHRAN = {"expect": 5.0, "percent": 80.0, "Emin": 1.0}
 
 
 class _OddsRatio:
@@ -88,97 +90,14 @@ class _OddsRatio:
         return interval(low, high, level)
 
 
-def _expand(counts: Array) -> tuple[Array, Array]:
-    """Each position repeated by its count, and the numbers 0, 1, ... within each."""
-    if counts.sum() > _MOST_STATES:
-        raise RError("the table is too large for the exact test; use 'simulate.p.value=TRUE'")
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
-
-
-def _extreme_weights(left: Array, columns: list[int], logs: Array) -> tuple[Array, Array]:
-    """Bounds on the sum of log factorials of the cells that could complete each partial table."""
-    sizes = np.array(columns)
-    whole, extra = np.divmod(left, len(sizes))
-    by_rows = (extra * logs[whole + 1] + (len(sizes) - extra) * logs[whole]).sum(axis=1)
-    # Lagrange multipliers at the expected counts bound the least sum from below.
-    rates = left[:, :, None] * (sizes / sizes.sum())
-    cells, log_rates = rates.astype(int), np.log(np.maximum(rates, 1e-300))
-    dual = (logs[cells] + (rates - cells) * log_rates).sum(axis=(1, 2))
-    filled = np.minimum(left[:, :, None], np.sort(sizes)[::-1].cumsum())
-    most = logs[np.diff(filled, prepend=0)].sum(axis=(1, 2))
-    return np.maximum(by_rows, dual), np.minimum(most, logs[sizes].sum())
-
-
-def _network_p_value(table: Array) -> float:
-    """Mehta and Patel's (1983) network: add a column at a time, merging equal partial tables."""
-    table = table[table.any(axis=1)][:, table.any(axis=0)]
-    table = table.T if len(table) > table.shape[1] else table
-    if len(table) < 2:
-        return 1.0
-    logs, columns = log_factorials(table.sum() + 1), sorted(table.sum(axis=0).tolist())
-    threshold, total = logs[table].sum() - 1e-7, 0.0
-    nodes, owner, past, mass = (
-        np.sort(table.sum(axis=1))[None],
-        np.zeros(1, int),
-        np.zeros(1),
-        np.ones(1),
-    )
-    while len(columns) > 1 and len(owner):
-        size = columns.pop(0)
-        source, left, needed = np.arange(len(nodes)), nodes.copy(), np.full(len(nodes), size)
-        for row in range(nodes.shape[1]):
-            least = np.maximum(needed - left[:, row + 1 :].sum(axis=1), 0)
-            at, offset = _expand(np.minimum(left[:, row], needed) - least + 1)
-            source, left, needed = source[at], left[at], needed[at] - least[at] - offset
-            left[:, row] -= least[at] + offset
-        weight, rest = logs[nodes[source] - left].sum(axis=1), sum(columns)
-        ways = logs[nodes].sum(axis=1)[source] - logs[left].sum(axis=1) - weight
-        chance = np.exp(ways + logs[size] + logs[rest] - logs[size + rest])
-        left.sort(axis=1)
-        _, first, target = np.unique(
-            left @ _mixers(left.shape[1]), return_index=True, return_inverse=True
-        )
-        nodes = left[first]
-        lightest, heaviest = _extreme_weights(nodes, columns, logs)
-        if len(columns) == 1:
-            lightest = heaviest = logs[nodes].sum(axis=1)
-        # Paths are sorted by node and then by weight, so each edge settles two runs of them.
-        span = 4 * logs[-1] + 4
-        keys = owner * span + past
-        start, end = (
-            keys.searchsorted(
-                source * span + np.clip(threshold - weight - bound[target], -1, span / 2)
-            )
-            for bound in (heaviest, lightest)
-        )
-        stops, beyond = owner.searchsorted(source, "right"), _suffix_sums(owner, mass)
-        total += chance @ np.where(end < stops, beyond[np.minimum(end, len(mass) - 1)], 0)
-        edge, offset = _expand(np.maximum(end - start, 0))
-        path = start[edge] + offset
-        owner, past, mass = target[edge], past[path] + weight[edge], mass[path] * chance[edge]
-        order = np.argsort(owner * span + past)
-        owner, past = owner[order], past[order]
-        fresh = np.flatnonzero(
-            (np.diff(owner, prepend=-1) != 0) | (abs(np.diff(past, prepend=-1)) > 1e-9)
-        )
-        alive, owner = np.unique(owner[fresh], return_inverse=True)
-        nodes, past, mass = nodes[alive], past[fresh], np.add.reduceat(mass[order], fresh)
-    return min(total, 1.0)
-
-
-def _mixers(count: int) -> Array:
-    """Multipliers that hash a row of margins to one 64-bit number."""
-    return np.random.default_rng(0).integers(1, 2**62, count)
-
-
-def _suffix_sums(owner: Array, mass: Array) -> Array:
-    """Each mass plus the later ones of its owner, summed apart so that tiny ones survive."""
-    sums, step = mass.copy(), 1
-    while (same := owner[step:] == owner[:-step]).any():
-        sums[:-step] += sums[step:] * same
-        step *= 2
-    return sums
+def _cochran_rule(given: Double | None) -> CochranRule:
+    if given is None:
+        return CochranRule(*_COCHRAN.values())
+    if names_of(given) not in (None, list(_COCHRAN)):
+        raise RError("names(hybridPars) should be NULL or be identical to the default's")
+    if len(given) != len(_COCHRAN):
+        raise RError("length(hypp <- as.double(hybridPars)) == 3L is not TRUE")
+    return CochranRule(*given.items())
 
 
 @builtin("fisher.test")
@@ -188,7 +107,7 @@ def fisher_test(
     y: Value = None,
     workspace: Value = 200000.0,
     hybrid: bool = False,
-    hybridPars: Value = None,
+    hybridPars: Double | None = None,
     control: Value = None,
     or_: float = 1.0,
     alternative: str = "two.sided",
@@ -211,8 +130,6 @@ def fisher_test(
         match_choice(alternative, ("two.sided", "less", "greater")),
     )
     if table.shape != (2, 2):
-        if hybrid and not simulate_p_value:
-            raise unsupported("'hybrid = TRUE'")
         if simulate_p_value:
             table, logs = (
                 table[table.any(axis=1)][:, table.any(axis=0)],
@@ -228,8 +145,12 @@ def fisher_test(
                 B + 1
             )
             method += simulation_note(B)
+        elif hybrid:
+            rule = _cochran_rule(hybridPars)
+            p = network_p_value(table, rule)
+            method += " hybrid using asym.chisq. iff (exp={:g}, perc={:g}, Emin={:g})".format(*rule)
         else:
-            p = _network_p_value(table)
+            p = network_p_value(table)
         return htest(p_value=p, alternative=alternative, method=method, data_name=name)
     if side is None:
         raise RError('alternative must be "two.sided", "less" or "greater"')
