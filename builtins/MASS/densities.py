@@ -24,7 +24,6 @@ from minir.values import (
     as_str,
     current,
     default,
-    dimnames_of,
     field,
     fields,
     is_character,
@@ -35,12 +34,11 @@ from minir.values import (
     make_named,
     names_of,
     recycle,
-    warn,
     wrap,
 )
 
 from ..graphics.forwarding import only, with_defaults
-from .fitting import likelihood, numeric_function, without_nulls
+from .fitting import likelihood, numeric_function
 
 _DENSITIES = {
     "beta": "dbeta",
@@ -262,48 +260,3 @@ def kde2d(x: Double, y: Double, h: Value = MISSING, n: Value = 25, lims: Value =
         "y": grids[1],
         "z": across @ up.T / (2 * math.pi * len(x) * widths.prod()),
     }
-
-
-@builtin("cov.trob")
-def cov_trob(
-    ctx: Context,
-    x: Value,
-    wt: Value = MISSING,
-    cor: bool = False,
-    center: Value = True,
-    nu: float = 5.0,
-    maxit: int = 25,
-    tol: float = 0.01,
-) -> Value:
-    """The centre and scatter of a multivariate t distribution, which resist outliers."""
-    x = call("as.matrix", x)
-    if not np.isfinite(data := as_array(x)).all():
-        raise RError("missing or infinite values in 'x'")
-    (n, p), names = data.shape, dimnames_of(x)[1]
-    prior = recycle(as_doubles(default(wt, 1.0)), n)
-    centre = prior @ data / prior.sum() if center is True else recycle(as_doubles(center), p)
-    weights, gaps, steps = prior * (1 + p / nu), data - centre, 0
-    while steps < maxit:
-        old, gaps, steps = weights, data - centre, steps + 1
-        distances = (gaps @ as_array(call("solve", gaps.T * old @ gaps / old.sum())) * gaps).sum(1)
-        weights = prior * (nu + p) / (nu + distances)
-        centre = weights @ data / weights.sum() if center is True else centre
-        if (abs(weights - old) < tol).all():
-            break
-    else:
-        warn("Probable convergence failure")
-    scatter = make_matrix(gaps.T * weights @ gaps / prior.sum(), names, names)
-    parts = {
-        "cov": scatter,
-        "center": make_named(centre, names),
-        "n.obs": n,
-        "wt": default(wt, None),
-    }
-    return without_nulls(
-        parts
-        | {
-            "cor": call("cov2cor", scatter) if cor else None,
-            "call": ctx.match_call(),
-            "iter": steps - 1,
-        }
-    )

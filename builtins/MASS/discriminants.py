@@ -120,8 +120,24 @@ def _description(sample: _Sample) -> Fields:
     }
 
 
-def _linear(sample: _Sample, spent: int, tol: float, leave_out: bool) -> Fields:
-    (n, p), count = sample.x.shape, len(sample.groups)
+def _student_weights(sample: _Sample, nu: float) -> tuple[_Sample, Array]:
+    """Group means, and each row's weight, for a t distribution with a common scatter."""
+    if nu <= 2:
+        raise RError("'nu' must exceed 2")
+    (n, p), weights, change = sample.x.shape, np.ones(len(sample.x)), math.inf
+    members = sample.codes == np.arange(len(sample.groups))[:, None]
+    while change >= 0.01:
+        old, gaps = weights, sample.x - sample.means[sample.codes]
+        scatter = gaps.T * old @ gaps * (1 + p / nu) / n
+        weights = 1 / (1 + (gaps @ as_array(call("solve", scatter)) * gaps).sum(1) / nu)
+        call("print", call("summary", weights))
+        means = members * weights @ sample.x / (members @ weights)[:, None]
+        sample, change = sample._replace(means=means), np.abs(weights - old).max()
+    return sample, weights * (nu + p) / (nu - 2)
+
+
+def _linear(sample: _Sample, method: str, nu: float, tol: float, leave_out: bool) -> Fields:
+    (n, p), count, spent = sample.x.shape, len(sample.groups), int(method != "mle")
     within = sample.x - sample.means[sample.codes]
     spreads = within.std(0, ddof=1)
     if len(flat := np.flatnonzero(spreads < tol) + 1):
@@ -131,7 +147,15 @@ def _linear(sample: _Sample, spent: int, tol: float, leave_out: bool) -> Fields:
             f"appear{'s' * (len(flat) == 1)} to be constant within groups"
         )
     df = n - spent * count
-    _, roots, axes = np.linalg.svd(within / spreads / math.sqrt(df), full_matrices=False)
+    if method == "t":
+        sample, weights = _student_weights(sample, nu)
+        within, df = (sample.x - sample.means[sample.codes]) * np.sqrt(weights)[:, None], n
+    if method == "mve":
+        scatter = as_array(field(call("MASS::cov.rob", within / spreads), "cov"))
+        _, squares, axes = np.linalg.svd(scatter * n / df)
+        roots = np.sqrt(squares)
+    else:
+        _, roots, axes = np.linalg.svd(within / spreads / math.sqrt(df), full_matrices=False)
     if (rank := (roots > tol).sum()) < p:
         warn("variables are collinear")
     sphering = axes[:rank].T / spreads[:, None] / roots[:rank]
@@ -170,17 +194,38 @@ def _distances(x: Array, means: Array, scaling: Array) -> Array:
     )
 
 
-def _quadratic(sample: _Sample, spent: int, leave_out: bool) -> Fields:
-    n, p = sample.x.shape
+def _student_group(x: Array, nu: float) -> tuple[Array, Array]:
+    """One group's centre under a t distribution, and rows whose products are its covariance."""
+    if nu <= 2:
+        raise RError("'nu' must exceed 2")
+    (n, p), weights, change = x.shape, np.ones(len(x)), math.inf
+    while change >= 0.01:
+        old, centre = weights, weights @ x / weights.sum()
+        scatter = (x - centre).T * old @ (x - centre) * (1 + p / nu) / n
+        weights = 1 / (1 + as_doubles(call("mahalanobis", x, centre, scatter)) / nu)
+        change = np.abs(weights - old).max()
+    centre = weights @ x / weights.sum()
+    return centre, (x - centre) * np.sqrt(weights * (1 + p / nu) / n)[:, None]
+
+
+def _quadratic(sample: _Sample, method: str, nu: float, leave_out: bool) -> Fields:
+    (n, p), spent = sample.x.shape, int(method != "mle")
     if (sample.counts < p + 1).any():
         raise RError("some group is too small for 'qda'")
     scaling, sizes = np.zeros((p, p, len(sample.groups))), np.zeros(len(sample.groups))
     for at, group in enumerate(sample.groups):
-        qr = call(
-            "qr",
-            (sample.x[sample.codes == at] - sample.means[at])
-            / math.sqrt(sample.counts[at] - spent),
-        )
+        own = sample.x[sample.codes == at]
+        if method == "mve":
+            estimate = call("MASS::cov.rob", own)
+            sample.means[at] = as_doubles(field(estimate, "center"))
+            _, squares, axes = np.linalg.svd(as_array(field(estimate, "cov")))
+            scaling[:, :, at], sizes[at] = axes.T / np.sqrt(squares), np.log(squares).sum()
+            continue
+        if method == "t":
+            sample.means[at], gaps = _student_group(own, nu)
+        else:
+            gaps = (own - sample.means[at]) / math.sqrt(len(own) - spent)
+        qr = call("qr", gaps)
         if field(qr, "rank") < p:
             raise RError(f"rank deficiency in group {group}")
         root = np.triu(as_array(field(qr, "qr"))[:p])
@@ -221,6 +266,7 @@ def discriminant(
     tol: float = 1e-4,
     method: Estimator = "moment",
     CV: bool = False,
+    nu: float = 5.0,
     subset: Value = MISSING,
     na_action: Value = MISSING,
 ) -> Value:
@@ -236,8 +282,8 @@ def discriminant(
         table(predict(fit)$class, iris$Species)
     """
     kind = ctx.function.name[:3]
-    if method in ("mve", "t"):
-        raise unsupported(f'method = "{method}"')
+    if CV and method in ("mve", "t"):
+        raise RError(f"cannot use leave-one-out CV with method ‘{method}’")
     if subset is not MISSING:
         x, grouping = (
             call("[", call("as.matrix", x), subset, MISSING, drop=False),
@@ -250,8 +296,11 @@ def discriminant(
         ).data
     if prior is MISSING and dots and not dots.names[0]:
         prior = dots.values[0]
-    sample, spent = _sample(x, grouping, prior), int(method == "moment")
-    parts = _linear(sample, spent, tol, CV) if kind == "lda" else _quadratic(sample, spent, CV)
+    sample = _sample(x, grouping, prior)
+    if kind == "lda":
+        parts = _linear(sample, method, nu, tol, CV)
+    else:
+        parts = _quadratic(sample, method, nu, CV)
     made_by = generic_call(ctx)
     if is_data_frame(x) and "grouping" not in ctx.names:
         names = ["" if name == "grouping" else name for name in made_by.names]

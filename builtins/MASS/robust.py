@@ -16,28 +16,33 @@ from minir.values import (
     Dots,
     Double,
     Function,
+    List,
     Missing,
     RError,
     Value,
     as_array,
     as_doubles,
+    as_float,
     as_str,
     default,
+    dimnames_of,
     field,
     fields,
     get_attr,
+    is_character,
     length_of,
     make_list,
     make_matrix,
     make_named,
     names_of,
+    recycle,
     set_names,
-    unsupported,
     warn,
     wrap,
 )
 
 from ..base.printing import shown_digits
+from ..graphics.forwarding import only
 from ..stats.models.accessors import like, weight_array
 from ..stats.models.design import Design, build_design
 from ..stats.models.frame import model_frame, model_offset
@@ -50,6 +55,9 @@ from .fitting import (
     print_missing,
     without_nulls,
 )
+
+_BREAKDOWN_REACH = 1.548
+"""The biweight's constant at which half of the data may be outliers."""
 
 
 @builtin("psi.huber")
@@ -81,6 +89,8 @@ def _clipped_variance(k: float) -> float:
 
 
 def _weighted_median(values: Array, weights: Array) -> float:
+    if (weights == 1).all():
+        return float(np.median(values))
     order = np.argsort(values)
     shares = np.cumsum(weights[order]) / weights.sum()
     at = (shares < 0.5).sum()
@@ -103,17 +113,22 @@ def rlm(
     maxit: int = 20,
     acc: float = 1e-4,
     test_vec: Literal["resid", "coef", "w"] = "resid",
+    w: Value = 1.0,
+    lqs_control: Value = None,
 ) -> Value:
     """Fit a linear model that resists outliers, by iterated weighted least squares."""
-    if method == "MM" or init == "lts":
-        raise unsupported(
-            "starting rlm() from a resistant fit" + ' (method = "MM")' * (method == "MM")
-        )
     x = call("as.matrix", x)
     design, response = Design.of(x), as_doubles(y)
     n, p = design.x.shape
+    if dimnames_of(x)[1] is None:
+        design = design._replace(names=[name.upper() for name in design.names])
     if field(call("qr", x), "rank") < p:
         raise RError("'x' is singular: singular fits are not implemented in 'rlm'")
+    if method == "MM":
+        psi, dots = "psi.bisquare", only(dots, "c")
+        if as_float(dots.get("c", math.inf)) <= _BREAKDOWN_REACH:
+            warn(f"'c' must be at least {_BREAKDOWN_REACH} and has been ignored")
+            dots = dots.without("c")
     chosen = psi if isinstance(psi, Function) else f"MASS::{as_str(psi)}"
 
     def weigh(u: Value, deriv: int = 0) -> Value:
@@ -122,15 +137,26 @@ def rlm(
     prior = np.ones(n) if weights is None else as_doubles(weights)
     roots, cases = (np.sqrt(prior), np.ones(n)) if wt_method == "inv.var" else (np.ones(n), prior)
     scaled = design._replace(x=design.x * roots[:, None])
-    w, parts = np.ones(n), least_squares(scaled, response * roots, wrap(cases))
-    beta = as_doubles(parts["coefficients"] if init == "ls" else field(init, "coef", init))
+    w = recycle(as_doubles(w), n) * cases
+    parts, scale = least_squares(scaled, response * roots, wrap(w)), 0.0
+    if method == "MM" or init == "lts":
+        options = {"method": "S"} if method == "MM" else {"nsamp": 200}
+        options |= {} if lqs_control is None else {"control": lqs_control}
+        init = call("MASS::lqs", scaled.x, response * roots, intercept=False, **options)
+        init, scale = field(init, "coefficents", field(init, "coefficients")), field(init, "scale")
+    elif is_character(init) and init != "ls":
+        raise RError("'init' method is unknown")
+    elif isinstance(init, List):
+        init = call("$", init, "coef")
+    beta = as_doubles(parts["coefficients"] if init == "ls" else init)
     residuals, changes = response * roots - scaled.x @ beta, list[float]()
-    scale = 1.4826 * _weighted_median(abs(residuals), cases)
+    if method != "MM":
+        scale = 1.4826 * _weighted_median(abs(residuals), cases)
     while len(changes) < maxit and (not changes or changes[-1] > acc):
         before = {"resid": residuals, "coef": beta, "w": w}[test_vec]
-        if scale_est == "MAD":
+        if method == "M" and scale_est == "MAD":
             scale = _weighted_median(abs(residuals), cases) / 0.6745
-        else:
+        elif method == "M":
             scale = math.sqrt(
                 cases
                 @ np.minimum(residuals**2, (k2 * scale) ** 2)
@@ -181,29 +207,30 @@ def rlm_formula(
     dots: Dots = NO_DOTS,
     subset: Promise | Missing = MISSING,
     na_action: Value = MISSING,
+    method: Literal["M", "MM", "model.frame"] = "M",
+    wt_method: Value = MISSING,
+    model: bool = True,
+    x_ret: bool = True,
+    y_ret: bool = False,
     contrasts: Value = None,
 ) -> Value:
     """A robust regression from a formula."""
     frame = model_frame(formula, data, subset, na_action, weights=weights)
+    if method == "model.frame":
+        return frame
     terms, offset = get_attr(frame, "terms"), model_offset(frame)
     design = build_design(terms, frame, contrasts)
     prior = default(frame_weights(frame), wrap(np.ones(len(design.x))))
-    parts = fields(
-        call(
-            "MASS::rlm",
-            design.as_matrix(),
-            call("-", frame.data[0], default(offset, 0)),
-            prior,
-            dots,
-        )
-    )
+    x, y = design.as_matrix(), call("-", frame.data[0], default(offset, 0))
+    parts = fields(call("MASS::rlm", x, y, prior, dots, method=method, wt_method=wt_method))
     parts["fitted.values"] = call("+", parts["fitted.values"], default(offset, 0))
     parts |= {
         "call": generic_call(ctx),
         "terms": terms,
         "contrasts": design.contrasts,
     } | in_frame_order(frame)
-    return without_nulls(parts | {"model": frame, "offset": offset}, "rlm", "lm")
+    parts |= {"model": frame if model else None, "x": parts["x"] if x_ret else None}
+    return without_nulls(parts | {"y": y if y_ret else None, "offset": offset}, "rlm", "lm")
 
 
 @builtin("print.rlm", visible=False)
@@ -306,12 +333,6 @@ def plot_rlm(x: Value, dots: Dots = NO_DOTS) -> None:
     call("plot.lm", call("[[<-", x, "df.residual", value=df), dots)
 
 
-@builtin("anova.rlm")
-def anova_rlm(object: Value, dots: Dots = NO_DOTS) -> Value:
-    """Not available: a robust fit has no residual degrees of freedom to test against."""
-    raise unsupported("anova() of a robust regression")
-
-
 @builtin("vcov.rlm")
 def vcov_rlm(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The covariance of a robust regression's coefficients."""
@@ -324,7 +345,9 @@ def predict_rlm(
     object: Value, newdata: Value = None, scale: Value = None, dots: Dots = NO_DOTS
 ) -> Value:
     """Predictions from a robust regression."""
-    plain = make_list(fields(object) | {"qr": call("qr", field(object, "x"))}, "lm")
+    parts = fields(object) | {"qr": call("qr", field(object, "x"))}
+    # With weights, the stored matrix is a scaled one.
+    plain = make_list(parts | ({"x": None} if "terms" in parts else {}), "lm")
     return call(
         "predict.lm", plain, dots, newdata=default(newdata, MISSING), scale=field(object, "s")
     )
