@@ -3,7 +3,7 @@
 Columns keep their order; one that is negligible once the earlier ones are projected out moves to
 the end. The result is stored in LINPACK's layout, as R's is. A small matrix is reduced by the same
 BLAS operations in the same order as in R, because ties in rounded tables, and estimates that should
-be zero, show the last bit. A large one goes to LAPACK.
+be zero, show the last bit. A large one goes to LAPACK, or if it is tall to `tall_qr.py`.
 """
 
 from __future__ import annotations
@@ -31,6 +31,7 @@ from minir.values import (
 )
 
 from .scipy_parts import blas, lapack
+from .tall_qr import divide_in_place, tall_factors
 
 _WORK_PER_COLUMN = 64
 _SMALL_WORK = 200_000
@@ -242,9 +243,17 @@ def decompose(
             return np.array(columns, float, order="F")
         return np.multiply(columns, row_scales[:, None], order="F")
 
-    a = np.asfortranarray(x) if remake and row_scales is None else working_copy(x)
+    a = np.asfortranarray(x, float) if remake and row_scales is None else working_copy(x)
     if 0 < n * p * p <= _SMALL_WORK and p <= _SMALL_COLUMNS:
         return _reduce_by_columns(a, tol)
+    tall = tall_factors(a)
+    if tall is not None:
+        if has_full_rank(tall.r, tol):
+            divide_in_place(a, tall.divisor)
+            a[:p] = np.tril(tall.top, -1) + tall.r
+            return QR(a, tall.top.diagonal().copy(), np.arange(p), p)
+        del a
+        a = working_copy(remake() if remake else x)
     scales = reflect_in_place(a)
     r = upper_triangle(a)
     pivot, rank = np.arange(p), min(n, p)

@@ -41,6 +41,7 @@ from minir.values import (
 from ..base.margin_sums import per_column
 from ..base.printing import shown_digits
 from ..base.stoppable import stoppable
+from ..base.tall_qr import tall_factors
 from .formula_samples import formula_frame
 from .multivariate.observations import matching_columns
 
@@ -49,6 +50,8 @@ _BLOCK = 4096
 
 def _triangle(data: Array) -> Array:
     """R of a tall matrix's QR decomposition, with the signs that LAPACK's SVD starts from."""
+    if (tall := tall_factors(np.array(data, order="F"))) is not None:
+        return tall.r
     columns = data.shape[1]
     if len(data) > 2 * _BLOCK and columns < _BLOCK // 8:
         # Reflections treat the rows below the diagonal alike, so blocks of those may be

@@ -351,7 +351,14 @@ def model_frame_of_fit(formula: Value, dots: Dots = NO_DOTS) -> Value:
 
 @lru_cache(maxsize=8)
 def _numbered(count: int) -> Character:
-    return Character(np.fromiter(map(str, range(1, count + 1)), object, count))
+    if count < 10_000:
+        return Character([str(number) for number in range(1, count + 1)])
+    # Joining two strings takes half the time of spelling a number.
+    thousands = np.array([str(number) for number in range(count // 1000 + 1)], object)
+    units = np.array([f"{number:03}" for number in range(1000)], object)
+    labels = np.add.outer(thousands, units).ravel()
+    labels[:1000] = [str(number) for number in range(1000)]
+    return Character(labels[1 : count + 1])
 
 
 def row_labels(frame: Value) -> Character:

@@ -15,6 +15,7 @@ from minir.values.storage import largest, smallest
 from ...base.householder import has_full_rank, reflect_in_place, upper_triangle
 from ...base.scipy_parts import lapack
 from ...base.summaries import long_sum
+from ...base.tall_qr import scaled_condition
 from .family import Family
 from .links import (
     CURVES,
@@ -32,8 +33,8 @@ from .tables import formatted
 _BLOCK_ROWS = 2048
 """How many rows are reduced at a time, so that they stay in the processor's cache."""
 _NEARLY_ZERO = 1e-9
-_WELL_CONDITIONED = 1e-6
-"""The least ratio of extreme eigenvalues at which scaled normal equations are trusted."""
+_WELL_CONDITIONED = 1e6
+"""The condition number up to which normal equations are trusted with a step."""
 
 
 class Control(NamedTuple):
@@ -126,15 +127,9 @@ def _corrected(x: Array, z: Array, roots: Array, blocks: list[slice], near: Arra
     for block in blocks:
         rows = _weighted(x[block], z[block] - x[block] @ near, roots[block])
         products += rows.T @ rows
-    lengths = np.sqrt(products.diagonal()[:-1])
-    scaled = products[:-1] / lengths[:, None]
-    scaled[:, :-1] /= lengths
-    if not np.isfinite(scaled).all():
+    if scaled_condition(products[:-1, :-1]) > _WELL_CONDITIONED:
         return None
-    spectrum = np.linalg.eigvalsh(scaled[:, :-1])
-    if spectrum[0] < _WELL_CONDITIONED * spectrum[-1]:
-        return None
-    return near + np.linalg.solve(scaled[:, :-1], scaled[:, -1]) / lengths
+    return near + lapack().dposv(products[:-1, :-1], products[:-1, -1])[1]
 
 
 def _fit_as_r(
