@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from minir.formatting.strings import counted
 from minir.runtime import Context, Promise, builtin, call, generic, invisible, visible, write
 from minir.values import (
     MISSING,
@@ -37,6 +38,7 @@ from minir.values import (
     names_of,
     set_attrs,
     unsupported,
+    warn,
 )
 
 from ..graphics.forwarding import forward, with_defaults
@@ -117,7 +119,9 @@ def scaled_residuals(ctx: Context, object: Value) -> Value:
         length_of(field(object, "residuals")) - as_int(field(object, "rank")),
     )
     weights = weight_array(object)
-    scaled, df = as_doubles(residuals) * np.sqrt(weights), df - (weights == 0).sum()
+    scaled, df = as_doubles(residuals) * np.sqrt(weights), df - (idle := (weights == 0).sum())
+    if idle:
+        warn(f"{counted(int(idle), 'row')} with zero weights not counted")
     scaled = scaled[weights != 0] / as_float(field(object, "s", math.sqrt(scaled @ scaled / df)))
     scaled /= np.sqrt(1 - as_doubles(call("hat", field(object, "qr"))))
     if ctx.generic == "studres":

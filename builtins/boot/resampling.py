@@ -43,9 +43,10 @@ from minir.values import (
 )
 
 from ..graphics.forwarding import forward
-from ..stats.models.accessors import like
+from ..stats.models.accessors import like, weight_array
 from ..stats.models.formula import with_arguments
-from ..stats.models.glm_summary import dispersion_of
+from ..stats.models.glm_summary import residual_array
+from ..stats.models.missing_rows import unpadded
 from ..stats.models.tables import formatted, print_call
 
 Simulation = Literal["ordinary", "parametric", "balanced", "permutation", "antithetic"]
@@ -380,16 +381,19 @@ def corr(d: Value, w: Value = MISSING) -> Value:
 @builtin("glm.diag")
 def glm_diag(glmfit: Value) -> Value:
     """A model's jackknife, deviance and Pearson residuals, Cook's distances and leverages."""
-    hat, scale = call("hatvalues", glmfit), math.sqrt(dispersion_of(glmfit))
-    deviance, pearson = (
-        as_doubles(call("rstandard", glmfit, type=kind)) for kind in ("deviance", "pearson")
-    )
+    glmfit = unpadded(glmfit)
+    hat, used = call("hatvalues", glmfit), weight_array(glmfit, "prior.weights") != 0
+    deviance, pearson = (residual_array(glmfit, kind)[used] for kind in ("deviance", "pearson"))
+    # boot estimates a dispersion for these two families alone.
+    is_free = field(field(glmfit, "family"), "family") in ("gaussian", "Gamma")
+    scale = math.sqrt(pearson @ pearson / field(glmfit, "df.residual")) if is_free else 1.0
+    deviance, pearson = (e / (scale * np.sqrt(1 - hat.data)) for e in (deviance, pearson))
     jackknife = np.sign(deviance) * np.sqrt(deviance**2 * (1 - hat.data) + hat.data * pearson**2)
     return {
         "res": like(jackknife, hat),
         "rd": like(deviance, hat),
         "rp": like(pearson, hat),
-        "cook": call("cooks.distance", glmfit),
+        "cook": like(hat.data * pearson**2 / ((1 - hat.data) * field(glmfit, "rank")), hat),
         "h": hat.data,
         "sd": scale,
     }

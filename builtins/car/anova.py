@@ -12,7 +12,6 @@ from minir.values import (
     NA_REAL,
     NO_DOTS,
     Array,
-    Character,
     Dots,
     Missing,
     RError,
@@ -21,16 +20,9 @@ from minir.values import (
     as_doubles,
     as_float,
     as_str,
-    as_strings,
     default,
-    dimnames_of,
     field,
-    fields,
     inherits,
-    make_list,
-    make_matrix,
-    make_named,
-    unsupported,
     warn,
 )
 
@@ -43,12 +35,12 @@ from ..stats.models.expansion import code_text
 from ..stats.models.frame import model_frame_of_fit, model_offset
 from ..stats.models.glm import problem_of
 from ..stats.models.lm import Fields
-from ..stats.models.multivariate_tests import multivariate_test
 from ..stats.models.scope import term_sets
 from ..stats.models.scoring import score
 from ..stats.models.tables import anova_table, chisq_tail, f_tail
 from ..stats.models.terms import term_labels, to_terms
-from .hypotheses import estimates_of, supplied_covariance, wald
+from .hypotheses import estimates_of, residual_df, supplied_covariance, wald
+from .multivariate import multivariate_anova
 
 _Pairs = dict[str, tuple[list[int], list[int]]]
 """For each term, the columns of a model without it, and of one with it."""
@@ -58,13 +50,12 @@ def _comparisons(model: Value, design: Design, kind: str, with_intercept: bool) 
     """Type II leaves the terms that contain the tested one out of both models."""
     terms = list(term_sets(model))
     labels = dict(enumerate(term_labels(to_terms(model)), 1))
-    if kind == "III" and with_intercept and 0 in design.assign:
+    if with_intercept and 0 in design.assign:
         labels = {0: "(Intercept)"} | labels
     pairs = {}
     for number, label in labels.items():
-        relatives = {
-            at + 1 for at, other in enumerate(terms) if kind == "II" and terms[number - 1] < other
-        }
+        own = terms[number - 1] if number else frozenset()
+        relatives = {at + 1 for at, other in enumerate(terms) if kind == "II" and own < other}
         larger = [at for at, owner in enumerate(design.assign) if owner not in relatives]
         pairs[label] = [at for at in larger if design.assign[at] != number], larger
     return pairs
@@ -81,8 +72,8 @@ def _f_table(squares: Array, df: Array, error: float, error_df: float) -> Fields
     }
 
 
-def _products(model: Value, design: Design, pairs: _Pairs) -> tuple[list[Array], Array, Array]:
-    """Each term's sums of squares and products and degrees of freedom, and the residuals' sums."""
+def _products(model: Value, design: Design, pairs: _Pairs) -> tuple[list[Array], Array]:
+    """Each term's sums of squares and products, and degrees of freedom."""
     frame, roots = model_frame_of_fit(model), np.sqrt(weight_array(model))
     y = (
         as_array(frame.data[0]).reshape(len(roots), -1)
@@ -103,8 +94,7 @@ def _products(model: Value, design: Design, pairs: _Pairs) -> tuple[list[Array],
         (before, low), (after, high) = residuals(smaller), residuals(larger)
         products.append((before - after).T @ (before - after) + (0 if high > low else NA_REAL))
         df.append(high - low)
-    left = residuals(list(range(x.shape[1])))[0]
-    return products, np.array(df, float), left.T @ left
+    return products, np.array(df, float)
 
 
 def _deviances(model: Value, design: Design, pairs: _Pairs) -> tuple[Array, Array]:
@@ -152,6 +142,8 @@ def anova(
     """Test each term after the others: all of them (type III), or those that don't contain it (II).
 
     mod: a linear, generalised linear or ordinal model.
+    ...: for repeated measures in the columns of the response, `idata`, a data frame that
+        describes the columns, and `idesign`, a formula of its factors.
     type: "II" or "III"; for type III, fit the model with contrasts such as `contr.sum`.
     test.statistic: "LR", "Wald" or "F" for a generalised linear model.
     white.adjust: "hc0" to "hc4" allows for errors of unequal variance.
@@ -164,14 +156,17 @@ def anova(
         return next((own for short, own in dots.named().items() if name.startswith(short)), value)
 
     unnamed = [value for name, value in dots.items() if not name]
-    if unnamed and inherits(mod, "glm"):
+    if unnamed and inherits(mod, "glm", "mlm", "polr"):
         type = unnamed[0]
     elif unnamed:
         error = unnamed[0]
     if error is not None and not inherits(error, "lm"):
         raise RError("'error' must be a fitted model; name the type, as in type = 3")
-    if "idata" in dots.names or "imatrix" in dots.names or inherits(mod, "aovlist"):
-        raise unsupported("Anova() for repeated measures")
+    if inherits(mod, "aovlist"):
+        call("vcov", mod)  # Refuses error strata, as R does.
+    is_repeated = inherits(mod, "mlm") and bool({"idata", "imatrix"} & set(dots.names))
+    if inherits(mod, "glm"):
+        white_adjust, dots = False, dots.without("white", "white.adj")
     kind = {"2": "II", "3": "III"}.get(
         chosen := choose(as_str(type), ("II", "III", "2", "3")), chosen
     )
@@ -187,23 +182,24 @@ def anova(
     is_aliased = np.isnan(as_doubles(field(mod, "coefficients"))).any()
     if is_aliased and not default(singular_ok, kind == "II"):
         raise RError("there are aliased coefficients in the model")
+    if not term_labels(to_terms(mod)) and inherits(mod, "glm", "polr"):
+        raise RError("the model has no terms to test")
     if not term_labels(to_terms(mod)) and kind == "II":
-        warn("the model contains only an intercept: Type III test substituted")
+        if inherits(mod, "mlm"):
+            message("Note: model has only an intercept; equivalent type-III tests substituted.")
+        else:
+            warn("the model contains only an intercept: Type III test substituted")
         kind = "III"
     heading = [
         f"Analysis of Deviance Table (Type {kind} tests)\n",
         f"Response: {response_text(mod)}",
     ]
     if inherits(mod, "glm", "polr"):
-        test = choose(test, ("LR", "Wald", "F"))
+        test = choose(test, ("LR", "Wald", "F")) if inherits(mod, "glm") else "LR"
     by_deviance = inherits(mod, "glm", "polr") and test != "Wald"
-    pairs = _comparisons(mod, design, kind, not by_deviance)
+    pairs = _comparisons(mod, design, kind, is_repeated or (kind == "III" and not by_deviance))
     source = mod if error is None else error
-    error_df = (
-        len(design.x) - len(design.names)
-        if inherits(mod, "rlm")
-        else as_float(call("df.residual", source))
-    )
+    error_df = as_float(residual_df(source))
     if by_deviance:
         changes, df = _deviances(mod, design, pairs)
         dispersion = field(call("summary", source), "dispersion") if inherits(mod, "glm") else 1
@@ -220,7 +216,7 @@ def anova(
         squares = (
             dispersion * error_df
             if error_estimate == "dispersion"
-            else (as_doubles(call("residuals", source, error_estimate)) ** 2).sum()
+            else np.nansum(as_doubles(call("residuals", source, error_estimate)) ** 2)
         )
         basis = {
             "pearson": "Pearson residuals",
@@ -251,25 +247,10 @@ def anova(
             [*pairs, "Residuals"],
             heading,
         )
-    products, df, residual = _products(mod, design, pairs)
+    products, df = _products(mod, design, pairs)
     if inherits(mod, "mlm"):
-        names = dimnames_of(field(mod, "coefficients"))[1]
-        parts = {
-            "SSP": {
-                label: make_matrix(one, names, names)
-                for label, one in zip(pairs, products, strict=True)
-            },
-            "SSPE": make_matrix(residual, names, names),
-            "df": make_named(df, list(pairs)),
-            "error.df": error_df,
-            "terms": Character(list(pairs)),
-            "repeated": False,
-            "type": kind,
-        }
-        return make_list(
-            parts | {"test": choose(test, ("Pillai", "Wilks", "Hotelling-Lawley", "Roy"))},
-            "Anova.mlm",
-        )
+        terms = dict(zip(pairs, zip(products, df, strict=True), strict=True))
+        return multivariate_anova(mod, terms, kind, test, dots)
     if not error_df:
         raise RError("residual df = 0")
     if (rss := as_float(call("deviance", source))) < 2**-26:
@@ -284,37 +265,3 @@ def anova(
         [*pairs, "Residuals"],
         [f"Anova Table (Type {kind} tests)\n", heading[1]],
     )
-
-
-@builtin("print.Anova.mlm", visible=False)
-def print_multivariate(x: Value, dots: Dots = NO_DOTS) -> Value:
-    """Print a multivariate test of each term."""
-    parts, rows = fields(x), []
-    for products, df in zip(parts["SSP"].data, as_doubles(parts["df"]), strict=True):
-        roots = np.real(
-            np.linalg.eigvals(np.linalg.solve(as_array(parts["SSPE"]), as_array(products)))
-        )
-        rows.append([df, *multivariate_test(parts["test"], roots, df, parts["error.df"])])
-    columns: Fields = dict(
-        zip(
-            ("Df", "test stat", "approx F", "num Df", "den Df", "Pr(>F)"),
-            np.array(rows).T,
-            strict=True,
-        )
-    )
-    call(
-        "print",
-        anova_table(
-            columns,
-            as_strings(parts["terms"]),
-            [f"\nType {parts['type']} MANOVA Tests: {parts['test']} test statistic"],
-        ),
-        dots,
-    )
-    return x
-
-
-@builtin("summary.Anova.mlm")
-def summary_multivariate(object: Value, dots: Dots = NO_DOTS) -> Value:
-    """Not available: print the tests instead."""
-    raise unsupported("summary() of a multivariate Anova()")

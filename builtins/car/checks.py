@@ -23,6 +23,7 @@ from minir.values import (
     as_doubles,
     as_strings,
     default,
+    explicit_class,
     field,
     fields,
     get_attr,
@@ -48,7 +49,7 @@ from ..stats.models.frame import frame_from_call, model_frame, model_frame_of_fi
 from ..stats.models.scope import term_sets
 from ..stats.models.tables import anova_table, chisq_tail, formatted
 from ..stats.models.terms import has_intercept, term_labels, to_terms
-from .hypotheses import estimates_of
+from .hypotheses import estimates_of, residual_df
 
 
 @builtin("vif", dispatch="generic")
@@ -171,15 +172,10 @@ def levene_test(
     )
 
 
-def unpadded(model: Value) -> Value:
-    """A model whose results leave out the rows with missing values."""
-    return call("[[<-", model, "na.action", value=None)
-
-
 @builtin("ncvTest", dispatch="generic")
 def ncv_test(model: Value, var_formula: Value = None, dots: Dots = NO_DOTS) -> Value:
     """The score test for error variance that changes with the fitted values, or other variables."""
-    if not inherits(model, "lm") or inherits(model, "glm"):
+    if not inherits(model, "lm") or inherits(model, "glm", "rlm", "mlm"):
         raise RError("requires lm object")
     squares = weighted_residuals(model) ** 2
     if var_formula is None:
@@ -191,10 +187,8 @@ def ncv_test(model: Value, var_formula: Value = None, dots: Dots = NO_DOTS) -> V
             terms, call("[", frame, row_labels(model_frame_of_fit(model)), MISSING, drop=False)
         ).x
     fit = call("lm.fit", np.column_stack((np.ones(len(x)), x)), squares / squares.mean())
-    statistic, df = (
-        float(((as_doubles(field(fit, "fitted.values")) - 1) ** 2).sum() / 2),
-        field(fit, "rank") - 1.0,
-    )
+    explained = as_doubles(field(fit, "effects"))[1 : field(fit, "rank")]
+    statistic, df = float(explained @ explained / 2), max(len(explained), 1.0) * 1.0
     parts = {
         "formula": var_formula,
         "formula.name": "Variance",
@@ -231,6 +225,8 @@ def durbin_watson_test(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """The autocorrelations of residuals, with bootstrapped tests."""
+    if not is_numeric(model) and not inherits(model, "lm"):
+        raise RError("requires vector of residuals")
     residuals, lags = (
         as_doubles(model if is_numeric(model) else call("residuals", model)),
         range(1, max_lag + 1),
@@ -293,6 +289,12 @@ def print_durbin_watson(x: Value, dots: Dots = NO_DOTS) -> Value:
     return x
 
 
+def outlier_chances(model: Value, t: Array) -> Array:
+    """The two-sided p-values of studentised residuals."""
+    is_normal = explicit_class(model)[0] == "glm"
+    return 2 * as_doubles(call("pt", -abs(t), math.inf if is_normal else residual_df(model) - 1))
+
+
 @builtin("outlierTest", dispatch="generic")
 def outlier_test(
     model: Value,
@@ -303,15 +305,16 @@ def outlier_test(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Bonferroni tests of the largest studentised residuals."""
+    if inherits(model, "mlm"):
+        raise RError("Number of labels does not correspond to number of residuals.")
     residuals = call("rstudent", model)
-    known = ~np.isnan(as_doubles(residuals))
+    if not (known := ~np.isnan(as_doubles(residuals))).any():
+        raise RError("there are no studentised residuals: the model fits exactly")
     t, names = (
         as_doubles(residuals)[known],
         np.array(as_strings(default(labels, call("names", residuals))), object)[known],
     )
-    p = 2 * as_doubles(
-        call("pt", -abs(t), math.inf if inherits(model, "glm") else field(model, "df.residual") - 1)
-    )
+    p = outlier_chances(model, t)
     adjusted = p * len(p)
     ranked = np.argsort(adjusted, kind="stable") if order else np.arange(len(p))
     chosen = ranked[adjusted[ranked] <= cutoff][: int(min(n_max, len(p)))]

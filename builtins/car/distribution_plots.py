@@ -42,8 +42,8 @@ from ..stats.models.accessors import qr_of
 from ..stats.models.frame import model_frame, row_labels
 from ..stats.models.intervals import tail_probabilities
 from ..stats.models.lm import Fields
+from ..stats.models.missing_rows import unpadded
 from ..stats.models.tables import formatted
-from .checks import unpadded
 from .drawing import (
     band,
     draw_points,
@@ -56,11 +56,12 @@ from .drawing import (
     settings_of,
     smooth_line,
 )
+from .hypotheses import residual_df
 
 
 def _simulated_envelope(model: Value, reps: int, level: float) -> Array:
     """Quantiles of the ordered studentised residuals of responses drawn from the model."""
-    basis, df = qr_of(model).q(), field(model, "df.residual")
+    basis, df = qr_of(model).q(), residual_df(model)
     errors = as_doubles(call("rnorm", len(basis) * reps)).reshape(reps, -1).T
     errors = errors - basis @ (basis.T @ errors)
     scaled = errors / np.sqrt(1 - (basis**2).sum(1))[:, None]
@@ -100,7 +101,7 @@ def qq_plot(
     shape = only(dots, *(name for name in quantile.formals() if name != "..."))
     dots = dots.without(*shape.names)
     if is_model and family == "t":
-        shape = with_defaults(shape, df=field(x, "df.residual") - 1)
+        shape = with_defaults(shape, df=residual_df(x) - 1)
     sample = x
     if is_model:
         # Positions count the rows that the fit left out.
@@ -187,6 +188,8 @@ def spread_level_plot(
             as_doubles(field(x, "fitted.values")),
             abs(as_doubles(call("rstudent", unpadded(x)))),
         )
+        if len(level) != len(spread):
+            raise RError("'x' and 'y' lengths differ", hint="Leave out the rows of zero weight.")
         if dropped := (level <= 0).sum():
             warn(f"\n{dropped} negative fitted value{'s' * int(dropped > 1)} removed")
         labels = [

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call, evaluate, int_option, muffling, write, write_lines
+from minir.runtime import Context, builtin, call, evaluate, int_option, muffling, write
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -32,6 +32,7 @@ from minir.values import (
     fields,
     inherits,
     is_character,
+    is_matrix,
     is_numeric,
     length_of,
     make_frame,
@@ -44,8 +45,14 @@ from minir.values import (
 )
 
 from ..base.source_text import call_text
+from ..sandwich.estimators import leverages
 from ..stats.models.expansion import code_text
-from ..stats.models.intervals import percent_labels, tail_probabilities, wald_intervals
+from ..stats.models.intervals import (
+    chosen_names,
+    percent_labels,
+    tail_probabilities,
+    wald_intervals,
+)
 from ..stats.models.tables import after_na, anova_table, chisq_tail, coefficient_table, f_tail
 
 _TERM = re.compile(r"([-+]*)((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)?\*?(?:\0(\d+)\0)?")
@@ -63,6 +70,14 @@ def hccm(
         raise RError("requires an lm object")
     if not singular_ok and np.isnan(as_doubles(field(model, "coefficients"))).any():
         raise RError("there are aliased coefficients in the model")
+    if exact := leverages(model)[1]:
+        raise RError(
+            "hatvalues (leverages) equal to or very close to 1 for the following cases:\n"
+            f"{', '.join(exact)}\n"
+            "For type = 'hc1', 'hc2', or 'hc3' the hccm is undefined.\n"
+            "For type = 'hc0' or 'hc4' the hccm is singular and therefore\n"
+            "not a consistent estimator of the coefficient covariance matrix."
+        )
     return call("sandwich::vcovHC", model, type=type.upper())
 
 
@@ -77,6 +92,8 @@ def estimates_of(
     model: Value, covariance: Value = None, coefficients: Value = None
 ) -> tuple[Array, Array, list[Any]]:
     """The coefficients (NA if aliased), their covariance (0 if aliased) and their names."""
+    if inherits(model, "mlm"):
+        raise unsupported("a model with several responses, here,")
     coefficients = call("coef", model, complete=True) if coefficients is None else coefficients
     beta, given = (
         as_doubles(coefficients),
@@ -85,6 +102,13 @@ def estimates_of(
     known, matrix = np.flatnonzero(~np.isnan(beta)), np.zeros((len(beta), len(beta)))
     matrix[np.ix_(known, known)] = given[np.ix_(known, known)] if len(given) >= len(beta) else given
     return beta, matrix, names_of(coefficients) or []
+
+
+def residual_df(model: Value) -> Value:
+    """`df.residual`, which a robust regression leaves missing."""
+    if inherits(model, "rlm"):
+        return length_of(field(model, "residuals")) - field(model, "rank")
+    return call("df.residual", model)
 
 
 def wald(values: Array, covariance: Array) -> float:
@@ -110,6 +134,18 @@ def _parsed(text: str, names: list[str]) -> Array:
             size = sign * (-1) ** term[1].count("-") * float(term[2] or 1)
             row[int(term[3] or -1)] += size if term[3] else -size
     return row
+
+
+def hypothesis_rows(given: Value, rhs: Value, names: list[str]) -> tuple[Array, Array, Any]:
+    """The multipliers, right sides and labels of equations, or of the rows of a matrix."""
+    if is_character(given) and names:
+        rows = np.array([_parsed(text, names) for text in as_strings(given)])
+        return rows[:, :-1], rows[:, -1], as_strings(given)
+    matrix = np.atleast_2d(as_array(given))
+    if matrix.shape[1] != len(names):
+        raise RError("non-conformable arguments")
+    right = recycle(as_doubles(default(rhs, 0.0)), len(matrix))
+    return matrix, right, [*dimnames_of(given), None][0]
 
 
 def _equation(row: Array, right: float, names: list[str]) -> str:
@@ -143,8 +179,8 @@ def linear_hypothesis(
     Example:
         car::linearHypothesis(lm(mpg ~ wt + hp + qsec, mtcars), c("hp = 0", "qsec = 0"))
     """
-    if inherits(model, "mlm"):
-        raise unsupported("linearHypothesis() for several responses")
+    if field(model, "df.residual") == 0 and not inherits(model, "glm"):
+        raise RError("residual df = 0")
     supplied = supplied_covariance(model, dots.get("vcov.", vcov_), white_adjust)
     beta, covariance, names = estimates_of(model, supplied, dots.get("coef.", dots.get("coef")))
     if np.isnan(beta).any() and not singular_ok:
@@ -155,18 +191,7 @@ def linear_hypothesis(
         covariance[known][:, known],
         [name for name, kept in zip(names, known, strict=True) if kept],
     )
-    if is_character(hypothesis_matrix):
-        labels = as_strings(hypothesis_matrix)
-        rows = np.array([_parsed(text, names) for text in labels])
-        matrix, right = rows[:, :-1], rows[:, -1]
-    else:
-        matrix, labels = (
-            np.atleast_2d(as_array(hypothesis_matrix)),
-            [*dimnames_of(hypothesis_matrix), None][0],
-        )
-        right = recycle(as_doubles(default(rhs, 0.0)), len(matrix))
-        if matrix.shape[1] != len(beta):
-            raise RError("non-conformable arguments")
+    matrix, right, labels = hypothesis_rows(hypothesis_matrix, rhs, names)
     values, spread, count = matrix @ beta - right, matrix @ covariance @ matrix.T, len(matrix)
     attrs = {
         "value": make_matrix(values[:, None], labels),
@@ -191,11 +216,7 @@ def linear_hypothesis(
             call("print", part)
         write("\n")
     is_linear = inherits(model, "lm") and not inherits(model, "glm", "rlm")
-    df = (
-        length_of(field(model, "residuals")) - len(beta)
-        if inherits(model, "rlm")
-        else dots.get("error.df", call("df.residual", model))
-    )
+    df = dots.get("error.df", residual_df(model))
     statistic, change, columns = wald(values, spread), after_na([count]), {}
     if df is not None:
         columns["Res.Df"] = as_float(df) + np.array([count, 0])
@@ -296,12 +317,15 @@ def confint_with_estimates(
             level,
             math.inf if inherits(object, "glm") else call("df.residual", object),
         )
+    estimates = field(object, "t0", call("coef", object))
+    if not is_matrix(ends):
+        chosen = chosen_names(names_of(estimates) or [], parm)
+        ends = make_matrix(as_array(ends)[None], chosen, names_of(ends))
+    if inherits(object, "polr") and parm is MISSING and covariance is None:
+        cuts, estimates = field(object, "zeta"), call("c", estimates, field(object, "zeta"))
+        ends = call("rbind", ends, wald_intervals(cuts, call("vcov", object), MISSING, level))
     if estimate:
-        ends = call(
-            "cbind",
-            Estimate=call("[", field(object, "t0", call("coef", object)), call("rownames", ends)),
-            **{"": ends},
-        )
+        ends = call("cbind", Estimate=call("[", estimates, call("rownames", ends)), **{"": ends})
     if exponentiate:
         write("\nExponentiated Coefficients and Confidence Bounds\n")
     return call("exp", ends) if exponentiate else ends
@@ -321,6 +345,8 @@ def compare_coefs(
         raise unsupported("'vcov.' in compareCoefs()")
     fits = [estimates_of(model) for model in dots.values]
     names = list(dict.fromkeys(name for _, _, own in fits for name in own))
+    if not names:
+        raise RError("there are no coefficients to compare")
     numbers = np.full((len(names), len(fits), 4), NA_REAL)
     for at, (beta, covariance, own) in enumerate(fits):
         numbers[[names.index(name) for name in own], at] = as_array(
@@ -330,31 +356,34 @@ def compare_coefs(
         )
     wanted, titles = (
         np.flatnonzero([True, se, zvals, pvals]).tolist(),
-        [name or f"Model {at + 1}" for at, name in enumerate(dots.names)],
+        [name or f"Model {at + 1}" for at, name in enumerate(dots.names)]
+        if len(fits) > 1
+        else None,
     )
     texts = np.full((len(names), 5, len(fits)), "", object)
     texts[:, 3] = np.reshape(
         as_strings(call("format.pval", numbers[:, :, 3].ravel(), digits=2)), (len(names), -1)
     )
-    for cells, own in zip(numbers, texts, strict=True):
-        own[: 1 + se] = as_array(call("format", cells.T[: 1 + se], digits=digits), Character)
+    for name, cells, own in zip(names, numbers, texts, strict=True):
+        sizes = np.abs(shown := cells.T[: 1 + se])
+        places = digits - 1 - np.floor(np.log10(sizes[sizes > 0].min(initial=math.inf)))
+        shown = call("round", shown, max(1.0, places))
+        own[: 1 + se] = as_array(call("format", shown, digits=digits), Character)
         own[2] = [f"{z:.2f}" for z in cells[:, 2]]
-        own[:, np.isnan(cells[:, 0])] = ""
+        own[:, (absent := np.isnan(cells[:, 0]))] = ""
+        own[0, absent & [name in fit[2] for fit in fits]] = "aliased"
     lines = wanted + [4] * (len(wanted) > 1)
     rows = [(name, "SE", "z", "Pr(>|z|)", "")[line] for name in names for line in lines]
     if print:
         write("Calls:\n")
         for at, model in enumerate(dots.values):
             text = f"{at + 1}: " * (len(fits) > 1) + code_text(call("getCall", model))
-            write_lines(*as_strings(call("strwrap", text, width=int_option("width"), exdent=3)))
+            room = int_option("width") - 4
+            write(
+                "\n  ".join(re.findall(rf".{{1,{room}}}$|.{{0,{room - 1}}}[ ,]|\S+", text)) + "\n"
+            )
         write("\n")
-        call(
-            "print",
-            make_matrix(
-                texts[:, lines].reshape(-1, len(fits)), rows, titles if len(fits) > 1 else None
-            ),
-            quote=False,
-            right=True,
-        )
-    columns = [("Est.", "SE", "z", "Pr(>|z|)")[line] for _ in fits for line in wanted]
-    return make_matrix(numbers[:, :, wanted].reshape(len(names), -1), names, columns)
+        table = make_matrix(texts[:, lines].reshape(-1, len(fits)), rows, titles)
+        call("print", table, quote=False, right=True)
+    spaced = np.concatenate((numbers, np.full((len(names), len(fits), 1), NA_REAL)), axis=2)
+    return make_matrix(spaced.swapaxes(1, 2)[:, lines].reshape(-1, len(fits)), rows, titles)

@@ -41,11 +41,12 @@ from ..stats.models.anova import response_text
 from ..stats.models.design import design_of
 from ..stats.models.frame import model_frame_of_fit
 from ..stats.models.glm import problem_of
+from ..stats.models.missing_rows import unpadded
 from ..stats.models.scope import relative_terms, term_sets
 from ..stats.models.scoring import score
 from ..stats.models.tables import chisq_tail, rounded_text
 from ..stats.models.terms import term_labels, to_terms
-from .checks import unpadded
+from .checks import outlier_chances
 from .drawing import (
     PALETTE,
     draw_points,
@@ -55,9 +56,12 @@ from .drawing import (
     panels,
     smooth_line,
 )
+from .hypotheses import residual_df
 
 
 def _chosen_terms(model: Value, terms: Value) -> list[str]:
+    if not inherits(model, "lm") or inherits(model, "mlm"):
+        raise RError("the model must be a linear or generalised linear one, with one response")
     known = term_labels(to_terms(model))
     if terms is None or is_character(terms):
         wanted = known if terms is None else as_strings(terms)
@@ -178,7 +182,7 @@ def _curvature(model: Value, x: Array, is_tukey: bool) -> list[float]:
     own = as_doubles(call("qr.resid", call("qr", design[:, :-1] * roots[:, None]), x**2 * roots))
     if np.linalg.norm(own) < 1e-7 * np.linalg.norm(x**2 * roots):
         return [NA_REAL, NA_REAL]
-    effect, df = own @ errors / np.linalg.norm(own), field(model, "df.residual") - 1
+    effect, df = own @ errors / np.linalg.norm(own), residual_df(model) - 1
     t = effect / math.sqrt((errors @ errors - effect**2) / df)
     return [float(t), 2 * call("pt", -abs(t), math.inf if is_tukey else df)]
 
@@ -344,18 +348,7 @@ def influence_index_plot(
     """Cook's distance, studentised residual, its Bonferroni p-value and leverage, row by row."""
     measures, labels = _measures(model)
     t, hat, cook = measures.values()
-    p = np.minimum(
-        1,
-        2
-        * len(t)
-        * as_doubles(
-            call(
-                "pt",
-                -abs(t),
-                math.inf if inherits(model, "glm") else field(model, "df.residual") - 1,
-            )
-        ),
-    )
+    p = np.minimum(1, len(t) * outlier_chances(model, t))
     series = {
         "Cook's distance": cook,
         "Studentized residuals": t,

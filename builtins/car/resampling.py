@@ -44,8 +44,8 @@ from ..stats.models.accessors import weight_array, weighted_residuals
 from ..stats.models.formula import formula_env, with_arguments
 from ..stats.models.frame import model_frame_of_fit, row_labels
 from ..stats.models.intervals import chosen_names, percent_labels
+from ..stats.models.missing_rows import unpadded
 from ..stats.models.terms import to_terms
-from .checks import unpadded
 
 _SHOWN_CALL = (
     "boot::boot(data = dd, statistic = boot.f, R = R, .fn = f, parallel = p_type, "

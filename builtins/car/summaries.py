@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call, write
+from minir.runtime import Context, builtin, call, int_option, write
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -18,6 +18,7 @@ from minir.values import (
     as_doubles,
     as_float,
     as_str,
+    as_strings,
     dimnames_of,
     field,
     fields,
@@ -30,7 +31,7 @@ from minir.values import (
 )
 
 from ..base.printing import shown_digits
-from ..base.source_text import call_text
+from ..stats.models.expansion import code_text
 from ..stats.models.glm_summary import write_deviances
 from ..stats.models.missing_rows import write_left_out
 from ..stats.models.tables import (
@@ -70,9 +71,9 @@ def short_summary(
     exponentiate: bool | Missing = MISSING,
 ) -> Value:
     """A model's summary with its AIC and BIC, and any covariance of the estimates."""
-    if not inherits(object, "lm"):
+    if not inherits(object, "lm", "polr"):
         return call("summary", object, dots)
-    if dots.values or inherits(object, "mlm") or inherits(object, "negbin"):
+    if dots.values or inherits(object, "mlm", "negbin", "polr", "rlm"):
         raise unsupported("S() with this model or these arguments")
     general = inherits(object, "glm")
     summary = call("summary.glm" if general else "summary.lm", object)
@@ -93,7 +94,9 @@ def short_summary(
 
 def _write_head(x: Value, digits: int, dots: Dots) -> None:
     if field(x, "header"):
-        write(f"Call: {call_text(field(x, 'call'))}\n")
+        text = f"Call: {code_text(field(x, 'call'))}"
+        lines = as_strings(call("strwrap", text, width=int_option("width")))
+        write(f"\n{' ' * (text.index('(') + 1)}".join(lines) + "\n")
         if (source := field(x, "vcov.")) is not None:
             write(f"Standard errors computed by {as_str(source)} \n")
     print_coefficients(x, digits, MISSING, dots, "\n" if field(x, "header") else "")

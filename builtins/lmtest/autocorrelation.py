@@ -26,7 +26,7 @@ from minir.values import (
 from ..base.householder import decompose
 from ..base.scipy_parts import special
 from ..stats.models.tables import chisq_tail, f_tail
-from .regression import Regression, result
+from .regression import Regression, prior_weights, result
 
 
 def _share_below(roots: Array, d: float, nodes: int) -> float:
@@ -77,7 +77,7 @@ def dwtest(
     data: Value = None,
 ) -> Value:
     """Durbin and Watson's test of correlation between neighbouring errors."""
-    weights = field(formula, "weights")
+    weights = prior_weights(formula)
     if weights is not None and not np.allclose(as_doubles(weights), 1):
         raise RError("weighted regressions are not supported")
     regression = Regression.of(formula, data, order_by)

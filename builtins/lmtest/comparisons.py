@@ -38,7 +38,7 @@ from minir.values import (
 from ..stats.models.anova import model_lines, response_text
 from ..stats.models.frame import model_frame
 from ..stats.models.tables import after_na, anova_table, chisq_tail, f_tail
-from ..stats.models.terms import term_labels, to_terms
+from ..stats.models.terms import has_intercept, term_labels, to_terms
 from .coefficients import covariance_of
 from .regression import row_names
 
@@ -72,9 +72,10 @@ def _on_rows_of(last: Value, model: Value, env: Environment) -> Value:
     return evaluate(call("update", model, subset=rows, evaluate=False), env)
 
 
-def _sequence(first: Value, changes: Dots, env: Environment) -> list[Value]:
+def _sequence(first: Value, changes: Dots, env: Environment, keeps_intercept: bool) -> list[Value]:
     models = [first]
-    for change in changes.values or [call("as.formula", ". ~ 1")]:
+    null = ". ~ 1" if keeps_intercept or has_intercept(to_terms(first)) else ". ~ 1 - 1"
+    for change in changes.values or [call("as.formula", null)]:
         model = _changed(models[-1], change, env)
         models.append(model if model is change else _on_rows_of(models[-1], model, env))
     if len({as_float(call("nobs", model, use_fallback=True)) for model in models}) > 1:
@@ -94,7 +95,7 @@ def _table(title: str, models: list[Value], name: Value, columns: dict[str, Arra
 @builtin("lrtest", dispatch="generic")
 def lrtest(ctx: Context, object: Value, dots: Dots = NO_DOTS, name: Value = None) -> Value:
     """Likelihood-ratio tests between nested models."""
-    models = _sequence(object, dots, ctx.env)
+    models = _sequence(object, dots, ctx.env, True)
     likelihoods = [call("logLik", model) for model in models]
     sizes = np.array([as_float(get_attr(likelihood, "df")) for likelihood in likelihoods])
     values = np.array([as_float(likelihood) for likelihood in likelihoods])
@@ -116,7 +117,9 @@ def _wald(first: Value, second: Value, vcov: Value) -> float:
     known = dimnames_of(covariance)[0] or list(estimates[larger])
     at = [known.index(name) for name in extra]
     beta = np.array([estimates[larger][name] for name in extra])
-    return float(beta @ np.linalg.solve(as_array(covariance)[np.ix_(at, at)], beta))
+    return float(
+        beta @ as_doubles(call("solve", as_array(covariance)[np.ix_(at, at)], beta, tol=0))
+    )
 
 
 def _wald_columns(df: Array, statistics: Array, test: str) -> dict[str, Array]:
@@ -141,7 +144,7 @@ def waldtest(
     """Wald tests between nested models, with any estimate of the covariance."""
     if inherits(object, "formula"):
         object, dots = call("lm", object, data=dots.get("data")), dots.without("data")
-    models = _sequence(object, dots, ctx.env)
+    models = _sequence(object, dots, ctx.env, bool(dots))
     if len(models) > 2 and vcov is not None and not isinstance(vcov, Function):
         raise RError("to compare more than 2 models `vcov' needs to be a function")
     if test is MISSING:

@@ -14,10 +14,12 @@ from minir.values import (
     Value,
     as_doubles,
     as_strings,
+    field,
     get_attr,
     inherits,
     make_list,
     make_named,
+    unsupported,
 )
 
 from ..base.householder import decompose
@@ -39,6 +41,8 @@ class Regression(NamedTuple):
             design = build_design(get_attr(frame, "terms"), frame)
         else:
             frame, design = model_frame_of_fit(model), design_of(model)
+        if as_doubles(frame.data[0]).size != len(design.x):
+            raise unsupported("a test of a model whose response has several columns")
         regression = cls(design.x, as_doubles(frame.data[0]), design.names, frame)
         if order_by is None:
             return regression
@@ -59,6 +63,10 @@ class Regression(NamedTuple):
     def rss(self) -> float:
         residuals = self.residuals()
         return residuals.dot(residuals)
+
+
+def prior_weights(model: Value) -> Value:
+    return field(model, "prior.weights" if inherits(model, "glm") else "weights")
 
 
 def formula_matrix(formula: Value, data: Value) -> Array:

@@ -14,14 +14,13 @@ from minir.values import (
     RError,
     Value,
     as_doubles,
-    field,
     make_named,
     unsupported,
 )
 
 from ..base.householder import decompose
 from ..stats.models.tables import chisq_tail, f_tail
-from .regression import Regression, formula_matrix, result, row_names
+from .regression import Regression, formula_matrix, prior_weights, result, row_names
 
 
 @builtin("bptest")
@@ -44,13 +43,13 @@ def bptest(
     """
     regression = Regression.of(formula, data)
     z = regression.x if varformula is None else formula_matrix(varformula, data)
-    weights = field(formula, "weights") if weights is None else weights
+    weights = prior_weights(formula) if weights is None else weights
     w = np.ones(len(regression.y)) if weights is None else as_doubles(weights)
     if len(z) != len(regression.y):
         own, other = row_names(regression.frame), row_names(call("model.frame", varformula, data))
         shared = np.isin(own, other)
         regression, w, z = regression.rows(shared), w[shared], z[np.isin(other, own)]
-    if z.shape[1] < 2 or not (z[:, 0] == 1).all():
+    if z.shape[1] < 2:
         raise RError(
             "the auxiliary variance regression requires at least an intercept and a regressor"
         )

@@ -13,6 +13,7 @@ from minir.values import (
     Array,
     Dots,
     Function,
+    RError,
     Value,
     as_doubles,
     as_float,
@@ -58,6 +59,8 @@ class _Series:
             raise unsupported('an approximation other than "AR(1)"')
         scores, self.names = score_matrix(fit)
         self.fit, self.prewhite, (self.n, k) = fit, prewhite, scores.shape
+        if self.n <= k + prewhite:
+            raise RError("too few observations to estimate the errors' correlation")
         if order_by is not None:
             scores = scores[row_order(order_by, dots.get("data"))]
         self.recolour = np.eye(k)

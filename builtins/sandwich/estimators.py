@@ -19,18 +19,24 @@ from minir.values import (
     as_array,
     as_doubles,
     as_integers,
+    as_strings,
+    default,
     dimnames_of,
     explicit_class,
     field,
     fields,
+    get_attr,
     inherits,
     make_matrix,
+    row_count,
     unsupported,
+    warn,
 )
 
-from ..stats.models.accessors import like, qr_of, weight_array
+from ..stats.models.accessors import like, qr_lm, qr_of, weight_array
 from ..stats.models.design import Design, design_of
 from ..stats.models.frame import frame_from_call
+from ..stats.models.missing_rows import for_all_rows, unpadded
 from ..stats.models.terms import to_terms
 
 Weighting = Literal["HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5"]
@@ -39,6 +45,8 @@ Weighting = Literal["HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "H
 def _estimable(fit: Value) -> Design:
     if inherits(fit, "mlm"):
         raise unsupported("a sandwich estimate for several responses")
+    if not inherits(fit, "lm"):
+        raise unsupported("a correction for leverage outside linear models")
     design, kept = design_of(fit), ~np.isnan(as_doubles(field(fit, "coefficients")))
     return design._replace(x=design.x[:, kept], names=list(itertools.compress(design.names, kept)))
 
@@ -53,6 +61,9 @@ def _dispersion(fit: Value) -> float:
 
 
 def _scores(fit: Value) -> Array:
+    if inherits(fit, "rlm"):
+        u = as_doubles(field(fit, "residuals")) / field(fit, "s")
+        return u * as_doubles(call(field(fit, "psi"), u)) * weight_array(fit)
     return as_doubles(field(fit, "residuals")) * weight_array(fit) / _dispersion(fit)
 
 
@@ -65,15 +76,25 @@ def ingredient(x: Value, dots: Dots = NO_DOTS) -> Value:
 def estfun_lm(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Each observation's contribution to the score."""
     design = _estimable(x)
-    return make_matrix(design.x * _scores(x)[:, None], design.rows, design.names)
+    return for_all_rows(x, make_matrix(design.x * _scores(x)[:, None], design.rows, design.names))
 
 
 @builtin("bread.lm", "bread.glm")
 def bread_lm(x: Value, dots: Dots = NO_DOTS) -> Value:
     """The unscaled covariance times the number of observations."""
-    summary = call("summary.glm" if inherits(x, "glm") else "summary.lm", x)
-    unscaled, count = field(summary, "cov.unscaled"), as_doubles(field(summary, "df"))[:2].sum()
-    return like(as_doubles(unscaled) * count * _dispersion(x), unscaled)
+    if inherits(x, "mlm"):
+        raise unsupported("a sandwich estimate for several responses")
+    inverse, names = qr_of(x).r_inverse(), as_strings(call("variable.names", x))
+    return make_matrix(inverse @ inverse.T * call("nobs", x) * _dispersion(x), names, names)
+
+
+@builtin("bread.rlm")
+def bread_rlm(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """The inverse mean slope of a robust regression's scores."""
+    design, scale = _estimable(x).x, field(x, "s")
+    slopes = call(field(x, "psi"), as_doubles(field(x, "residuals")) / scale, deriv=1)
+    weights = np.abs(as_doubles(slopes)) * weight_array(x)
+    return call("solve", design.T * weights @ design / (len(design) * scale))
 
 
 @builtin("bread.default")
@@ -83,7 +104,7 @@ def bread_default(x: Value, dots: Dots = NO_DOTS) -> Value:
 
 
 def score_matrix(fit: Value) -> tuple[Array, Value]:
-    scores = call("sandwich::estfun", fit)
+    scores = call("sandwich::estfun", unpadded(fit) if isinstance(fit, List) else fit)
     return as_array(scores), dimnames_of(scores)[1]
 
 
@@ -103,9 +124,18 @@ def sandwich_of(
     inner = call("sandwich::meat", x, dots) if meat__ is None else meat__
     outer = call(outer, x) if isinstance(outer, Function) else outer
     inner = call(inner, x, dots) if isinstance(inner, Function) else inner
-    return like(
-        as_array(outer) @ as_array(inner) @ as_array(outer) / len(score_matrix(x)[0]), outer
-    )
+    count = row_count(field(x, "residuals")) if inherits(x, "lm") else len(score_matrix(x)[0])
+    return like(as_array(outer) @ as_array(inner) @ as_array(outer) / count, outer)
+
+
+def leverages(fit: Value) -> tuple[Array, list[str]]:
+    """Each row's leverage, and the names of those rows that the fit passes through."""
+    used = weight_array(fit, "prior.weights" if inherits(fit, "glm") else "weights") != 0
+    hat = np.zeros(len(used))
+    hat[used] = as_doubles(call("hat", qr_lm(fit)))
+    names = get_attr(field(fit, "residuals"), "names")
+    exact = np.flatnonzero(hat > 1 - 2**-26)
+    return hat, as_strings(call("[", default(names, np.arange(len(hat)) + 1), exact + 1))
 
 
 @builtin("meatHC")
@@ -113,9 +143,15 @@ def meat_hc(x: Value, type: Weighting = "HC3", omega: Value = None, dots: Dots =
     """The meat for errors of unequal variance."""
     design, scores = _estimable(x), _scores(x)
     n, k = design.x.shape
-    hat = np.zeros(n)
-    used = weight_array(x, "prior.weights" if inherits(x, "glm") else "weights") != 0
-    hat[used] = (qr_of(x).q() ** 2).sum(axis=1)
+    hat, exact = leverages(x)
+    if exact and omega is None and type != "const":
+        trouble = (
+            "become (close to) singular if hat values are (close to) 1"
+            if type in ("HC", "HC0", "HC1")
+            else "are numerically unstable for hat values close to 1 (and undefined if exactly 1)"
+        )
+        listing = ", ".join(exact[:10] + ["..."] * (len(exact) > 10))
+        warn(f"{type} covariances {trouble} as for observation(s) {listing}")
     relative = n * hat / k
     powers = {
         "HC2": 1,
@@ -132,7 +168,9 @@ def meat_hc(x: Value, type: Weighting = "HC3", omega: Value = None, dots: Dots =
         variances = np.full(n, scores @ scores / (n - k))
     else:
         variances = (
-            scores**2 / (1 - hat) ** powers.get(type, 0) * (n / (n - k) if type == "HC1" else 1)
+            scores**2
+            / (1 - hat) ** powers.get(type, 0)
+            * (np.divide(n, n - k) if type == "HC1" else 1)
         )
     return make_matrix(design.x.T * variances @ design.x / n, design.names, design.names)
 
@@ -179,41 +217,50 @@ def _cluster_codes(fit: Value, cluster: Value, count: int) -> list[Array]:
 
 def _leverage_adjusted(fit: Value, groups: Array, power: float) -> Array:
     """The scores with Bell and McCaffrey's correction for each cluster's leverage."""
-    basis, residuals, count = qr_of(fit).q(), _scores(fit), groups.max() + 1
-    for group in range(count):
-        rows = groups == group
-        vectors, sizes, _ = np.linalg.svd(basis[rows], full_matrices=False)
-        stretch = (1 - sizes**2) ** -power - 1
-        residuals[rows] += vectors @ (stretch * (vectors.T @ residuals[rows]))
-    return _estimable(fit).x * residuals[:, None] * np.sqrt((count - 1) / count)
+    x, residuals, count = _estimable(fit).x, _scores(fit), groups.max() + 1
+    weights, basis = weight_array(fit)[:, None], x @ qr_of(fit).r_inverse()
+    for rows in np.split(np.argsort(groups), np.cumsum(np.bincount(groups))[:-1]):
+        own, weighted = basis[rows], basis[rows] * weights[rows]
+        hat, axes = np.linalg.eigh(own.T @ weighted)
+        hat[hat > 1 - 1e-12] = np.nan
+        stretch = np.where(np.abs(hat) < 1e-12, power, np.expm1(-power * np.log1p(-hat)) / hat)
+        residuals[rows] += own @ (axes @ (stretch * (residuals[rows] @ weighted @ axes)))
+    return x * residuals[:, None] * np.sqrt((count - 1) / count)
 
 
 @builtin("meatCL")
 def meat_cl(
     x: Value,
     cluster: Value = None,
-    type: str | None = None,
+    type: Literal["HC", "HC0", "HC1", "HC2", "HC3"] | None = None,
     cadjust: bool = True,
+    multi0: bool = False,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """The meat for errors that are correlated within clusters, in one or more ways."""
     type = type or ("HC1" if explicit_class(x)[0] == "lm" else "HC0")
-    power = {"HC": 0, "HC0": 0, "HC1": 0, "HC2": 0.5, "HC3": 1}.get(type)
-    if power is None or dots.get("multi0"):
-        raise unsupported("clustering with multi0 or a type other than HC0 to HC3")
-    if power and (explicit_class(x)[0] != "lm" or field(x, "weights") is not None):
-        raise unsupported("clustering with HC2 or HC3 for anything but an unweighted lm")
+    power = {"HC2": 0.5, "HC3": 1}.get(type, 0)
+    if power and explicit_class(x)[0] not in ("lm", "glm"):
+        warn("clustered HC2/HC3 are only applicable to (generalized) linear regression models")
     scores, names = score_matrix(x)
     n, k = scores.shape
     ways, total = _cluster_codes(x, cluster, n), np.zeros((k, k))
-    for size in range(1, len(ways) + 1):
+    by_row = multi0 and len(ways) > 1
+    if by_row and power:
+        raise unsupported("multi0 with HC2 or HC3")
+    for size in range(1, len(ways) + 1 - by_row):
         for chosen in itertools.combinations(ways, size):
-            groups = np.unique(np.column_stack(chosen), axis=0, return_inverse=True)[1].ravel()
+            cells = np.ravel_multi_index(chosen, [codes.max() + 1 for codes in chosen])
+            groups = np.unique(cells, return_inverse=True)[1]
             adjusted = _leverage_adjusted(x, groups, power) if power else scores
             sums = np.array([np.bincount(groups, column) for column in adjusted.T])
             count = sums.shape[1]
-            total -= (-1) ** size * (count / (count - 1) if cadjust else 1) * sums @ sums.T / n
-    return make_matrix(total * ((n - 1) / (n - k) if type == "HC1" else 1), names, names)
+            total -= (-1) ** size * sums @ sums.T / n / (1 - cadjust / count)
+    if type == "HC1":
+        total *= np.divide(n - 1, n - k)
+    if by_row:
+        total -= (-1) ** len(ways) * scores.T @ scores / n
+    return make_matrix(total, names, names)
 
 
 @builtin("vcovCL")

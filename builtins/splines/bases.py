@@ -95,20 +95,41 @@ def _extended_basis(
     return knots, basis
 
 
+def _off_the_ends(name: str, knots: Array, ends: Array) -> Array:
+    """Move knots that ties put on a boundary an eighth of the way to the next one."""
+    is_moved = False
+    for side, end in zip(("left", "right"), ends, strict=True):
+        if not (on_end := knots == end).any():
+            continue
+        if on_end.all():
+            complaint = f"all interior knots match {side} boundary knot"
+            if name == "ns":
+                raise RError(complaint)
+            warn(complaint)
+            break
+        gaps = knots[~on_end] - end
+        knots[on_end], is_moved = end + gaps[np.abs(gaps).argmin()] / 8, True
+    if is_moved:
+        warn("shoving 'interior' knots matching boundary knots to inside")
+    return knots
+
+
 def _knots(
-    x: Array, df: int | None, knots: Value, boundary: Value, spare: int
+    name: str, x: Array, df: int | None, knots: Value, boundary: Value, spare: int
 ) -> tuple[Value, Array]:
     """The inner knots, at quantiles if `df` asks for some, and the two boundary knots."""
-    ends = (
-        np.array([np.nanmin(x), np.nanmax(x)])
-        if boundary is MISSING
-        else np.sort(as_doubles(boundary))
-    )
+    if boundary is not MISSING:
+        ends = np.sort(as_doubles(boundary))
+    else:
+        ends = as_doubles(call("range", x, na_rm=True))
+        if name == "ns" and np.count_nonzero(~np.isnan(x)) == 1:
+            ends = np.sort(ends * [7 / 8, 9 / 8])
     if df is not None and knots is None:
         if df < spare:
             warn(f"'df' was too small; have used {spare}")
         probabilities = np.linspace(0, 1, max(df - spare, 0) + 2)[1:-1]
         knots = call("quantile", x[(x >= ends[0]) & (x <= ends[1])], probabilities, names=False)
+        knots = Double(_off_the_ends(name, as_doubles(knots).copy(), ends))
     return Double(()) if knots is None else knots, ends
 
 
@@ -148,7 +169,7 @@ def bs(
     """
     if degree < 1:
         raise RError("'degree' must be integer >= 1")
-    knots, ends = _knots(x.data, df, knots, Boundary_knots, degree + intercept)
+    knots, ends = _knots("bs", x.data, df, knots, Boundary_knots, degree + intercept)
     if warn_outside and ((x.data < ends[0]) | (x.data > ends[1])).any():
         warn("some 'x' values beyond boundary knots may cause ill-conditioned bases")
     _, basis = _extended_basis(x.data, as_doubles(knots), ends, degree + 1, degree)
@@ -164,7 +185,7 @@ def ns(
     Boundary_knots: Value = MISSING,
 ) -> Value:
     """The basis of a cubic spline that is linear beyond its boundary knots."""
-    knots, ends = _knots(x.data, df, knots, Boundary_knots, 1 + intercept)
+    knots, ends = _knots("ns", x.data, df, knots, Boundary_knots, 1 + intercept)
     all_knots, basis = _extended_basis(x.data, as_doubles(knots), ends, 4, 1)
     bends = _b_splines(all_knots, ends, 4, 2)[:, 1 - intercept :]
     straight = decompose(bends.T).qty(basis[:, 1 - intercept :].T)[2:].T

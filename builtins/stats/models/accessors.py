@@ -248,6 +248,8 @@ def effects_lm(object: Value, set_sign: bool = False, dots: Dots = NO_DOTS) -> V
         signs = np.sign(as_array(field(object, "coefficients"))[qr.kept])
         values[: qr.rank] = signs * np.abs(values[: qr.rank])
         found = like(values, found)
+    if inherits(object, "glm"):
+        return found
     return set_attrs(found, {"assign": field(object, "assign"), "class": "coef"})
 
 
@@ -271,6 +273,8 @@ def case_names_default(object: Value, dots: Dots = NO_DOTS) -> Value:
 @builtin("variable.names.lm")
 def variable_names_lm(object: Value, full: bool = False, dots: Dots = NO_DOTS) -> Value:
     """The names of the coefficients that are not aliased."""
+    if not as_int(field(object, "rank")):
+        return Character(())
     names = dimnames_of(field(qr_lm(object), "qr"))[1] or []
     return Character(names if full else names[: as_int(field(object, "rank"))])
 

@@ -13,8 +13,10 @@ from minir.values import (
     Character,
     Dots,
     Double,
+    Integer,
     Logical,
     Value,
+    as_array,
     as_integers,
     as_strings,
     dimnames_of,
@@ -34,7 +36,7 @@ from minir.values import (
 
 from ...base.householder import upper_triangle
 from .accessors import qr_lm, qr_of
-from .design import build_design
+from .design import build_design, design_of
 from .lm import labelled
 from .terms import delete_response, structure_of
 
@@ -48,7 +50,7 @@ def _by_level(fit: Value, xlevels: Value, contrasts: Value, use_na: bool) -> Val
     terms = delete_response(field(fit, "terms"))
     structure, levels = structure_of(terms), fields(xlevels)
     kinds = fields(get_attr(terms, "dataClasses"))
-    if inherits(fit, "mlm") or any(kind.startswith("nmatrix") for kind in kinds.values()):
+    if inherits(fit, "mlm") or any(kinds.get(n, "").startswith("nmatrix") for n in structure.names):
         raise unsupported("dummy.coef for a model with matrix variables")
     known = fields(field(fit, "coefficients"))
     owners = as_integers(field(fit, "assign")).tolist()
@@ -81,6 +83,8 @@ def dummy_coef_lm(object: Value, use_na: bool = False, dots: Dots = NO_DOTS) -> 
     """The coefficients of a linear model for every level."""
     if not fields(field(object, "xlevels")):
         return call("as.list", call("coef", object))
+    if field(object, "assign") is None:
+        object = call("[[<-", object, "assign", value=Integer(design_of(object).assign))
     return _by_level(object, field(object, "xlevels"), field(object, "contrasts"), use_na)
 
 
@@ -132,15 +136,16 @@ def alias_formula(object: Value, data: Value = None, dots: Dots = NO_DOTS) -> Va
 
 @builtin("alias.lm")
 def alias_lm(
-    object: Value, complete: bool = True, partial: bool = False, dots: Dots = NO_DOTS
+    object: Value,
+    complete: bool = True,
+    partial: bool = False,
+    partial_pattern: bool = False,
+    dots: Dots = NO_DOTS,
 ) -> Value:
-    """Each aliased column as a combination of the estimable ones."""
-    if partial:
-        raise unsupported("partial = TRUE")
+    """Each aliased column as a combination of the others, and the estimates' correlations."""
     result = {"Model": call("formula", object)}
-    qr = qr_of(object)
+    qr, names = qr_of(object), dimnames_of(field(qr_lm(object), "qr"))[1] or []
     if complete and qr.rank < len(qr.pivot):
-        names = dimnames_of(field(qr_lm(object), "qr"))[1] or []
         weights = (qr.r_inverse() @ upper_triangle(qr.qr)[: qr.rank, qr.rank :]).T
         table = make_matrix(
             np.where(np.abs(weights) < 1e-6, 0, weights), names[qr.rank :], names[: qr.rank]
@@ -148,6 +153,18 @@ def alias_lm(
         texts = [str(Fraction(value).limit_denominator(2000)) for value in table.data.tolist()]
         attrs = {"fracs": Character(texts), "class": Character(["fractions", "matrix", "array"])}
         result["Complete"] = set_attrs(table, attrs)
+    if partial:
+        inverse, kept = qr.r_inverse(), names[: qr.rank]
+        inverse = inverse / np.linalg.norm(inverse, axis=1, keepdims=True)
+        above = np.triu(inverse @ inverse.T, 1)
+        above[np.abs(above) < 1e-6] = 0
+        if above.any() and partial_pattern:
+            texts = as_array(call("as.character", call("signif", above.ravel("F"), 2)), Character)
+            texts = np.where(above, texts.reshape(above.shape, order="F"), " ")
+            short = as_strings(call("abbreviate", Character(kept), 1))
+            result["Partial"] = call("noquote", make_matrix(texts, kept, short))
+        elif above.any():
+            result["Partial"] = make_matrix(above, kept, kept)
     return make_list(result, "listof")
 
 

@@ -15,6 +15,7 @@ from minir.values import (
     NO_DOTS,
     Array,
     Dots,
+    Double,
     Integer,
     RError,
     Value,
@@ -24,6 +25,7 @@ from minir.values import (
     as_int,
     as_integers,
     as_str,
+    coerce,
     field,
     fields,
     inherits,
@@ -146,12 +148,13 @@ def anova_lm(object: Value, dots: Dots = NO_DOTS) -> Value:
         warn("ANOVA F-tests on an essentially perfect fit are unreliable")
     effects = effects_by_term(object)
     effects.pop(0, None)
-    df = np.array([*map(len, effects.values()), as_int(field(object, "df.residual"))])
+    df = np.array([*map(len, effects.values()), as_float(field(object, "df.residual"))])
     squares = np.array([*(part @ part for part in effects.values()), rss])
     labels = term_labels(field(object, "terms"))
     rows = [*(labels[term - 1] for term in effects), "Residuals"]
     heading = ["Analysis of Variance Table\n", f"Response: {response_text(object)}"]
-    return anova_table(variance_columns(df, squares), rows, heading)
+    columns = variance_columns(df, squares) | {"Df": coerce(Double(df), Integer)}
+    return anova_table(columns, rows, heading)
 
 
 def rao_score(x: Array, residuals: Array, weights: Array) -> float:

@@ -158,14 +158,15 @@ def aov(
     if count:
         if "weights" in given:
             raise RError("weights are not supported in a multistratum aov() fit")
+        terms = terms_formula(terms, "Error")
         frame = stratified_frame(terms, data, **arguments)
         return _fit_strata(terms, frame, contrasts, ctx.match_call())
     model = formula if inherits(formula, "lm") else terms
     frame = model_frame(model, data, drop_unused_levels=True, **arguments)
     singular_ok = force(given.get("singular.ok", True))
     parts = fit_frame(frame, ctx.match_call(), contrasts, singular_ok)
-    if projections:
-        parts["projections"] = call("proj", record(parts, *_classes(parts)))
+    if not qr:
+        parts.pop("qr", None)
     return record(parts, *_classes(parts))
 
 
@@ -183,6 +184,16 @@ def manova(ctx: Context, dots: LazyDots = NO_DOTS) -> Value:
     if "aovlist" in explicit_class(fit):
         return type(fit)([marked(part) for part in fit.data], fit.attrs | {"call": made_by})
     return call("[[<-", marked(fit), "call", value=made_by)
+
+
+def check_response(fit: Value) -> None:
+    """Refuse a table for a factor's codes, in the words that R stumbles on."""
+    frame = field(fit, "model")
+    if frame is not None and is_factor(frame.data[0]):
+        raise RError(
+            "only 0's may be mixed with negative subscripts",
+            hint="The response is a factor. The measurement goes on the left: aov(y ~ group).",
+        )
 
 
 def _print_terms(x: Value, intercept: bool) -> None:
@@ -217,6 +228,7 @@ def print_aov(
     """Print the sums of squares of an analysis of variance."""
     if field(x, "call") is not None:
         write(f"Call:\n   {call_text(field(x, 'call'))}\n")
+    check_response(x)
     write("\n")
     _print_terms(x, intercept)
     if effects_by_term(x).keys() - ({0} if not intercept else set()):

@@ -9,6 +9,7 @@ import numpy as np
 from minir.runtime import builtin, call, write
 from minir.values import (
     MISSING,
+    NA_REAL,
     NO_DOTS,
     Array,
     Character,
@@ -31,6 +32,7 @@ from minir.values import (
 from ...base.printing import shown_digits
 from .accessors import weighted_residuals
 from .anova import effects_by_term, variance_columns
+from .aov import check_response
 from .lm import record
 from .lm_summary import single_responses
 from .missing_rows import describe_left_out
@@ -47,8 +49,9 @@ def _splits(fit: Value, split: Value, expand: bool) -> Splits:
     if not isinstance(split, List):
         raise RError("the 'split' argument must be a list")
     structure = structure_of(field(fit, "terms"))
-    if not set(fields(split)) <= set(structure.labels):
-        raise RError("unknown name(s) in the 'split' list")
+    if unknown := [f"‘{label}’" for label in fields(split) if label not in structure.labels]:
+        names = f"name{'s' * (len(unknown) > 1)} {', '.join(unknown)}"
+        raise RError(f"unknown {names} in the 'split' list")
     splits: Splits = {}
     for label, groups in fields(split).items():
         members = call("as.list", groups)
@@ -60,11 +63,17 @@ def _splits(fit: Value, split: Value, expand: bool) -> Splits:
         variables = [structure.quoted[at] for at in term]
         if not expand or label in splits or not splits.keys() & set(variables):
             continue
-        shape = [widths.get(variable, 0) for variable in variables]
-        if np.prod(shape) != widths[label]:
+        # A factor that another stratum estimates has no columns of its own here.
+        shape = [widths.get(variable) or -1 for variable in variables]
+        if not widths[label] or shape.count(-1) > 1 or widths[label] % np.prod(shape):
             continue
         cells = np.arange(widths[label]).reshape(shape, order="F")
-        choices = [splits.get(v, {"": np.arange(widths[v])}).items() for v in variables]
+        choices = [
+            [(name, at if widths.get(v) else at[:0]) for name, at in splits[v].items()]
+            if v in splits
+            else [("", np.arange(size))]
+            for v, size in zip(variables, cells.shape, strict=True)
+        ]
         splits[label] = {
             ".".join(name for name, _ in choice[::-1] if name): cells[
                 np.ix_(*(positions for _, positions in choice[::-1]))
@@ -91,6 +100,8 @@ def _variance_table(fit: Value, intercept: bool, splits: Splits, keep_empty: boo
     rows = [row for row in rows if intercept or row[0] != "(Intercept)"]
     counts, squares = np.array([row[1:] for row in rows], float).reshape(-1, 2).T
     columns = variance_columns(counts, squares, df > 0)
+    for name in list(columns)[2:]:
+        columns[name] = np.where(counts, columns[name], NA_REAL)
     return anova_table(columns, [row[0].ljust(width) for row in rows], [])
 
 
@@ -104,6 +115,7 @@ def summary_aov(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """The analysis-of-variance table of each response."""
+    check_response(object)
     splits = _splits(object, split, expand_split)
     attrs = {"class": Character(["summary.aov", "listof"])}
     fits = [object]

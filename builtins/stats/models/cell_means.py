@@ -40,10 +40,11 @@ from minir.values import (
     names_of,
     set_attrs,
     set_class,
+    unsupported,
     warn,
 )
 
-from .aov import stratified_frame
+from .aov import check_response, stratified_frame
 from .formula import formula_env
 from .frame import as_factor, model_frame, model_frame_of_fit
 from .projections import home_stratum, strata_of
@@ -74,15 +75,15 @@ def _cell_totals(frame: Value, names: list[str], values: Array | None = None) ->
 def _replications(terms: Value, frame: Value) -> Value:
     counts = {}
     for label, names in _term_variables(terms).items():
-        columns = {name: field(frame, name) for name in names}
-        others = [n for n, c in columns.items() if not is_factor(c) and type(c) is not Character]
-        if others:
-            warn(f"non-factors ignored: {', '.join(others)}")
-            continue
-        table = _cell_totals(frame, names)
-        counts[label] = table if np.ptp(table.data) else int(table.data[0])
-    if all(type(count) is int for count in counts.values()):
-        return make_named(Integer([*counts.values()]), list(counts)) if counts else None
+        counts[label] = None
+        if all(is_factor(c) or type(c) is Character for c in (field(frame, n) for n in names)):
+            table = _cell_totals(frame, names)
+            counts[label] = table if np.ptp(table.data) else int(table.data[0])
+        else:
+            warn(f"non-factors ignored: {', '.join(names)}")
+    known = {label: count for label, count in counts.items() if count is not None}
+    if all(type(count) is int for count in known.values()):
+        return make_named(Integer([*known.values()]), list(known)) if known else None
     return make_list(counts)
 
 
@@ -127,17 +128,21 @@ def model_tables_aov(
     """The tables, with the replications and, for a balanced design, standard errors."""
     if type == "residuals":
         raise RError("type 'residuals' is not implemented yet")
+    check_response(x)
+    if not np.all(as_doubles(field(x, "weights", 1.0))):
+        raise unsupported("a table of means with zero weights")
     strata, frame = strata_of(x), _frame_of(x)
     terms = field(strata[0].fit, "terms")
     variables = {"(Intercept)": []} | _term_variables(terms)
-    effects, variances = {}, {}
+    effects, variances, roots = {}, {}, np.sqrt(as_doubles(field(x, "weights", 1.0)))
     for term, label in enumerate(variables):
         if any(term in stratum.owners() for stratum in strata):
             home, efficiency = home_stratum(strata, term)
-            effects[label] = home.projection(np.flatnonzero(home.owners() == term)) / efficiency
+            chosen = np.flatnonzero(home.owners() == term)
+            effects[label] = home.projection(chosen) / efficiency / roots
             variances[label] = home.error_variance() / efficiency
     wanted = [label for label in effects if variables[label]]
-    if cterms is not None:
+    if cterms is not None and not inherits(x, "aovlist"):
         if not set(as_strings(cterms)) <= set(wanted):
             raise RError("'cterms' argument must match terms in model object")
         wanted = as_strings(cterms)
@@ -278,7 +283,7 @@ def tukey_hsd_aov(
     labels = [label for label in tables if label != "Grand mean"]
     if which is not MISSING:
         labels = as_strings(call("[", make_named(labels, labels), which))
-    factors = [label for label in labels if label in counts]
+    factors = [label for label in labels if counts.get(label) is not None]
     if not factors:
         raise RError("'which' specified no factors")
     if len(factors) < len(labels):

@@ -68,6 +68,8 @@ def _identity(levels: list[str]) -> Value:
 @builtin("contr.treatment")
 def contr_treatment(n: Value, base: int = 1, contrasts: bool = True, sparse: bool = False) -> Value:
     """Contrasts that compare each level with a baseline level."""
+    if is_character(n) and length_of(n) == 1:
+        raise RError("contrasts not defined for 0 degrees of freedom")
     levels = _level_names(n, sparse)
     if not contrasts:
         return _identity(levels)
@@ -214,7 +216,7 @@ def with_contrasts(
 ) -> Value:
     """A factor with chosen contrasts, for use in a formula."""
     if not is_factor(object):
-        raise RError("object not interpretable as a factor")
+        object = call("as.factor", object)
     short = ("poly", "helmert", "sum", "treatment", "SAS")
     if contr is MISSING:
         chosen = default_contrasts(inherits(object, "ordered"))

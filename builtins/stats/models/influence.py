@@ -30,13 +30,14 @@ from minir.values import (
     make_list,
     make_matrix,
     names_of,
+    unsupported,
 )
 
 from ...base.householder import QR, decompose
 from ...base.printing import shown_digits
 from ...base.scipy_parts import special
 from ...base.source_text import call_text
-from .accessors import like, qr_lm, qr_of, weight_array, weighted_residuals
+from .accessors import like, qr_of, variable_names_lm, weight_array, weighted_residuals
 from .family import Family
 from .glm_summary import dispersion_of, residual_array
 from .lm import Fields, by_row, labelled, record
@@ -79,9 +80,9 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
             return values
         return like(np.where(np.isnan(as_array(full)), filler, as_array(full)), full)
 
-    parts = {"hat": padded(labelled(hat, rows), 0)}
-    if do_coef and qr.rank:
-        columns = (dimnames_of(field(qr_lm(model), "qr"))[1] or [])[: qr.rank]
+    parts = {"hat": padded(labelled(hat, rows if e.ndim == 1 else None), 0)}
+    if do_coef:
+        columns = as_strings(variable_names_lm(model))
         moves = (q @ qr.r_inverse().T) * np.where(hat < 1, 1 / (1 - hat), 0)[:, None]
         if e.ndim == 1:
             parts["coefficients"] = padded(make_matrix(moves * e[:, None], rows, columns), 0)
@@ -276,6 +277,8 @@ def dfbetas(model: Value, infl: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
 @builtin("influence.measures")
 def influence_measures(model: Value, infl: Value = MISSING) -> Value:
     """A table of the usual measures of influence, with the large ones marked."""
+    if inherits(model, "mlm"):
+        raise unsupported("influence.measures() for several responses")
     infl = influence_lm(model) if infl is MISSING else infl
     moves, hat = dfbetas(model, infl), as_doubles(field(infl, "hat"))
     rows, names = dimnames_of(moves)
@@ -283,6 +286,7 @@ def influence_measures(model: Value, infl: Value = MISSING) -> Value:
     if n <= k:
         raise RError("too few cases i with h_ii > 0), n < k")
     fits, ratios, cooks = (as_doubles(f(model, infl)) for f in (dffits, covratio, cooks_distance))
+    ratios = np.where(hat == 0, 1, ratios)
     table = np.column_stack([as_array(moves), fits, ratios, cooks, hat])
     marks = [
         np.abs(as_array(moves)) > 1,

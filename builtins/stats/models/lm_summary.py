@@ -27,6 +27,7 @@ from minir.values import (
     as_int,
     as_integers,
     as_str,
+    as_strings,
     dimnames_of,
     field,
     fields,
@@ -180,6 +181,10 @@ def print_summary_lm(
     digits = shown_digits(digits)
     rank, df, _ = as_integers(field(x, "df")).tolist()
     write(f"\nCall:\n{call_text(field(x, 'call'))}\n\n")
+    if as_strings(get_attr(field(x, "terms"), "dataClasses"))[:1] == ["factor"]:
+        hint = "The response is a factor. For two levels, use glm(family = binomial)."
+        write("Residuals:\n")
+        raise RError("(unordered) factors are not allowed", hint=hint)
     _print_residuals(x, rank, df, digits)
     print_coefficients(x, digits, signif_stars, dots)
     sigma = rounded_text(field(x, "sigma"), digits)

@@ -58,6 +58,11 @@ def for_all_rows(fit: Value, values: Value) -> Value:
     return restore_rows(field(fit, "na.action"), values)
 
 
+def unpadded(model: Value) -> Value:
+    """A model whose results leave out the rows with missing values."""
+    return call("[[<-", model, "na.action", value=None)
+
+
 @builtin("naprint", dispatch="generic")
 def describe_left_out(x: Value, dots: Dots = NO_DOTS) -> str:
     """The sentence that says how many rows were left out."""

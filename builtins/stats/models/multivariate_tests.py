@@ -93,11 +93,10 @@ def summary_manova(
         "row.names": Character(list(parts)),
         "SS": make_list({label: make_matrix(ss, names, names) for label, ss in products.items()}),
     }
-    if not df or not effects:
-        return make_list(
-            result | {"Df": np.array(counts + [df] * bool(df), float)}, "summary.manova"
-        )
+    if not df:
+        return make_list(result | {"Df": np.array(counts, float)}, "summary.manova")
     roots = np.array([_roots(products[label], products["Residuals"], tol) for label in effects])
+    roots = roots.reshape(-1, len(products["Residuals"]))
     rows = [
         [q, *multivariate_test(test, each, q, df)] for each, q in zip(roots, counts, strict=True)
     ]

@@ -48,6 +48,9 @@ def _basis(x: Array, degree: int, coefs: Value, raw: bool) -> tuple[Array, Value
         return x[:, None] ** np.arange(1, degree + 1), None
     if coefs is not None:
         alpha, norms = as_doubles(field(coefs, "alpha")), as_doubles(field(coefs, "norm2"))
+        if len(alpha) < degree:
+            hint = "poly(x, z, degree = d) reads a single z as the degree: predict two rows."
+            raise RError("replacement has length zero", hint=hint)
         columns = [np.zeros(len(x)), np.ones(len(x))]
         for at in range(degree):
             columns.append((x - alpha[at]) * columns[-1] - norms[at + 1] / norms[at] * columns[-2])

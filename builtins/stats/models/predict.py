@@ -116,7 +116,7 @@ def _by_term(
         wanted = [labels.index(label) for label in as_strings(chosen)]
     values, variances = np.zeros((2, len(x), len(wanted)))
     inverse = np.zeros((len(beta), len(beta)))
-    if with_errors:
+    if with_errors and wanted:
         qr = qr_of(fit)
         inverse[qr.kept, : qr.rank] = qr.r_inverse()
     for at, term in enumerate(wanted):
@@ -172,11 +172,13 @@ def predict_lm(
     beta = as_array(coefficients)
     x, rows, doubtful = design.x, design.rows, np.empty(0, int)
     if np.count_nonzero(np.isnan(beta)):
-        beta = np.nan_to_num(beta)
+        design = design._replace(x=(x := x.copy()))
         if newdata is not None and rankdeficient == "simple":
             warn("prediction from rank-deficient fit")
         elif newdata is not None:
             doubtful = _doubtful_rows(object, x, tol)
+        x[:, np.isnan(beta.reshape(len(beta), -1)[:, 0])] = 0
+        beta = np.nan_to_num(beta)
     with_errors = se_fit or interval != "none"
     if type == "terms":
         values, variances, columns, constant = _by_term(object, design, beta, terms, with_errors)
@@ -189,10 +191,10 @@ def predict_lm(
             qr = qr_of(object)
             variances = ((x[:, qr.kept] @ qr.r_inverse()) ** 2).sum(axis=1)
     marks: Fields = {} if constant is None else {"constant": constant}
-    if len(doubtful) and constant is None:
+    if len(doubtful):
         if rankdeficient in ("NA", "NAwarn"):
             values[doubtful] = NA_REAL
-        else:
+        elif constant is None:
             marks["non-estim"] = make_named(doubtful + 1, rows and rows.take(doubtful))
         if rankdeficient == "warnif":
             warn('prediction from rank-deficient fit; attr(*, "non-estim") has doubtful cases')
@@ -200,10 +202,10 @@ def predict_lm(
             warn("prediction from rank-deficient fit: NAs produced for non-estimable cases")
 
     def finished(numbers: Array, columns: Value = columns, marked: bool = True) -> Value:
-        result = labelled(numbers, rows, columns)
-        if newdata is None:
-            result = for_all_rows(object, result)
-        return result.with_attrs(attrs_of(result) | marks) if marks and marked else result
+        result = labelled(numbers, rows if numbers.size else None, columns)
+        if marks and marked:
+            result = result.with_attrs(attrs_of(result) | marks)
+        return for_all_rows(object, result) if newdata is None else result
 
     if not with_errors:
         return finished(values)
@@ -228,7 +230,7 @@ def predict_lm(
             result |= {"lwr": finished(values + margin), "upr": finished(values - margin)}
         else:
             bounds = np.column_stack([values, values + margin, values - margin])
-            result["fit"] = finished(bounds, ["fit", "lwr", "upr"])
+            result["fit"] = finished(bounds, ["fit", "lwr", "upr"], marked=False)
             if not se_fit:
                 return result["fit"]
     return record(result | {"df": freedom, "residual.scale": math.sqrt(variance)})

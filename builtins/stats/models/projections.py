@@ -94,9 +94,20 @@ def strata_of(model: Value) -> list[Stratum]:
     ]
 
 
+def _shared_information(strata: list[Stratum], term: int) -> Array:
+    """How much each stratum knows of a term; amounts compare only for orthogonal columns."""
+    amounts = np.array([stratum.information(term) for stratum in strata])
+    for stratum in strata if np.count_nonzero(amounts) > 1 else ():
+        if len(own := np.flatnonzero(stratum.owners() == term)):
+            squares = qr_of(stratum.fit).r()[np.ix_(own, own)] ** 2
+            if squares.sum() > 1.01 * squares.trace():
+                raise RError("eff.aovlist: non-orthogonal contrasts would give an incorrect answer")
+    return amounts
+
+
 def home_stratum(strata: list[Stratum], term: int) -> tuple[Stratum, float]:
     """The stratum that estimates a term best, and its share of the information."""
-    amounts = np.array([stratum.information(term) for stratum in strata])
+    amounts = _shared_information(strata, term)
     best = len(amounts) - 1 - int(np.round(amounts[::-1] / amounts.sum(), 8).argmax())
     return strata[best], amounts[best] / amounts.sum()
 
@@ -106,7 +117,7 @@ def efficiencies(aovlist: Value) -> Value:
     """The share of each term's information that lies in each error stratum."""
     strata = [s for s in strata_of(aovlist) if s.owners().any()]
     labels = term_labels(field(strata[0].fit, "terms"))
-    amounts = np.array([[s.information(term + 1) for term in range(len(labels))] for s in strata])
+    amounts = np.array([_shared_information(strata, term + 1) for term in range(len(labels))]).T
     return make_matrix(amounts / amounts.sum(axis=0), [s.name for s in strata], labels)
 
 

@@ -18,6 +18,7 @@ from minir.values import (
     as_float,
     box,
     current,
+    default,
     dimnames_of,
     field,
     inherits,
@@ -25,6 +26,7 @@ from minir.values import (
     make_frame,
     make_matrix,
     names_of,
+    row_count,
     set_attr,
     unsupported,
     warn,
@@ -33,6 +35,7 @@ from minir.values import (
 from ...base.scipy_parts import special
 from .accessors import weight_array
 from .frame import model_frame_of_fit
+from .missing_rows import for_all_rows
 
 
 @generic("simulate")
@@ -87,13 +90,13 @@ def simulate_family(object: Value, nsim: int) -> Value:
 
 
 def _draw(fit: Value, nsim: int) -> Value:
-    family, mu = field(fit, "family"), as_doubles(field(fit, "fitted.values"))
+    family, mu = field(fit, "family"), as_doubles(call("fitted", fit))
     if family is not None and field(family, "family") != "gaussian":
         if field(family, "simulate") is None:
             raise RError(f"family '{field(family, 'family')}' not implemented")
         return call(field(family, "simulate"), fit, nsim)
-    variance = as_float(call("deviance", fit)) / as_float(field(fit, "df.residual"))
-    weights = weight_array(fit, "weights" if family is None else "prior.weights")
+    variance = as_doubles(call("deviance", fit)) / as_float(field(fit, "df.residual"))
+    weights = np.nan_to_num(as_doubles(default(call("weights", fit), 1.0)), nan=1.0)
     noise = as_doubles(call("rnorm", nsim * len(mu), sd=np.sqrt(variance / weights)))
     return Double(np.tile(mu, nsim) + noise)
 
@@ -120,5 +123,9 @@ def simulate_lm(object: Value, nsim: int = 1, seed: Value = None, dots: Dots = N
         if isinstance(draws, List)
         else map(type(draws), np.split(draws.data, nsim) if nsim else ())
     )
-    named = {f"sim_{at}": column for at, column in enumerate(columns, 1)}
-    return set_attr(make_frame(named, names_of(field(object, "fitted.values"))), "seed", state)
+    rows = names_of(call("fitted", object)) or []
+    named = {
+        f"sim_{at}": column if row_count(column) == len(rows) else for_all_rows(object, column)
+        for at, column in enumerate(columns, 1)
+    }
+    return set_attr(make_frame(named, rows), "seed", state)

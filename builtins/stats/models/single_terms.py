@@ -110,7 +110,7 @@ def _changes(values: Array, sign: int) -> Array:
 
 
 def _chisq_column(change: Array, df: Array) -> Columns:
-    return {"Pr(>Chi)": chisq_tail(change, np.where(df > 0, df, NA_REAL))}
+    return {"Pr(>Chi)": np.where(df > 0, chisq_tail(change, df), NA_REAL)}
 
 
 def _f_columns(deviances: Array, df: Array, residual_df: float, sign: int) -> Columns:
@@ -134,6 +134,8 @@ def linear_table(fit: Value, models: Candidates, scale: float, test: str, k: flo
     for at, columns in enumerate(models.columns):
         qr = checked_decomposition(models.design.x[:, columns], y, 1e-7, roots)
         ranks[at], rss[at] = qr.rank, (qr.qty(y * roots)[qr.rank :] ** 2).sum()
+    if models.sign < 0 and inherits(fit, "rlm"):
+        rss[0] = as_float(call("deviance", fit))
     if rss[0] < 1e-10 * weight_array(fit) @ as_doubles(field(fit, "fitted.values")) ** 2:
         warn("attempting model selection on an essentially perfect fit is nonsense", None)
     df, change = _changes(-ranks, models.sign), _changes(rss, models.sign)

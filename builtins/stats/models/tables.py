@@ -27,6 +27,7 @@ from minir.values import (
     dimnames_of,
     field,
     get_attr,
+    is_matrix,
     make_frame,
     make_matrix,
     names_of,
@@ -149,7 +150,7 @@ def print_anova(
     heading = as_strings(get_attr(x, "heading"))
     if heading:
         call("cat", Character(heading), sep="\n")
-    names = names_of(x)
+    names = dimnames_of(x)[1] if is_matrix(x) else names_of(x)
     if names is None:
         raise RError("'anova' object must have colnames")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from functools import partial, reduce
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from minir.values import (
     Dots,
     Double,
     Logical,
-    RError,
     Value,
     as_array,
     as_doubles,
@@ -24,11 +24,14 @@ from minir.values import (
     fields,
     get_attr,
     inherits,
+    is_call,
     is_factor,
     levels_of,
     make_frame,
     make_list,
     set_attr,
+    unsupported,
+    warn,
 )
 
 from .expansion import symbols_in
@@ -41,6 +44,9 @@ def _carrier(model: Value, label: str, data: Value) -> Value:
     """The variable that a term is drawn against."""
     frame, expr = model_frame_of_fit(model), call("str2lang", label)
     column = field(frame, label)
+    if is_call(expr, ":"):
+        parts = [_carrier(model, part, data) for part in label.split(":")]
+        return reduce(partial(call, ":"), parts) if all(map(is_factor, parts)) else parts[0]
     if type(column) is Character or is_factor(column):
         return as_factor(column)
     name = symbols_in(expr)[0]
@@ -92,10 +98,12 @@ def termplot(
     transform_x: Logical | None = None,
 ) -> Value:
     """Draw what each term of a model contributes against its predictor."""
+    if inherits(model, "mlm"):
+        raise unsupported("termplot() for several responses")
     predicted = call("predict", model, type="terms", se_fit=True, terms=terms)
     labels = dimnames_of(field(predicted, "fit"))[1] or []
     if any(":" in label.replace("::", "") for label in labels):
-        raise RError("'model' appears to involve interactions: choose the other 'terms'")
+        warn("'model' appears to involve interactions: see the help page", None)
     residuals = as_doubles(call("residuals", model, type="working"))
     used = ~np.isnan(residuals)
     fits, errors = (as_array(field(predicted, name))[used] for name in ("fit", "se.fit"))
@@ -115,9 +123,9 @@ def termplot(
             x, name = as_doubles(field(model_frame_of_fit(model), label))[: len(x)], label
         places, first = np.unique(x, return_index=True)
         y, error = fits[first, at], errors[first, at]
-        curves[name] = make_frame(
-            {"x": call("[", carrier, first + 1), "y": y} | ({"se": error} if se else {})
-        )
+        curve = {"x": call("[", carrier, first + 1), "y": y} | ({"se": error} if se else {})
+        if ":" not in label.replace("::", ""):
+            curves[name] = make_frame(curve)
         if not plot:
             continue
         limits = call(

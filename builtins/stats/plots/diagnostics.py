@@ -35,6 +35,8 @@ from minir.values import (
 from ...graphics.canvas import canvas
 from ...graphics.forwarding import forward
 from ...grDevices.coordinates import finite_range
+from ..models.missing_rows import unpadded
+from ..models.tables import formatted
 
 LEVERAGE = make_call("[", Symbol("h"), Symbol("ii"))
 
@@ -62,14 +64,7 @@ class Diagnostics:
         self.residual_title = "Std. Pearson resid." if self.general else "Standardized residuals"
 
     def per_case(self, function: str, **arguments: Value) -> Array:
-        values = as_doubles(call(function, self.fit, **arguments))
-        return (
-            values[self.kept]
-            if len(values) == len(self.kept)
-            else values[~np.isnan(values)]
-            if len(values) > len(self.fitted)
-            else values
-        )
+        return as_doubles(call(function, unpadded(self.fit), **arguments))
 
     @cached_property
     def leverage(self) -> Array:
@@ -79,14 +74,17 @@ class Diagnostics:
     def cook(self) -> Array:
         return self.per_case("cooks.distance")
 
+    @cached_property
+    def exact(self) -> Array:
+        """The cases that the model passes through, whatever their values."""
+        if len(cases := np.flatnonzero(self.leverage >= 1) + 1):
+            listing = ", ".join(map(str, cases))
+            warn(f"not plotting observations with leverage one:\n  {listing}", None)
+        return self.leverage >= 1
+
     def standardized(self, kind: str = "pearson") -> Array:
         values = self.per_case("rstandard", type=kind if self.general else MISSING)
-        if (exact := np.flatnonzero(self.leverage >= 1)).size:
-            warn(
-                "not plotting observations with leverage one:\n  " + ", ".join(map(str, exact + 1)),
-                None,
-            )
-        return np.where(self.leverage >= 1, np.nan, values)
+        return np.where(self.exact, np.nan, values)
 
     def extended(self, values: Array) -> Value:
         return call(
@@ -204,7 +202,7 @@ class Diagnostics:
         ]
         if not factors:
             message(
-                f"hat values (leverages) are all = {self.leverage.mean():.7g}\n"
+                f"hat values (leverages) are all = {formatted(float(self.leverage.mean()))}\n"
                 " and there are no factor predictors; no plot no. 5"
             )
             return False
@@ -281,7 +279,7 @@ class Diagnostics:
         self.mark(leverage, values, self.cook)
 
     def distance_against_leverage(self) -> None:
-        odds = np.where(self.leverage >= 1, np.nan, self.leverage / (1 - self.leverage))
+        odds = np.where(self.exact, np.nan, self.leverage / (1 - self.leverage))
         self.frame(
             odds,
             self.cook,
