@@ -36,6 +36,7 @@ from .tall_qr import divide_in_place, tall_factors
 _WORK_PER_COLUMN = 64
 _SMALL_WORK = 200_000
 _SMALL_COLUMNS = 60
+_MANY_ROWS = 50_000
 _FIELDS = Character(["qr", "rank", "qraux", "pivot"])
 
 
@@ -171,11 +172,22 @@ class QR:
 
     def _reflect(self, y: Array, direction: int) -> Array:
         result, n = np.array(y, float, order="F"), len(self.qr)
-        flat, mirror, routines = result.ravel("F"), np.empty(n), blas()
+        flat, routines = result.ravel("F"), blas()
         heads = self.qraux[: min(self.rank, n - 1)].tolist()
         for at in range(len(heads))[::direction]:
-            if head := heads[at]:
-                mirror[:] = self.qr[:, at]
+            if not (head := heads[at]):
+                continue
+            if n > _MANY_ROWS:
+                # Copying the column to put its head in would take a third of the time.
+                tail = self.qr[at + 1 :, at]
+                for start in range(at, len(flat), n):
+                    step = (
+                        -flat[start] - routines.ddot(tail, flat, len(tail), offy=start + 1) / head
+                    )
+                    flat[start] += step * head
+                    routines.daxpy(tail, flat, len(tail), step, offy=start + 1)
+            else:
+                mirror = self.qr[:, at].copy()
                 mirror[at] = head
                 for start in range(at, len(flat), n):
                     step = -routines.ddot(mirror, flat, n - at, at, 1, start) / head

@@ -25,7 +25,11 @@ from ..base.random_stream import stream
 
 _NEAR_TIE = 1 + 1e-4
 """A squared distance within this factor of the kth counts as tied with it."""
-_DIRECT_WORK = 4_000_000
+_WORTH_A_TREE = 1e8
+"""A k-d tree pays for its loading past this many pairs of points, doubled for each dimension."""
+_GROUPS = 1024
+_ONE_THREAD_WORK = 2**18
+"""BLAS shares a larger product among threads, which only slows these."""
 
 
 def _squared_distances(train: Array, points: Array) -> Array:
@@ -37,7 +41,7 @@ def _squared_distances(train: Array, points: Array) -> Array:
 
 def _nearest(train: Array, test: Array, count: int) -> tuple[Array, Array]:
     """The squared distances and the rows of each point's nearest neighbours, nearest first."""
-    if train.size * len(test) > _DIRECT_WORK and train.shape[1] <= 8:
+    if train.shape[1] <= 10 and len(train) * len(test) > _WORTH_A_TREE * 2 ** train.shape[1]:
         from scipy.spatial import KDTree
 
         distances, rows = KDTree(train).query(test, count, workers=-1)
@@ -51,22 +55,27 @@ def _nearest_by_products(train: Array, test: Array, count: int) -> tuple[Array, 
     unit = max(abs(train - centre).max(), abs(test - centre).max()) or 1.0
     known, unknown = (train - centre) / unit, (test - centre) / unit
     lengths = (known * known).sum(axis=1)
-    right = np.vstack([-2 * known.T, lengths]).astype(np.float32)
+    # The rows are dealt into groups, one from each layer; rows far away fill the last layer.
+    groups, width = min(len(train), max(_GROUPS, 8 * count)), train.shape[1] + 1
+    right = np.zeros((len(train) + -len(train) % groups, width), np.float32)
+    right[:, -1] = 1e30
+    right[: len(train)] = np.column_stack([-2 * known, lengths])
+    layers = np.ascontiguousarray(right.reshape(-1, groups, width).transpose(0, 2, 1))
     left = np.column_stack([unknown, np.ones(len(test))]).astype(np.float32)
-    errors = 5e-7 * (len(right) + 2) * (lengths.max() + (unknown * unknown).sum(axis=1))
-    step, groups = max(1, 1_000_000 // len(train)), min(len(train), 32 * count)
+    errors = 5e-7 * (width + 2) * (lengths.max() + (unknown * unknown).sum(axis=1))
+    step = max(1, min(max(16, _ONE_THREAD_WORK // (groups * width)), 2_000_000 // len(train)))
     distances, rows = np.empty((len(test), count)), np.empty((len(test), count), int)
     for start in range(0, len(test), step):
         block = slice(start, start + step)
-        ranks = left[block] @ right
-        # The nearest row of each of several groups bounds the search, and leaves few to sort.
-        least = (
-            ranks[:, : len(train) // groups * groups].reshape(len(ranks), -1, groups).min(axis=1)
-        )
+        ranks = left[block] @ layers
+        # The nearest row of each group bounds the search, and leaves few groups to look into.
+        least = ranks.min(axis=0)
         bounds = (np.partition(least, count - 1)[:, count - 1] + errors[block]).astype(np.float32)
-        owners, found = np.divmod(np.flatnonzero(ranks <= bounds[:, None]), len(train))
+        owners, close = np.divmod(np.flatnonzero(least <= bounds[:, None]), groups)
+        pairs, layer = np.nonzero(bounds[owners, None] >= ranks[:, owners, close].T)
+        owners, found = owners[pairs], layer * groups + close[pairs]
         exact = ((train[found] - test[block][owners]) ** 2).sum(axis=1)
-        firsts = owners.searchsorted(np.arange(len(ranks)))
+        firsts = owners.searchsorted(np.arange(len(least)))
         chosen = np.lexsort((exact, owners))[firsts[:, None] + np.arange(count)]
         distances[block], rows[block] = exact[chosen], found[chosen]
     return distances, rows

@@ -354,11 +354,12 @@ def _numbered(count: int) -> Character:
     if count < 10_000:
         return Character([str(number) for number in range(1, count + 1)])
     # Joining two strings takes half the time of spelling a number.
-    thousands = np.array([str(number) for number in range(count // 1000 + 1)], object)
     units = np.array([f"{number:03}" for number in range(1000)], object)
-    labels = np.add.outer(thousands, units).ravel()
-    labels[:1000] = [str(number) for number in range(1000)]
-    return Character(labels[1 : count + 1])
+    labels = np.empty((count // 1000 + 1, 1000), object)
+    labels[0] = [str(number) for number in range(1000)]
+    for thousands in range(1, len(labels)):
+        np.add(np.array(str(thousands), object), units, labels[thousands])
+    return Character(labels.ravel()[1 : count + 1])
 
 
 def row_labels(frame: Value) -> Character:
