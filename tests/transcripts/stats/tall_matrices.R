@@ -5,7 +5,7 @@ for (shift in c(0, 3, 2000, 1e6)) {
   e <- round(rnorm(n) * 1024) / 1024; e <- c(e, -e)
   fit <- lm(drop(X %*% 1:3) + e ~ X)
   print(c(max(abs(coef(fit)[-1] - 1:3)) < 1e-14 * (10 + 100 * shift), max(abs(resid(fit) - e)) < 1e-10 * (1 + shift)))
-  print(unname(c(coef(summary(fit))[2, 2], fit$effects[c(2, 20)], fit$qr$qraux[2], fit$qr$qr[50, 3])), digits = 5)
+  print(signif(unname(c(coef(summary(fit))[2, 2], fit$effects[c(2, 20)], fit$qr$qraux[2], fit$qr$qr[50, 3])), 5))
 }
 names(resid(fit))[c(1, 999, 1000, 12345, 2 * n)]
 
