@@ -122,6 +122,13 @@ def _set_prototype(definition: ClassDefinition, prototype: Value) -> None:
     definition.listed_first = list(given)
 
 
+@builtin("isSealedClass")
+def is_sealed_class(Class: str, where: Value = None) -> bool:
+    """Whether a class cannot be defined again."""
+    known = registry().classes.get(Class)
+    return Class in BASIC_CLASSES or (known is not None and known.sealed)
+
+
 @builtin("setClass", visible=False)
 def set_class(
     Class: str,
@@ -148,7 +155,7 @@ def set_class(
         Person <- setClass("Person", slots = c(name = "character", age = "numeric"))
         Person(name = "Ada", age = 36)
     """
-    if Class in BASIC_CLASSES:
+    if is_sealed_class(Class):
         raise RError(f"“{Class}” has a sealed class definition and cannot be redefined")
     parts = named_parts(representation)
     parents = [class_name(part) for slot, part in parts if not slot]
@@ -160,6 +167,7 @@ def set_class(
         [parent for parent in parents if parent != "VIRTUAL"],
         virtual="VIRTUAL" in parents or not (own or parents or prototype is not MISSING),
         validity=validity,
+        sealed=sealed,
     )
     for parent in definition.parents:
         _inherit(definition, parent)

@@ -48,9 +48,7 @@ def _run(
     env: Environment,
 ) -> Value:
     is_plain = type(method) is Builtin and method.dispatch == "generic"
-    return apply(
-        method, args, names, call, env, None if is_plain else Dispatch(name, name, (), None)
-    )
+    return apply(method, args, names, call, env, None if is_plain else Dispatch(name, name, ()))
 
 
 @builtin("standardGeneric", visible=None, primitive=True)

@@ -244,6 +244,16 @@ def _labelled(generic: Generic, choice: Choice, target: Signature) -> Function:
     )
 
 
+def _refuse_sealed(generic: Generic, classes: Signature) -> None:
+    if classes in generic.sealed:
+        pairs = zip(generic.parameters, classes, strict=False)
+        shown = ", ".join(f'{parameter}="{kind}"' for parameter, kind in pairs)
+        raise RError(
+            f"the method for function ‘{generic.name}’ and signature {shown} is sealed and "
+            "cannot be re-defined"
+        )
+
+
 @builtin("setMethod", visible=False)
 def set_method(
     ctx: Context,
@@ -280,6 +290,9 @@ def set_method(
     if not isinstance(definition, Function):
         raise RError("the definition of a method must be a function")
     classes = _signature(generic, signature)
+    _refuse_sealed(generic, classes)
+    if sealed:
+        generic.sealed.add(classes)
     for kind in classes:
         if not registry().knows(kind):
             shown = ",".join(f'"{name}"' for name in classes)
@@ -358,6 +371,8 @@ def has_method(f: Value, signature: Value = None, where: Value = None) -> bool:
 def remove_method(f: Value, signature: Value = None, where: Value = None) -> bool:
     """Forget one method of a generic function."""
     generic = generic_named(f)
+    if generic is not None:
+        _refuse_sealed(generic, _signature(generic, signature))
     if generic is None or generic.methods.pop(_signature(generic, signature), None) is None:
         classes = ", ".join(f'"{name}"' for name in as_strings(signature))
         warn(f"no method found for function ‘{as_str(f)}’ and signature {classes}")

@@ -85,6 +85,7 @@ class ClassDefinition:
     validity: Function | None = None
     members: list[str] | None = None
     """The classes of a union."""
+    sealed: bool = False
 
 
 class Choice(NamedTuple):
@@ -105,6 +106,7 @@ class Generic:
     value_classes: Sequence[str] = ()
     methods: dict[Signature, Function] = field(default_factory=dict)
     """By signature, without its trailing "ANY"."""
+    sealed: set[Signature] = field(default_factory=set)
     width: int = 1
     """How many of the parameters any method has been defined for."""
     chosen: dict[tuple[Signature, ...], Choice | None] = field(default_factory=dict)

@@ -162,7 +162,7 @@ def _generic_call(
     with unit.block(
         f"if reaches({unit.constant(generic.name)}, {first}, env, {unit.constant(method)})"
     ):
-        how = unit.constant(Dispatch(generic.name, method.name, (), None))
+        how = unit.constant(Dispatch(generic.name, method.name, ()))
         _builtin_call(unit, as_call_of(method.name, call), method, plan, result, want, first, how)
     with unit.block("else"):
         unit.line(

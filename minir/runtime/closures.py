@@ -100,7 +100,9 @@ def call_closure(
         )
     if dispatch is not None:
         frame.dispatch = dispatch
-        variables.update(dispatch.variables())
+        variables[".Generic"] = dispatch.generic
+        if dispatch.group is not None:
+            variables[".Method"] = dispatch.operand_methods()
 
     return run_frame(frame, definition, current())
 

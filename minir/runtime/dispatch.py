@@ -21,6 +21,7 @@ from minir.values import (
     explicit_class,
     get_attr,
     is_object,
+    length_of,
     warn,
 )
 
@@ -44,16 +45,13 @@ class Dispatch(NamedTuple):
     method: str
     remaining: Sequence[str]
     """The classes not yet tried."""
-    object: Value
     group: str | None = None
     sides: tuple[bool, ...] = (True,)
     """For an operator, which operands chose the method."""
 
-    def variables(self) -> dict[str, Value]:
-        if self.group is None:
-            return {".Generic": self.generic}
-        methods = Character([self.method if chose else "" for chose in self.sides])
-        return {".Generic": self.generic, ".Method": methods}
+    def operand_methods(self) -> Character:
+        """R's `.Method`."""
+        return Character([self.method if chose else "" for chose in self.sides])
 
 
 def method_named(name: str, env: Environment) -> Function | None:
@@ -110,8 +108,13 @@ def classes_to_try(value: Value) -> list[str]:
     attrs = getattr(value, "attrs", None)
     if not attrs:
         return _BARE_CLASSES.get(type(value)) or dispatch_classes(value)
-    if type(named := attrs.get("class")) is Character and not named.attrs:
+    named = attrs.get("class")
+    if type(named) is Character and not named.attrs:
         return named.data.tolist()
+    if type(named) is str:
+        return [named]
+    if named is None and type(value) in _BARE_CLASSES and length_of(attrs.get("dim")) == 2:
+        return ["matrix", "array", *_BARE_CLASSES[type(value)]]
     classes, formal_classes = dispatch_classes(value), current().formal_classes
     if formal_classes and get_attr(attrs.get("class"), "package") is not None:
         return formal_classes.lineage(classes[0])
@@ -194,30 +197,30 @@ def use_method(
             Call(Symbol("UseMethod"), [generic]),
         )
     method, name, remaining = found
-    dispatch = Dispatch(generic, name, remaining[:-1], receiver)
+    dispatch = Dispatch(generic, name, remaining[:-1])
     return apply(method, args, names, call, env, dispatch)
 
 
 def dispatch_frame(generic: str, frame: Frame, receiver: Value = MISSING) -> Value:
     """`UseMethod` in a closure's frame."""
-    args, function = with_promises(frame.args, frame.call, frame.caller), frame.function
+    args, names, call, caller = frame.args, frame.names, frame.call, frame.caller
+    if type(args) is tuple:
+        args = with_promises(args, call, caller)
     if receiver is MISSING:
-        first = next(iter(function.definition.formals), "...")
-        if args:
-            receiver = force(dispatch_argument(first, args, frame.names))
-        elif first != "...":
-            receiver = frame.get(first)
+        if args and not any(names):
+            receiver = force(args[0])
+        elif (first := next(iter(frame.function.definition.formals), "...")) != "..." or args:
+            receiver = force(dispatch_argument(first, args, names)) if args else frame.get(first)
     if classes := explicit_class(receiver):
         # The usual case of a user's own class, in few steps.
         name = f"{generic}.{classes[0]}"
-        method = find_function(frame.caller, name)
+        method = caller.vars.get(name)
+        if type(method) is not Closure:
+            method = find_function(caller, name)
         if type(method) is Closure and not current().formal_classes:
-            call, dispatch = (
-                as_call_of(name, frame.call),
-                Dispatch(generic, name, classes[1:], receiver),
-            )
-            return call_closure(method, args, frame.names, call, frame.caller, dispatch)
-    return use_method(generic, receiver, args, frame.names, frame.call, frame.caller, function.env)
+            dispatch = Dispatch(generic, name, classes[1:])
+            return call_closure(method, args, names, as_call_of(name, call), caller, dispatch)
+    return use_method(generic, receiver, args, names, call, caller, frame.function.env)
 
 
 def _dispatch_internally(
@@ -232,20 +235,20 @@ def _dispatch_internally(
     group = None if builtin.dispatch == "internal" else builtin.dispatch
     formal_classes = current().formal_classes
     if formal_classes and (formal := formal_classes.primitive_method(generic, group, args, names)):
-        return apply(formal, args, names, call, env, Dispatch(generic, generic, (), operands[0]))
+        return apply(formal, args, names, call, env, Dispatch(generic, generic, ()))
     choices = [
         find_method(generic, classes_to_try(operand), env, group) if is_object(operand) else None
         for operand in operands
     ]
     if len(choices) == 2 and choices[0] and choices[1]:
         choices = _settle_operands(generic, choices[0], choices[1], operands, call, env)
-    for operand, choice in zip(operands, choices, strict=True):
+    for choice in choices:
         if choice is not None:
             method, name, remaining = choice
             if generic in ("$", "$<-") and len(args) > 1 and type(expression_of(args[1])) is Symbol:
                 args = [args[0], expression_of(args[1]).name, *args[2:]]
             sides = tuple(other is not None for other in choices)
-            dispatch = Dispatch(generic, name, remaining, operand, group, sides)
+            dispatch = Dispatch(generic, name, remaining, group, sides)
             return apply(method, args, names, call, env, dispatch)
     return builtin.run(args, names, call, env)
 
@@ -280,8 +283,8 @@ def guess_dispatch(method: str, args: Sequence[Value], generic: str | None = Non
     for at, class_name in enumerate(classes):
         if method.endswith(f".{class_name}"):
             generic = generic or method.removesuffix(f".{class_name}")
-            return Dispatch(generic, method, classes[at + 1 :], receiver)
-    return Dispatch(generic or method.partition(".")[0], method, classes, receiver)
+            return Dispatch(generic, method, classes[at + 1 :])
+    return Dispatch(generic or method.partition(".")[0], method, classes)
 
 
 def call_next_method(
