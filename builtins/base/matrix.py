@@ -14,6 +14,7 @@ from minir.values import (
     NA_INTEGER,
     NO_DOTS,
     Array,
+    Atomic,
     Character,
     Complex,
     Dots,
@@ -47,7 +48,7 @@ from minir.values import (
 )
 
 from .iteration import names_attribute
-from .shapes import cells, from_cells, labels_of, shape_attrs, shaped, titles_of
+from .shapes import bare_shape, cells, from_cells, labels_of, shape_attrs, shaped, titles_of
 
 _SHAPE = ("dim", "dimnames", "names")
 
@@ -195,10 +196,10 @@ def transpose(x: Value) -> Value:
         t(matrix(1:6, nrow = 2))
     """
     x, dim = box(x), dim_of(x)
+    if isinstance(x, Atomic) and dim and len(dim) == 2 and len(attrs_of(x)) == 1:
+        return type(x)(x.data.reshape(shape := dim[::-1]).ravel("F"), bare_shape(shape))
     if not isinstance(x, Vector) or len(dim or ()) > 2:
         raise RError("argument is not a matrix")
-    if dim is not None and len(dim) == 2 and len(attrs_of(x)) == 1:
-        return from_cells(type(x), cells(x, dim).T, shape_attrs(dim[::-1]))
     titles = titles_of(x)
     if dim is not None and len(dim) == 2:
         data, attrs = (

@@ -18,14 +18,13 @@ from minir.values import (
     Value,
     box,
     coerce,
-    dim_of,
     get_attr,
     is_factor,
     names_of,
 )
 
-from .shapes import dim_attribute, shaped
-from .stoppable import stoppable
+from .shapes import bare_shape, shaped
+from .stoppable import LARGE, stoppable
 
 
 def _operand(x: Value, kind: type[Atomic], flip: bool) -> Array:
@@ -34,10 +33,10 @@ def _operand(x: Value, kind: type[Atomic], flip: bool) -> Array:
         if type(x := box(x)) not in (Logical, Integer, Double) or (x.attrs and is_factor(x)):
             raise RError("requires numeric/complex matrix/vector arguments")
         x = coerce(x, kind)
-    dim = dim_of(x)
-    if dim is None or len(dim) != 2:
+    dim = x.attrs and x.attrs.get("dim")
+    if type(dim) is not Integer or len(dim.data) != 2:
         return x.data
-    transposed = x.data.reshape(dim[1], dim[0])
+    transposed = x.data.reshape(dim.data.item(1), dim.data.item(0))
     return transposed if flip else transposed.T
 
 
@@ -67,10 +66,13 @@ def _product(x: Value, y: Value, flip_x: bool, flip_y: bool) -> Value:
     if left.shape[1] != len(right):
         raise RError("non-conformable arguments")
     # The transposed product comes out by columns, as R stores it.
-    product = stoppable(np.ndarray.dot, right.T, left.T).T
+    if left.size + right.size < LARGE:
+        product = right.T.dot(left.T).T
+    else:
+        product = stoppable(np.ndarray.dot, right.T, left.T).T
     x_labels, y_labels = get_attr(x, "dimnames"), get_attr(y, "dimnames")
     if x_labels is None and y_labels is None:
-        return kind(product.ravel("F"), {"dim": dim_attribute(product.shape)})
+        return kind(product.ravel("F"), bare_shape(product.shape))
     rows, row_title = _side(x, x_labels, int(flip_x), len(product))
     columns, column_title = _side(y, y_labels, int(not flip_y), product.shape[1])
     titled = (rows or columns) and (row_title is not None or column_title is not None)

@@ -25,6 +25,9 @@ from minir.values import (
 )
 from minir.values.number_text import number_text, scientific_penalty
 
+_EXACT_TEXTS = frozenset({str, int})
+"""Scalars that Python spells as R does."""
+
 
 def texts_of(value: Value) -> list[Any]:
     """R's `as.character`, with dispatch; `None` is NA."""
@@ -81,6 +84,8 @@ def paste(dots: Dots, sep: Value = " ", collapse: Value = None, recycle0: bool =
         paste(c("a", "b"), collapse = " and ")
     """
     sep = _single(sep, "invalid separator")
+    if collapse is None and dots.values and _EXACT_TEXTS.issuperset(map(type, dots.values)):
+        return sep.join(map(str, dots.values))
     columns = [[x] if type(x) is str else spelt_out(texts_of(x)) for x in dots.values]
     if (point := option("OutDec")) != ".":
         for at, value in enumerate(dots.values):

@@ -44,6 +44,12 @@ dim_attribute = lru_cache(maxsize=64)(Integer)
 """The `dim` of a shape, shared by the many small matrices that a loop makes."""
 
 
+@lru_cache(maxsize=64)
+def bare_shape(shape: tuple[int, ...]) -> Attributes:
+    """The attributes of an unlabelled array. Arithmetic is quicker when operands share them."""
+    return {"dim": dim_attribute(shape)}
+
+
 def _labels(part: Value) -> Value:
     return box(part) if length_of(part) else None
 

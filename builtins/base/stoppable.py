@@ -12,14 +12,14 @@ from minir.values import Array, current
 
 T = TypeVar("T")
 
-_LARGE = 250_000
+LARGE = 250_000
 _PATIENCE = 0.1
 
 
 def stoppable(step: Callable[..., T], *arrays: Array, **settings: Any) -> T:
     """Call a pure function of arrays. At the prompt a large call gets a thread of its own, since
     Python hears no interrupt inside LAPACK; if it is interrupted, it runs out unheeded."""
-    is_large = arrays[0].size >= _LARGE or arrays[-1].size >= _LARGE
+    is_large = arrays[0].size >= LARGE or arrays[-1].size >= LARGE
     if not is_large or not current().interactive or sys.platform == "emscripten":
         return step(*arrays, **settings)
     results: list[T] = []

@@ -149,6 +149,8 @@ def _arithmetic(
             elif right is Double and len(x.data) == len(y.data):
                 if not (x.attrs or y.attrs):
                     return Double(on_doubles(x.data, y.data))
+                if x.attrs is y.attrs and tuple(x.attrs or ()) in BARE_SHAPES:
+                    return Double(on_doubles(x.data, y.data), x.attrs)
                 if len(x.data) > 1:
                     attrs = result_attrs(x, y, True)
                     return Double(on_doubles(x.data, y.data), attrs)
