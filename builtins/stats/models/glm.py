@@ -28,6 +28,8 @@ from minir.values import (
     is_matrix,
     is_numeric,
     names_of,
+    set_attr,
+    set_names,
     shared_strings,
     warn,
 )
@@ -178,6 +180,10 @@ def glm_fit(
     )
     if dimnames_of(matrix)[1] is None:
         parts["coefficients"] = parts["coefficients"].with_attrs(None)
+        if parts["R"] is not None:
+            blanks = [""] * (len(parts["effects"]) - parts["rank"]) + [None] * parts["rank"]
+            parts["effects"] = set_names(parts["effects"], blanks)
+            parts["R"] = set_attr(parts["R"], "dimnames", None)
     return record(parts)
 
 

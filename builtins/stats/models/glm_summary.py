@@ -73,7 +73,9 @@ def residual_array(fit: Value, kind: ResidualType) -> Array:
 @builtin("residuals.glm")
 def residuals_glm(object: Value, type: ResidualType = "deviance", dots: Dots = NO_DOTS) -> Value:
     """The residuals of a generalised linear model."""
-    values = for_all_rows(object, like(residual_array(object, type), field(object, "residuals")))
+    is_blank = type == "deviance" and not as_int(field(object, "df.residual"))
+    labels = None if is_blank else field(object, "residuals")
+    values = for_all_rows(object, like(residual_array(object, type), labels))
     return call("+", values, call("predict", object, type="terms")) if type == "partial" else values
 
 

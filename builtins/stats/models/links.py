@@ -155,7 +155,8 @@ LINKS: dict[str, Parts] = {
 
 def _y_log_ratio(y: Array, mu: Array) -> Array:
     """Zero where `y` is."""
-    return y * _log(y / mu + NEGLIGIBLE)
+    terms = y * _log(y / mu + NEGLIGIBLE)
+    return terms if lies_between(terms, -math.inf, math.inf) else np.where(y == 0, 0, terms)
 
 
 def binomial_deviances(y: Array, mu: Array, wt: Array) -> Array:

@@ -137,6 +137,10 @@ def _fit_as_r(
 ) -> tuple[Array, int]:
     """Weighted least squares by R's operations in R's order: the coefficients and the rank."""
     used = np.flatnonzero(roots)
+    if not len(used):
+        warn("no observations informative at iteration 1")
+        warn("glm.fit: algorithm did not converge", None)
+        raise RError("object 'fit' not found", hint="every row has a weight of zero")
     weighted = (z * roots)[used]
     qr = checked_decomposition(x[used], weighted, tol, roots[used])
     return qr.coef(weighted, 0), qr.rank
@@ -183,6 +187,8 @@ def _working_values(
         if np.isnan(slope[used]).any():
             raise RError("NAs in d(mu)/d(eta)")
         used &= slope != 0
+        if not np.isfinite(z[used]).all():
+            raise RError("NA/NaN/Inf in 'y'")
         z, roots = np.where(used, z, 0), np.where(used, roots, 0)
     return z, roots
 
