@@ -53,6 +53,10 @@ _DENSITIES = {
 }
 
 
+_TITLES = {"normal": "Normal", "lognormal": "log-Normal", "log-normal": "log-Normal"}
+_TITLES |= {"poisson": "Poisson", "exponential": "exponential", "geometric": "geometric"}
+
+
 def _exact_fit(name: str, x: Array) -> tuple[dict[str, float], list[float], str] | None:
     """The estimates, their variances for one value, and the density, where a formula exists."""
     mean = x.mean()
@@ -108,6 +112,8 @@ def fitdistr(x: Value, densfun: Value, start: Value = None, dots: Dots = NO_DOTS
         raise RError("'x' contains missing or infinite values")
     name, n = as_str(densfun).lower() if is_character(densfun) else "", len(values)
     if exact := _exact_fit(name, values):
+        if start is not None:
+            raise RError(f"supplying pars for the {_TITLES[name]} distribution is not supported")
         estimates, variances, density = exact
         covariance, height = (
             np.diag(variances) / n,
@@ -131,15 +137,11 @@ def fitdistr(x: Value, densfun: Value, start: Value = None, dots: Dots = NO_DOTS
         def misfit(point: Array) -> float:
             given = dict(zip(names, point.tolist(), strict=True)) | fixed.named()
             if name == "t":
-                return -(
-                    as_doubles(
-                        call("dt", (values - given["m"]) / given["s"], given["df"], log=True)
-                    )
-                    - np.log(given["s"])
-                ).sum()
+                logs = call("dt", (values - given["m"]) / given["s"], given["df"], log=True)
+                return -call("sum", as_doubles(logs) - call("log", given["s"]))
             if name or "log" in density.formals():
                 return -call("sum", call(density, x, log=True, **given))
-            return -np.log(as_doubles(call(density, x, **given))).sum()
+            return -call("sum", call("log", call(density, x, **given)))
 
         first = np.array([as_float(wrap(value)) for value in guess.values()])
         method = (

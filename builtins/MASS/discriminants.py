@@ -41,10 +41,10 @@ from minir.values import (
     make_list,
     make_matrix,
     make_named,
-    unsupported,
     warn,
 )
 
+from ..base.scipy_parts import special
 from ..graphics.forwarding import forward
 from ..stats.models.design import build_design
 from ..stats.models.frame import frame_from_call, model_frame
@@ -69,7 +69,7 @@ class _Sample(NamedTuple):
     means: Array
 
 
-def _sample(x: Value, grouping: Value, prior: Value) -> _Sample:
+def _sample(x: Value, grouping: Value, prior: Value, kind: str) -> _Sample:
     if not is_data_frame(x) and not is_matrix(x):
         raise RError("'x' is not a matrix")
     x = call("as.matrix", x)
@@ -87,6 +87,8 @@ def _sample(x: Value, grouping: Value, prior: Value) -> _Sample:
         raise RError("invalid 'prior'")
     if len(shares) != len(levels):
         raise RError("'prior' is of incorrect length")
+    if kind == "qda" and (counts <= data.shape[1]).any():
+        raise RError("some group is too small for 'qda'", hint="droplevels() removes empty groups.")
     used = counts > 0
     if empty := [level for level, count in zip(levels, counts, strict=True) if not count]:
         warn(
@@ -210,8 +212,7 @@ def _student_group(x: Array, nu: float) -> tuple[Array, Array]:
 
 def _quadratic(sample: _Sample, method: str, nu: float, leave_out: bool) -> Fields:
     (n, p), spent = sample.x.shape, int(method != "mle")
-    if (sample.counts < p + 1).any():
-        raise RError("some group is too small for 'qda'")
+
     scaling, sizes = np.zeros((p, p, len(sample.groups))), np.zeros(len(sample.groups))
     for at, group in enumerate(sample.groups):
         own = sample.x[sample.codes == at]
@@ -296,7 +297,7 @@ def discriminant(
         ).data
     if prior is MISSING and dots and not dots.names[0]:
         prior = dots.values[0]
-    sample = _sample(x, grouping, prior)
+    sample = _sample(x, grouping, prior, kind)
     if kind == "lda":
         parts = _linear(sample, method, nu, tol, CV)
     else:
@@ -363,8 +364,13 @@ def predict_discriminant(
 ) -> Value:
     """Each row's most probable class and posterior probabilities; for `lda`, its scores too."""
     parts = fields(object)
-    if method != "plug-in":
-        raise unsupported(f'method = "{method}"')
+    if method == "looCV":
+        if newdata is not MISSING or "ldet" not in parts:
+            raise RError("cannot have leave-one-out CV with 'newdata'")
+        data = _training_data(object, ctx.env)
+        return call(
+            "[", call("MASS::qda", *data, prior=default(prior, parts["prior"]), CV=True), -3
+        )
     if newdata is MISSING:
         newdata = _training_data(object, ctx.env)[0]
     elif "terms" in parts:
@@ -379,16 +385,34 @@ def predict_discriminant(
     if names and known and names != known:
         warn("variable names in 'newdata' do not match those in 'object'")
     shares, levels = as_doubles(default(prior, parts["prior"])), as_strings(parts["lev"])
+    counts = as_doubles(parts["counts"])
     if (shares < 0).any() or round(shares.sum(), 5) != 1:
         raise RError("invalid 'prior'")
     if len(shares) != len(means):
         raise RError("'prior' is of incorrect length")
     if "ldet" in parts:
-        misfits = (_distances(x, means, scaling) + as_doubles(parts["ldet"])) / 2
+        distances, p = _distances(x, means, scaling), x.shape[1]
+        if method == "predictive":
+            distances = counts * np.log1p(distances / (counts + 1)) + p * np.log1p(counts)
+        elif method == "debiased":
+            halves = (counts[:, None] - np.arange(1, len(counts) + 1)) / 2
+            bias = p * np.log((counts - 1) / 2) - special.psi(halves).sum(1) - p / counts
+            distances = (1 - (p - 1) / (counts - 1)) * distances + bias
+        misfits = (distances + as_doubles(parts["ldet"])) / 2
         return _classified(misfits - np.log(shares), rows, groups, levels)
-    scaling = scaling[:, : default(dimen, None)]
+    scaling = scaling[:, : None if method == "predictive" else default(dimen, None)]
     scores, centres = ((points - shares @ means) @ scaling for points in (x, means))
-    misfits = (centres**2).sum(1) / 2 - np.log(shares) - scores @ centres.T
+    misfits, df = (centres**2).sum(1) / 2 - scores @ centres.T, counts.sum() - len(counts)
+    if method == "predictive":
+        gaps, shrunk = (
+            scores[:, None] * math.sqrt(counts.sum() / df) - centres,
+            counts / (counts + 1),
+        )
+        spread = np.log1p((gaps**2).sum(2) * shrunk / counts.sum())
+        misfits = ((df + 1) * spread - x.shape[1] * np.log(shrunk)) / 2
+    elif method == "debiased":
+        misfits = (df - scaling.shape[1] - 1) / df * misfits + scaling.shape[1] / counts
+    misfits -= np.log(shares)
     axes = [f"LD{at + 1}" for at in range(scaling.shape[1])]
     return _classified(misfits, rows, groups, levels) | {"x": make_matrix(scores, rows, axes)}
 

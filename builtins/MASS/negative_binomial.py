@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -55,6 +56,11 @@ _START = """{
 }"""
 
 
+@cache
+def _start() -> Value:
+    return call("str2expression", _START)
+
+
 def _log_likelihood(theta: float, y: Array, mu: Array, weights: Array) -> float:
     lgamma = special.gammaln
     terms = (
@@ -104,7 +110,7 @@ def _family(theta: float, link: Value) -> Value:
     parts["family"] = f"Negative Binomial({formatted(round(theta, 4))})"
     parts |= {"variance": Builtin(variance), "dev.resids": Builtin(deviances), "aic": Builtin(aic)}
     return make_list(
-        parts | {"initialize": call("str2expression", _START), "simulate": Builtin(simulate)},
+        parts | {"initialize": _start(), "simulate": Builtin(simulate)},
         "family",
     )
 
@@ -145,6 +151,8 @@ def theta_ml(
         y, mu = field(y, "y"), field(y, "fitted.values")
     counts, means, psi = as_doubles(y), as_doubles(mu), special.psi
     w = as_doubles(default(weights, wrap(np.ones(len(counts)))))
+    if not counts.any():
+        raise RError("missing value where TRUE/FALSE needed", hint="Every count is zero.")
     theta = as_float(default(n, float(w.sum()))) / (w @ (counts / means - 1) ** 2)
     steps, change, information = 1, 1.0, math.nan
     while steps < limit and abs(change) > eps:
@@ -208,6 +216,7 @@ def glm_nb(
         model_offset(frame),
     )
     counts, prior = as_doubles(response), frame_weights(frame)
+    limits = limits._replace(trace=as_float(field(control, "trace")) > 1)
     w = np.ones(len(counts)) if prior is None else as_doubles(prior)
 
     def fit(family: Value, columns: Design = design, **given: Value) -> Fields:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -42,7 +43,7 @@ from minir.values import (
 )
 
 from ..graphics.forwarding import forward, with_defaults
-from ..stats.models.accessors import like, weight_array
+from ..stats.models.accessors import like, qr_of, weight_array
 from ..stats.models.design import build_design
 from ..stats.models.frame import model_frame, model_frame_of_fit, model_offset
 from ..stats.models.missing_rows import for_all_rows
@@ -51,9 +52,10 @@ from ..stats.models.terms import has_intercept
 from .fitting import without_intercept
 
 
-def log_residual_squares(fit: Value, responses: Array) -> Array:
-    """The log of the residual sum of squares of each column, regressed on a fit's predictors."""
-    return np.log((as_array(call("qr.resid", field(fit, "qr"), responses)) ** 2).sum(0))
+def _log_residual_squares(fit: Value, responses: Iterable[Array]) -> Array:
+    """The log of the residual sum of squares of each response, regressed on a fit's predictors."""
+    qr = qr_of(fit)
+    return np.log([(rest := qr.qty(column)[qr.rank :]) @ rest for column in responses])
 
 
 @builtin("boxcox", dispatch="generic", visible=None)
@@ -74,12 +76,17 @@ def boxcox(
     if (y <= 0).any():
         raise RError("response variable must be positive")
     powers = as_doubles(default(lambda_, call("seq", -2.0, 2.0, 0.1)))
-    logs = (np.log(y) - np.log(y).mean())[:, None]
-    t = logs * powers
-    transformed = np.where(
-        abs(powers) > eps, np.expm1(t) / powers, logs * (1 + t / 2 * (1 + t / 3 * (1 + t / 4)))
-    )
-    heights = -len(y) / 2 * log_residual_squares(fit, transformed)
+    logs = np.log(y) - np.log(y).mean()
+    if len(qr_of(fit).qr) != len(y):
+        raise RError("'qr' and 'y' must have the same number of rows")
+
+    def transformed(power: float) -> Array:
+        t = logs * power
+        if abs(power) > eps:
+            return np.expm1(t) / power
+        return logs * (1 + t / 2 * (1 + t / 3 * (1 + t / 4)))
+
+    heights = -len(y) / 2 * _log_residual_squares(fit, map(transformed, powers.tolist()))
     if default(interp, plotit and len(powers) < 100):
         powers, heights = map(as_doubles, call("spline", powers, heights, n=100).data)
     if not plotit:

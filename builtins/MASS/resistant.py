@@ -92,12 +92,12 @@ def _biweight_excess(residuals: Array, reach: float, p: int) -> Array:
 def _smaller_scales(residuals: Array, best: float, k0: float, p: int) -> Array:
     """The scale of each row that improves on those before it; infinity for the others."""
     scales = np.full(len(residuals), math.inf)
-    for at in np.flatnonzero(_biweight_excess(residuals, k0 * best, p) <= 1):
+    hopeful = np.arange(len(residuals))
+    while len(hopeful := hopeful[_biweight_excess(residuals[hopeful], k0 * best, p) <= 1]):
+        at, hopeful = hopeful[0], hopeful[1:]
         row, scale = residuals[at], best
         if best == math.inf:
             scale = np.sort(np.abs(row))[len(row) // 2] / 0.6745
-        elif _biweight_excess(row, k0 * best, p) > 1:
-            continue
         for _ in range(_STEPS if scale else 0):
             excess = float(_biweight_excess(row, k0 * scale, p))
             scale *= math.sqrt(excess)

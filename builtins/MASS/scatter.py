@@ -39,13 +39,24 @@ def _ellipsoids(x: Array, members: Array) -> tuple[Array, Array]:
 
     The determinant is NaN where the members lie in a plane.
     """
-    counts = members.sum(1)[:, None, None]
-    gaps = x - (members @ x)[:, None] / counts
-    products = (gaps * members[..., None]).transpose(0, 2, 1) @ gaps
-    sizes, axes = np.linalg.eigh(products / (counts - 1))
-    sizes[sizes[:, 0] <= 1e-14 * sizes[:, -1]] = np.nan
-    scaled = gaps @ (axes / np.sqrt(sizes)[:, None])
-    return np.log(sizes).sum(1), np.einsum("tij,tij->ti", scaled, scaled)
+    shares = members / members.sum(1, keepdims=True)
+    weights = members / (members.sum(1, keepdims=True) - 1)
+
+    def products(a: Array, b: Array) -> Array:
+        return np.einsum("ti,ti,ti->t", weights, a, b)[:, None]
+
+    # Gram-Schmidt on the columns, for all the rows of flags at once.
+    axes, logs = list[Array](), np.zeros(len(members))
+    for column in x.T:
+        gaps = column - (shares @ column)[:, None]
+        whole = products(gaps, gaps)
+        for axis in axes:
+            gaps -= products(gaps, axis) * axis
+        variances = products(gaps, gaps)
+        variances[variances <= 1e-14 * whole + 1e-28] = np.nan
+        axes.append(gaps / np.sqrt(variances))
+        logs += np.log(variances[:, 0])
+    return logs, np.einsum("kti,kti->ti", axes, axes)
 
 
 def _tightest(x: Array, kept: int, method: str, subsets: Subsets) -> tuple[float, Array]:

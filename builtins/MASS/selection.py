@@ -82,7 +82,8 @@ def step_aic(
     def criterion(fit: Value) -> Value:
         return call("extractAIC", fit, scale, k=k)
 
-    fit = stepwise(object, scope, direction, neighbours, criterion, ctx.env, trace > 0, keep, steps)
+    settings = (ctx.env, trace > 0, keep, steps, "stepAIC")
+    fit = stepwise(object, scope, direction, neighbours, criterion, *settings)
     path = field(fit, "anova")
     path = call("[[<-", path, "Df", value=call("abs", field(path, "Df")))
     return call("[[<-", fit, "anova", value=set_class(path, "Anova", "data.frame"))

@@ -31,6 +31,7 @@ from minir.values import (
     make_list,
     make_matrix,
     make_named,
+    names_of,
     row_count,
     warn,
     wrap,
@@ -39,7 +40,8 @@ from minir.values import (
 from ..stats.models.accessors import like
 from ..stats.models.lm import Fields
 from ..stats.models.tables import print_call
-from .resampling import all_equal, as_asked, boot_array, strata_rows, stratum_sizes
+from .draws import as_asked, strata_rows, stratum_sizes
+from .resampling import all_equal, boot_array
 
 _KINDS = {
     "normal": ("     Normal        ", ""),
@@ -55,13 +57,19 @@ def _normal_quantiles(p: Array) -> Array:
     return as_doubles(call("qnorm", p))
 
 
+def _through(function: Function | None, values: Any) -> Array:
+    return as_doubles(wrap(values) if function is None else call(function, values))
+
+
 def _order_statistics(t: Array, chances: Array) -> tuple[Array, Array]:
     """The ranks for some probabilities, and the values there, interpolated on the normal scale."""
     count, ranks = len(t), (len(t) + 1) * chances
     if not ((ranks > 1) & (ranks < count)).all():
         warn("extreme order statistics used as endpoints")
     scores = _normal_quantiles(np.arange(1, count + 1) / (count + 1))
-    return ranks.round(2), np.interp(_normal_quantiles(chances), scores, np.sort(t))
+    return as_doubles(call("round", ranks, 2)), np.interp(
+        _normal_quantiles(chances), scores, np.sort(t)
+    )
 
 
 def _influence_by_regression(replicates: Value, t: Array) -> Value:
@@ -198,29 +206,24 @@ def boot_ci(
     if len(finite) != row_count(replicates):
         raise RError(f"'t' must of length {row_count(replicates)}")
 
-    def through(function: Function | None, values: Any) -> Array:
-        return as_doubles(wrap(values) if function is None else call(function, values))
-
     def errors(variances: Value, at: Value) -> Array:
-        return np.sqrt(as_doubles(variances)) * (1 if hdot is None else abs(through(hdot, at)))
+        return np.sqrt(as_doubles(variances)) * (1 if hdot is None else abs(_through(hdot, at)))
 
-    values, centre, levels = through(h, t)[finite], through(h, t0)[0], as_doubles(conf)
+    values, centre, levels = _through(h, t)[finite], _through(h, t0)[0], as_doubles(conf)
     parts: Fields = {
         "R": len(values),
-        "t0": like(through(hinv, centre), t0),
+        "t0": like(_through(hinv, centre), t0),
         "call": ctx.match_call(),
     }
     lower, upper = (1 - levels) / 2, (1 + levels) / 2
 
     def add(name: str, ranks: Array, ends: Array) -> None:
-        table = np.concatenate((levels, ranks, through(hinv, ends))).reshape(-1, len(levels)).T
+        table = np.concatenate((levels, ranks, _through(hinv, ends))).reshape(-1, len(levels)).T
         parts[name] = make_matrix(table, None, ["conf", *[""] * (table.shape[1] - 1)])
 
     if kinds & {"all", "norm"}:
-        reach = _normal_quantiles(upper) * (
-            errors(var_t0, t0) if ctx.supplied("var.t0") else values.std(ddof=1)
-        )
-        add("normal", np.empty(0), 2 * centre - values.mean() + np.append(-reach, reach))
+        variance = var_t0 if ctx.supplied("var.t0") else None
+        parts["normal"] = norm_ci(None, conf, 1, variance, t0, t, None, h, hdot, hinv)
     if kinds & {"all", "basic"}:
         ranks, ends = _order_statistics(values, np.append(upper, lower))
         add("basic", ranks, 2 * centre - ends)
@@ -240,8 +243,48 @@ def boot_ci(
         )
         chances = _adjusted_chances(values, centre, influence, np.append(lower, upper))
         ranks, ends = _order_statistics(as_doubles(t)[finite], chances)
-        add("bca", ranks, through(h, ends))
+        add("bca", ranks, _through(h, ends))
     return make_list(parts, "bootci")
+
+
+@builtin("norm.ci")
+def norm_ci(
+    boot_out: Value = None,
+    conf: Value = 0.95,
+    index: int = 1,
+    var_t0: Value = None,
+    t0: Value = None,
+    t: Value = None,
+    L: Value = None,
+    h: Function | None = None,
+    hdot: Function | None = None,
+    hinv: Function | None = None,
+) -> Value:
+    """The normal interval, corrected for the replicates' bias if there are any."""
+    if t0 is None and boot_out is None:
+        raise RError("bootstrap output object or 't0' required")
+    if t0 is None:
+        t0, t = (
+            call("[", field(boot_out, "t0"), index),
+            call("[", field(boot_out, "t"), MISSING, index),
+        )
+    values, centre, levels = _through(h, t), _through(h, t0)[0], as_doubles(conf)
+    values = values[np.isfinite(values)]
+    if var_t0 is None and t is None and L is None:
+        raise RError("unable to calculate 'var.t0'")
+    if var_t0 is None and t is not None:
+        error = values.std(ddof=1)
+    else:
+        error = (
+            np.linalg.norm(as_doubles(L)) / length_of(L)
+            if var_t0 is None
+            else as_float(var_t0) ** 0.5
+        )
+        error *= 1 if hdot is None else abs(_through(hdot, t0)[0])
+    reach = _normal_quantiles((1 + levels) / 2) * error
+    ends = (centre if t is None else 2 * centre - values.mean()) + np.append(-reach, reach)
+    table = np.append(levels, _through(hinv, ends)).reshape(3, -1).T
+    return make_matrix(table, names_of(t0) if len(levels) == 1 else None, ["conf", "", ""])
 
 
 @builtin("print.bootci", visible=False)

@@ -30,7 +30,7 @@ from minir.values import (
     unsupported,
 )
 
-from .resampling import current_seed
+from .draws import current_seed
 
 
 def _block_lengths(count: int, size: int, length: float, geometric: bool) -> Array:

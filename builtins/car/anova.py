@@ -61,13 +61,15 @@ def _comparisons(model: Value, design: Design, kind: str, with_intercept: bool) 
     return pairs
 
 
-def _f_table(squares: Array, df: Array, error: float, error_df: float) -> Fields:
+def _f_table(
+    squares: Array, df: Array, error: float, error_df: float, plural: bool = False
+) -> Fields:
     ratios = np.append(squares / df / (error / error_df), NA_REAL)
     df = np.append(df, error_df)
     return {
         "Sum Sq": np.append(squares, error),
         "Df": df,
-        "F value": ratios,
+        "F value" + "s" * plural: ratios,
         "Pr(>F)": f_tail(ratios, df, error_df),
     }
 
@@ -197,7 +199,8 @@ def anova(
     if inherits(mod, "glm", "polr"):
         test = choose(test, ("LR", "Wald", "F")) if inherits(mod, "glm") else "LR"
     by_deviance = inherits(mod, "glm", "polr") and test != "Wald"
-    pairs = _comparisons(mod, design, kind, is_repeated or (kind == "III" and not by_deviance))
+    by_refitting = by_deviance or (is_aliased and covariance is None and not inherits(mod, "glm"))
+    pairs = _comparisons(mod, design, kind, is_repeated or (kind == "III" and not by_refitting))
     source = mod if error is None else error
     error_df = as_float(residual_df(source))
     if by_deviance:
@@ -223,9 +226,7 @@ def anova(
             "dispersion": "estimated dispersion",
             "deviance": "deviance",
         }[error_estimate]
-        table = _f_table(changes, df, squares, error_df)
-        if kind == "III":
-            table = {name.replace("F value", "F values"): column for name, column in table.items()}
+        table = _f_table(changes, df, squares, error_df, kind == "III")
         return anova_table(
             table, [*pairs, "Residuals"], [*heading, f"Error estimate based on {basis} \n"]
         )
@@ -261,7 +262,7 @@ def anova(
             "      sums of squares computed by model comparison"
         )
     return anova_table(
-        _f_table(np.ravel(products), df, rss, error_df),
+        _f_table(np.ravel(products), df, rss, error_df, bool(is_aliased) and kind == "III"),
         [*pairs, "Residuals"],
         [f"Anova Table (Type {kind} tests)\n", heading[1]],
     )

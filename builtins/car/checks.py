@@ -148,13 +148,15 @@ def levene_test(
             )
         if len(factors) > 1 and "+" in code_text(get_attr(frame, "terms").args[1]):
             raise RError("Model must be completely crossed formula only.")
-        group = call("interaction", *factors)
+        group, label = call("interaction", *factors) if len(factors) > 1 else factors[0], "group"
+    else:
+        label = ctx.label("group")
     if not is_numeric(y):
         raise RError(f"{ctx.label('y')} is not a numeric variable")
     if group is None:
         raise RError('argument "group" is missing, with no default')
     if not is_factor(group):
-        warn(f"{ctx.label('group')} coerced to factor.")
+        warn(f"{label} coerced to factor.")
     known = call("complete.cases", y, group)
     values, group = as_doubles(call("[", y, known)), call("factor", call("[", group, known))
     centres = as_doubles(call("tapply", values, group, default(center, "median"), dots))
@@ -231,6 +233,7 @@ def durbin_watson_test(
         as_doubles(model if is_numeric(model) else call("residuals", model)),
         range(1, max_lag + 1),
     )
+    alternative = "two.sided" if max_lag > 1 else alternative
     if np.isnan(residuals).any():
         raise RError("residuals include missing values")
 

@@ -152,7 +152,7 @@ def band(x: Array, low: Array, high: Array, col: Value) -> None:
     )
 
 
-def _local_fit(
+def local_fit(
     x: Array, y: Array, grid: Array, span: Value, family: str = "symmetric"
 ) -> tuple[Array, Array]:
     fit = call(
@@ -172,14 +172,14 @@ def smooth_line(
     x: Array, y: Array, smooth: Value, col: Value, lty: int = 1, spread: bool = False, log: str = ""
 ) -> None:
     """A local regression, and the band of its positive and negative residuals' sizes."""
-    if (options := settings_of(smooth, span=2 / 3, spread=spread)) is None:
+    if (options := settings_of(smooth, span=2 / 3, spread=spread, family="symmetric")) is None:
         return
     x, y = np.log(x) if "x" in log else x, np.log(y) if "y" in log else y
     grid = np.linspace(x.min(), x.max(), 50)
     shown, back = np.exp(grid) if "x" in log else grid, np.exp if "y" in log else np.asarray
     try:
         with catching_errors(), muffling("warning"):
-            curve, errors = _local_fit(x, y, grid, options["span"])
+            curve, errors = local_fit(x, y, grid, options["span"], options["family"])
             forward(
                 "lines",
                 shown,
@@ -192,7 +192,7 @@ def smooth_line(
                 down, up = (
                     np.sqrt(
                         np.maximum(
-                            _local_fit(
+                            local_fit(
                                 x[side], errors[side] ** 2, grid, options["span"], "gaussian"
                             )[0],
                             0,

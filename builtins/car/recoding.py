@@ -13,12 +13,14 @@ from minir.values import (
     NO_DOTS,
     Dots,
     Environment,
+    Function,
     Missing,
     RError,
     Value,
     as_doubles,
     as_strings,
     default,
+    fields,
     is_character,
     is_data_frame,
     is_factor,
@@ -104,3 +106,17 @@ def logit(p: Value, percents: bool | Missing = MISSING, adjust: float | Missing 
         adjust = 0.025
     shares = 0.5 + (1 - 2 * default(adjust, 0)) * (shares - 0.5)
     return like(np.log(shares / (1 - shares)), p)
+
+
+@builtin("Tapply")
+def tapply_formula(
+    formula: Value,
+    fun: Function,
+    data: Value = MISSING,
+    na_action: Value = "na.pass",
+    dots: Dots = NO_DOTS,
+    targs: Value = None,
+) -> Value:
+    """`tapply` for a formula `y ~ group + other`."""
+    frame, extra = call("model.frame", formula, data=data, na_action=na_action), fields(targs)
+    return call("tapply", frame.data[0], call("[", frame, -1), fun, dots, **extra)

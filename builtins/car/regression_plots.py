@@ -59,7 +59,7 @@ from .drawing import (
 from .hypotheses import residual_df
 
 
-def _chosen_terms(model: Value, terms: Value) -> list[str]:
+def chosen_terms(model: Value, terms: Value) -> list[str]:
     if not inherits(model, "lm") or inherits(model, "mlm"):
         raise RError("the model must be a linear or generalised linear one, with one response")
     known = term_labels(to_terms(model))
@@ -72,7 +72,7 @@ def _chosen_terms(model: Value, terms: Value) -> list[str]:
     return wanted
 
 
-def _rows(model: Value) -> Any:
+def row_names(model: Value) -> Any:
     return names_of(field(model, "residuals"))
 
 
@@ -93,7 +93,7 @@ def added_variable_plots(
     """The response against each predictor, both freed of the other predictors."""
     design, wanted, response = (
         design_of(model),
-        _chosen_terms(model, default(variable, terms)),
+        chosen_terms(model, default(variable, terms)),
         response_text(model),
     )
     owners, roots = ["", *term_labels(to_terms(model))], np.sqrt(weight_array(model))
@@ -114,8 +114,8 @@ def added_variable_plots(
             )
             draw_points(x, y, dots)
             forward("abline", 0, beta[at], col=col_lines, lwd=2)
-            label_points(x, y, _rows(model), id, errors, "x")
-            results[name] = make_matrix(np.column_stack((x, y)), _rows(model), [name, response])
+            label_points(x, y, row_names(model), id, errors, "x")
+            results[name] = make_matrix(np.column_stack((x, y)), row_names(model), [name, response])
     return next(iter(results.values())) if ctx.generic == "avPlot" else results
 
 
@@ -146,7 +146,7 @@ def component_plots(
     if any(len(term) > 1 for term in term_sets(model)):
         raise RError("C+R plots not available for models with interactions.")
     wanted, partial, results = (
-        _chosen_terms(model, default(variable, terms)),
+        chosen_terms(model, default(variable, terms)),
         call("residuals", unpadded(model), "partial"),
         {},
     )
@@ -158,7 +158,7 @@ def component_plots(
                 {"xlab": label, "ylab": f"Component+Residual({response})"},
                 as_doubles(values),
             )
-            results[label] = make_frame([(label, values), (response, y)], _rows(model))
+            results[label] = make_frame([(label, values), (response, y)], row_names(model))
             if is_factor(values):
                 forward("plot", values, y, with_defaults(dots, **titles))
                 continue
@@ -167,7 +167,7 @@ def component_plots(
             if line:
                 forward("abline", fitted_line(x, y), lty=2, lwd=2, col=nth(inks, 0))
             smooth_line(x, y, smooth, nth(inks, 1))
-            label_points(x, y, _rows(model), id, as_doubles(field(model, "residuals")), "x")
+            label_points(x, y, row_names(model), id, as_doubles(field(model, "residuals")), "x")
     return next(iter(results.values())) if ctx.generic == "crPlot" else results
 
 
@@ -216,7 +216,7 @@ def residual_plots(
         )
     shown = {
         label: _predictor(model, label)
-        for label in _chosen_terms(model, terms)
+        for label in chosen_terms(model, terms)
         if label.strip("`") in fields(frame)
     }
     if fitted:
@@ -239,7 +239,7 @@ def residual_plots(
                     grid = np.linspace(x.min(), x.max(), 200)
                     forward("lines", grid, np.polynomial.Polynomial.fit(x, y, 2)(grid), col="blue")
                 smooth_line(x, y, default(smooth, is_glm), "magenta")
-                label_points(x, y, _rows(model), id, "r")
+                label_points(x, y, row_names(model), id, "r")
             forward("abline", h=0, lty=2)
     rows = {}
     for label, values in shown.items():

@@ -40,12 +40,14 @@ from minir.values import (
 )
 
 from ..base.printing import shown_digits
+from ..graphics.forwarding import forward, with_defaults
 from ..stats.models.accessors import weight_array, weighted_residuals
 from ..stats.models.formula import formula_env, with_arguments
 from ..stats.models.frame import model_frame_of_fit, row_labels
 from ..stats.models.intervals import chosen_names, percent_labels
 from ..stats.models.missing_rows import unpadded
 from ..stats.models.terms import to_terms
+from .drawing import PALETTE, panels
 
 _SHOWN_CALL = (
     "boot::boot(data = dd, statistic = boot.f, R = R, .fn = f, parallel = p_type, "
@@ -166,6 +168,36 @@ def print_summary_boot(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) 
         table = call("[", table, -1)
     call("print", table, digits=shown_digits(digits, 2))
     return x
+
+
+@builtin("hist.boot", visible=False)
+def hist_boot(
+    x: Value,
+    parm: Value = MISSING,
+    layout: Value = None,
+    ask: Value = None,
+    main: Value = "",
+    freq: bool = False,
+    dots: Dots = NO_DOTS,
+    ci: Literal["bca", "none", "perc", "norm"] = "bca",
+    level: float = 0.95,
+    legend: Value = None,
+) -> None:
+    """A histogram of each bootstrapped statistic, with its estimate, density and interval."""
+    names = _labels(x)
+    with panels(len(chosen := chosen_names(names, parm)), layout, main):
+        for name in chosen:
+            t = as_array(field(x, "t"))[:, (at := names.index(name))]
+            t = t[np.isfinite(t)]
+            forward("hist", t, with_defaults(dots, xlab=name), freq=freq, main="")
+            forward("abline", v=as_doubles(field(x, "t0"))[at], lty=2, lwd=2)
+            if not freq:
+                grid = np.linspace(t.min(), t.max(), 200)
+                forward("lines", call("density", t), col=PALETTE[1], lwd=2)
+                normal = call("dnorm", grid, t.mean(), t.std(ddof=1))
+                forward("lines", grid, normal, col=PALETTE[2], lty=2, lwd=2)
+            if ci != "none":
+                forward("lines", as_doubles(confint_boot(x, name, level, ci)), (0, 0), lwd=4)
 
 
 @builtin("vcov.boot")

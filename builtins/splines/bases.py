@@ -51,7 +51,7 @@ def _b_splines(knots: Array, x: Array, order: int, derivative: int = 0) -> Array
             rising, falling = x[:, None] - knots[: -k - 1], knots[k + 1 :] - x[:, None]
             values = rising * scaled[:, :-1] + falling * scaled[:, 1:]
         else:
-            values = -k * np.diff(scaled)
+            values = k * (scaled[:, :-1] - scaled[:, 1:])
     return values
 
 
@@ -89,7 +89,7 @@ def _extended_basis(
     nearest = np.clip(x, *ends)
     basis = _b_splines(knots, nearest, order)
     outside = np.abs(x - nearest) > 0
-    for power in range(1, reach + 1):
+    for power in range(1, reach + 1) if outside.any() else ():
         slopes = _b_splines(knots, nearest[outside], order, power)
         basis[outside] += (x - nearest)[outside, None] ** power / math.factorial(power) * slopes
     return knots, basis
@@ -121,13 +121,14 @@ def _knots(
     if boundary is not MISSING:
         ends = np.sort(as_doubles(boundary))
     else:
-        ends = as_doubles(call("range", x, na_rm=True))
+        ends = np.array([np.fmin.reduce(x, initial=math.inf), np.fmax.reduce(x, initial=-math.inf)])
         if name == "ns" and np.count_nonzero(~np.isnan(x)) == 1:
             ends = np.sort(ends * [7 / 8, 9 / 8])
     if df is not None and knots is None:
         if df < spare:
             warn(f"'df' was too small; have used {spare}")
-        probabilities = np.linspace(0, 1, max(df - spare, 0) + 2)[1:-1]
+        count = max(df - spare, 0)
+        probabilities = np.arange(1, count + 1) * (1 / (count + 1))
         knots = call("quantile", x[(x >= ends[0]) & (x <= ends[1])], probabilities, names=False)
         knots = Double(_off_the_ends(name, as_doubles(knots).copy(), ends))
     return Double(()) if knots is None else knots, ends
@@ -188,7 +189,9 @@ def ns(
     knots, ends = _knots("ns", x.data, df, knots, Boundary_knots, 1 + intercept)
     all_knots, basis = _extended_basis(x.data, as_doubles(knots), ends, 4, 1)
     bends = _b_splines(all_knots, ends, 4, 2)[:, 1 - intercept :]
-    straight = decompose(bends.T).qty(basis[:, 1 - intercept :].T)[2:].T
+    qr, basis = decompose(bends.T), basis[:, 1 - intercept :]
+    # A short basis is reflected row by row, as in R, since its zeros are printed with their noise.
+    straight = qr.qty(basis.T)[2:].T if len(x) < 25 else basis @ qr.qy(np.eye(len(qr.qr)))[:, 2:]
     return _finished("ns", x, straight, 3, knots, ends, intercept)
 
 

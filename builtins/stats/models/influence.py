@@ -14,6 +14,7 @@ from minir.values import (
     Array,
     Character,
     Dots,
+    List,
     Missing,
     RError,
     Value,
@@ -22,14 +23,15 @@ from minir.values import (
     as_float,
     as_int,
     as_strings,
+    box,
     dimnames_of,
     field,
     fields,
+    get_attr,
     inherits,
     make_array,
     make_list,
     make_matrix,
-    names_of,
     unsupported,
 )
 
@@ -64,10 +66,15 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     is_glm = inherits(model, "glm")
     used = weight_array(model, "prior.weights" if is_glm else "weights") != 0
     e = (residual_array(model, "deviance") if is_glm else weighted_residuals(model))[used]
-    e[np.abs(e) < 100 * EPSILON * np.median(np.abs(e))] = 0
+    if (sizes := np.abs(e)).min(initial=np.inf) < 100 * EPSILON * sizes.max(initial=0):
+        e[sizes < 100 * EPSILON * np.median(sizes)] = 0
     template = field(model, "residuals")
-    names, responses = dimnames_of(template) or (names_of(template), None)
-    rows = names and Character(np.array(names, object)[used])
+    names, responses = get_attr(template, "dimnames") or List([get_attr(template, "names")]), None
+    rows = box(names.data[0])
+    if rows is not None and len(rows) > len(e):
+        rows = Character(rows.data[used])
+    if e.ndim > 1:
+        responses = dimnames_of(template)[1]
     qr = qr_of(model) if as_int(field(model, "rank")) else decompose(np.empty((len(e), 0)))
     if len(qr.qr) != len(e):
         raise RError("non-NA residual length does not match cases used in fitting")
@@ -91,7 +98,7 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
                 moves[..., None] * e[:, None], (rows, columns, responses)
             )
     sigmas = labelled(_left_out_sigmas(e, hat, qr.rank), rows, responses)
-    parts["sigma"] = padded(sigmas, _residual_sd(model))
+    parts["sigma"] = padded(sigmas, _residual_sd(model)) if field(model, "na.action") else sigmas
     parts["wt.res"] = for_all_rows(model, labelled(e, rows, responses))
     if is_glm:
         parts["pear.res"] = for_all_rows(

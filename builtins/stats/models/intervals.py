@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
 
-from minir.runtime import builtin, call, generic, message
+from minir.runtime import builtin, call, generic, message, option
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -21,6 +22,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_float,
+    as_str,
     as_strings,
     dimnames_of,
     field,
@@ -45,9 +47,16 @@ def tail_probabilities(level: float) -> Array:
     return np.array([(1 - level) / 2, 1 - (1 - level) / 2])
 
 
+@lru_cache(maxsize=16)
+def _percentages(level: float, mark: str) -> list[str]:
+    shares = 100 * tail_probabilities(level)
+    return as_strings(
+        call("format", shares, trim=True, scientific=False, digits=3, decimal_mark=mark)
+    )
+
+
 def percent_labels(level: float) -> list[str]:
-    texts = call("format", 100 * tail_probabilities(level), trim=True, scientific=False, digits=3)
-    return [f"{text} %" for text in as_strings(texts)]
+    return [f"{text} %" for text in _percentages(level, as_str(option("OutDec")))]
 
 
 def chosen_names(names: list[Any], parm: Value) -> list[Any]:

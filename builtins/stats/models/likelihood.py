@@ -87,8 +87,10 @@ def print_log_lik(x: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOT
 
 
 @builtin("str.logLik", visible=False)
-def str_log_lik(object: Value, digits: int = 4, dots: Dots = NO_DOTS) -> None:
+def str_log_lik(object: Value, digits: int | Missing = MISSING, dots: Dots = NO_DOTS) -> None:
     """Describe a log-likelihood in a line."""
+    if digits is MISSING:
+        digits = 2 if "nest.lev" in dots.names else 4
     value, df = formatted(as_float(object), digits), formatted(get_attr(object, "df"))
     write(f"Class 'logLik' : {value} (df={df})\n")
 

@@ -97,6 +97,7 @@ def stepwise(
     trace: bool,
     keep: Function | None,
     steps: float,
+    name: str = "step",
 ) -> Value:
     """The search behind `step`. `criterion` gives a model's `extractAIC`."""
     if direction is MISSING:
@@ -108,7 +109,7 @@ def stepwise(
     changes, models, scores, uses_cp = [""], [fit], [as_doubles(criterion(fit))], False
     if not np.isfinite(scores[0][1]):
         state = "not defined" if np.isnan(scores[0][1]) else "-infinity"
-        raise RError(f"AIC is {state} for this model, so 'step' cannot proceed")
+        raise RError(f"AIC is {state} for this model, so '{name}' cannot proceed")
 
     def announce(lead: str, model: Value, aic: float) -> None:
         if trace:
