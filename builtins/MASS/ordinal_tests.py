@@ -77,6 +77,7 @@ def profile_polr(
     which: Value = MISSING,
     alpha: float = 0.01,
     maxsteps: int = 10,
+    del_: float | None = None,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """The signed root of the change in deviance, on a grid of each coefficient's values."""
@@ -93,7 +94,7 @@ def profile_polr(
         at, points = names.index(name), [(0.0, estimates[: len(names)])]
         for direction in (-1, 1):
             for step in range(1, maxsteps):
-                value = estimates[at] + direction * step * limit / 5 * errors[at]
+                value = estimates[at] + direction * step * (del_ or limit / 5) * errors[at]
                 held = problem._replace(
                     x=np.delete(problem.x, at, 1), offset=problem.offset + problem.x[:, at] * value
                 )

@@ -30,11 +30,11 @@ from minir.values import (
     field,
     fields,
     get_attr,
+    inherits,
     is_call,
     is_data_frame,
     is_factor,
     is_numeric,
-    keep_attrs,
     length_of,
     make_dimnames,
     make_frame,
@@ -44,6 +44,7 @@ from minir.values import (
     row_count,
     set_attr,
     set_attrs,
+    set_class,
     set_names,
     unsupported,
 )
@@ -55,6 +56,7 @@ from ..stats.models.formula import formula_env, make_formula
 from ..stats.models.frame import model_frame
 from ..stats.models.scope import term_sets
 from ..stats.models.tables import after_na, chisq_tail, print_call
+from .fitting import refuse
 
 
 def _counts(formula: Value, data: Value) -> Value:
@@ -91,8 +93,7 @@ def loglm(
     iter: int = 40,
 ) -> Value:
     """Fit a log-linear model to a table, whose dimensions the formula names or numbers."""
-    if "subset" in dots.names:
-        raise unsupported("'subset' in loglm()")
+    refuse(dots, "subset", "na.action")
     counts = _counts(formula, data)
     titles = names_of(get_attr(counts, "dimnames")) or []
     titles = [
@@ -147,10 +148,14 @@ def loglm(
     )
 
 
-@builtin("print.loglm", visible=False)
+@builtin("print.loglm", "print.summary.loglm", visible=False)
 def print_loglm(x: Value, dots: Dots = NO_DOTS) -> Value:
     """Print a log-linear model's tests of fit."""
-    print_call(x)
+    if inherits(x, "loglm"):
+        print_call(x)
+    else:
+        write("Formula:\n")
+        call("print", field(x, "terms"))
     statistics, df = np.array([field(x, "lrt"), field(x, "pearson")]), as_float(field(x, "df"))
     p = 1 - as_doubles(call("pchisq", statistics, df)) if df else np.ones(2)
     write("\nStatistics:\n")
@@ -163,6 +168,14 @@ def print_loglm(x: Value, dots: Dots = NO_DOTS) -> Value:
         ),
     )
     return x
+
+
+@builtin("summary.loglm")
+def summary_loglm(object: Value, fitted: bool = False, dots: Dots = NO_DOTS) -> Value:
+    """A log-linear model's terms and tests of fit."""
+    if fitted:
+        raise unsupported("fitted = TRUE")
+    return set_class(object, "summary.loglm")
 
 
 @builtin("coef.loglm")
@@ -214,7 +227,7 @@ def extract_aic_loglm(
 @builtin("anova.loglm")
 def anova_loglm(object: Value, dots: Dots = NO_DOTS) -> Value:
     """Compare nested log-linear models."""
-    if not dots:
+    if not (dots := dots.without("test")):
         return object
     models = sorted([object, *dots.values], key=lambda fit: -field(fit, "df"))
     deviances, df = (
@@ -238,7 +251,9 @@ def print_anova_loglm(x: Value, dots: Dots = NO_DOTS) -> Value:
     for at, formula in enumerate(get_attr(x, "formulae").data):
         write(f"Model {at + 1}:\n {code_text(formula)} \n")
     write("\n")
-    call("print", call("round", x.with_attrs(keep_attrs(x)), 5), na_print="")
+    table = as_array(x).copy()
+    table[:, -1] = as_doubles(call("round", table[:, -1], 5))
+    call("print", make_matrix(table, *dimnames_of(x)), na_print="")
     return x
 
 

@@ -202,7 +202,7 @@ def anova(
     by_refitting = by_deviance or (is_aliased and covariance is None and not inherits(mod, "glm"))
     pairs = _comparisons(mod, design, kind, is_repeated or (kind == "III" and not by_refitting))
     source = mod if error is None else error
-    error_df = as_float(residual_df(source))
+    error_df = as_float(dots.get("error.df", residual_df(source)))
     if by_deviance:
         changes, df = _deviances(mod, design, pairs)
         dispersion = field(call("summary", source), "dispersion") if inherits(mod, "glm") else 1

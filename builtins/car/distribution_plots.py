@@ -38,6 +38,7 @@ from minir.values import (
 )
 
 from ..graphics.forwarding import formula_frame, forward, limits_or, only, with_defaults
+from ..MASS.fitting import refuse
 from ..stats.models.accessors import qr_of
 from ..stats.models.frame import model_frame, row_labels
 from ..stats.models.intervals import tail_probabilities
@@ -87,6 +88,7 @@ def qq_plot(
 ) -> Value:
     """A variable, or a model's studentised residuals, against a distribution's quantiles."""
     label, is_model, glab = ctx.label("x"), inherits(x, "lm"), label_of(ctx, "groups")
+    refuse(dots, "subset")
     if inherits(x, "glm"):
         raise RError("QQ plot for studentized residuals not available for glm")
     if is_call(x, "~"):
@@ -182,6 +184,7 @@ def spread_level_plot(
     id: Value = False,
 ) -> Value:
     """Spread against level on log scales, and the power that would make the spread constant."""
+    refuse(dots, "subset")
     parts: Fields = {}
     if inherits(x, "lm"):
         level, spread = (

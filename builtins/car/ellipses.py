@@ -26,9 +26,10 @@ from minir.values import (
 )
 
 from ..graphics.forwarding import forward
+from ..MASS.fitting import refuse
 from ..stats.models.intervals import chosen_names
 from .drawing import draw_points, ellipse_points, gridded_plot, label_of
-from .hypotheses import estimates_of
+from .hypotheses import estimates_of, supplied_covariance
 
 
 @builtin("dataEllipse", visible=False)
@@ -45,6 +46,7 @@ def data_ellipse(
     fill_alpha: float = 0.3,
 ) -> Value:
     """Ellipses that hold given shares of a bivariate normal sample."""
+    refuse(dots, "draw", "log", "segments", "data")
     if dots.get("robust") or "groups" in dots.names or "weights" in dots.names:
         raise unsupported("a robust, weighted or grouped dataEllipse()")
     points, shares = (
@@ -87,7 +89,10 @@ def confidence_ellipse(
     add: bool = False,
 ) -> Value:
     """The joint confidence region of two coefficients."""
-    beta, covariance, names = estimates_of(model)
+    refuse(dots, "L", "dfn", "chisq", "draw", "segments")
+    supplied = supplied_covariance(model, dots.get("vcov.", dots.get("vcov")))
+    beta, covariance, names = estimates_of(model, supplied)
+    dots = dots.without("vcov.", "vcov")
     chosen = [
         names.index(name)
         for name in chosen_names(

@@ -45,6 +45,7 @@ from minir.values import (
 )
 
 from ..base.source_text import call_text
+from ..MASS.fitting import refuse
 from ..sandwich.estimators import leverages
 from ..stats.models.expansion import code_text
 from ..stats.models.intervals import (
@@ -154,7 +155,7 @@ def _equation(row: Array, right: float, names: list[str]) -> str:
         if size:
             text += " - " if size < 0 else "  + "
             text += name if abs(size) == 1 else f"{as_str(abs(size))} {name}"
-    return f"{text.removeprefix('  + ').lstrip()} = {'- ' * (right < 0)}{as_str(abs(right))}"
+    return f"{text.removeprefix('  + ').lstrip(' `')} = {'- ' * (right < 0)}{as_str(abs(right))}"
 
 
 @builtin("linearHypothesis", "lht", dispatch="generic")
@@ -257,7 +258,7 @@ def match_coefs(model: Value, pattern: Value, dots: Dots = NO_DOTS) -> Value:
 def delta_method(
     ctx: Context,
     object: Value,
-    g: str,
+    g__: str,
     vcov_: Value = None,
     dots: Dots = NO_DOTS,
     func: str | None = None,
@@ -273,8 +274,10 @@ def delta_method(
         name.replace("(Intercept)", "Intercept")
         for name in (names if parameterNames is None else as_strings(parameterNames))
     ]
-    expr = call("str2lang", g.replace("(Intercept)", "Intercept"))
-    scope = Environment(ctx.env, fields(constants) | dict(zip(names, beta.tolist(), strict=True)))
+    expr = call("str2lang", g__.replace("(Intercept)", "Intercept"))
+    scope = Environment(
+        dots.get("envir", ctx.env), fields(constants) | dict(zip(names, beta.tolist(), strict=True))
+    )
     estimate = as_float(evaluate(expr, scope))
     slopes = np.array([as_float(evaluate(call("D", expr, name), scope)) for name in names])
     error = math.sqrt(slopes @ matrix @ slopes)
@@ -306,6 +309,8 @@ def confint_with_estimates(
     exponentiate: bool = False,
 ) -> Value:
     """Confidence intervals beside their estimates."""
+    if inherits(object, "glm", "polr"):
+        refuse(dots, "dispersion", "thresholds", "type")
     if (covariance := supplied_covariance(object, dots.get("vcov.", vcov_))) is None:
         with muffling("message"):
             ends = call("confint", object, dots, parm=parm, level=level)

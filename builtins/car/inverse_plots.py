@@ -25,7 +25,7 @@ from minir.values import (
 )
 
 from ..graphics.forwarding import forward
-from ..MASS.fitting import numeric_function
+from ..MASS.fitting import numeric_function, refuse
 from ..stats.models.anova import response_text
 from ..stats.models.frame import model_frame, model_frame_of_fit
 from .drawing import PALETTE, draw_points, gridded_plot
@@ -44,6 +44,7 @@ def inverse_plot(
     key: Value = True,
 ) -> Value:
     """Fit y, or a model's fitted values, to powers of x, or of its response; give each misfit."""
+    refuse(dots, "subset", "na.action", "optimal")
     if robust:
         raise unsupported("robust = TRUE")
     unnamed = (value for name, value in dots.items() if not name)

@@ -44,7 +44,7 @@ from minir.values import (
 
 from ..base.printing import shown_digits
 from ..base.shapes import frame_as_matrix
-from ..MASS.fitting import numeric_function, without_intercept
+from ..MASS.fitting import numeric_function, refuse, without_intercept
 from ..stats.models.accessors import like
 from ..stats.models.design import Design, build_design, design_of
 from ..stats.models.expansion import code_text
@@ -253,6 +253,7 @@ def box_cox_profile(object: Value, dots: LazyDots = NO_DOTS) -> Value:
     """The profile log-likelihood of a power of the response."""
     if force(dots.get("family", "bcPower")) != "bcPower":
         raise unsupported("a family other than bcPower in boxCox()")
+    refuse(dots, "param", "gamma")
     profile = call("MASS::boxcox", object, dots.without("family", "main"))
     if force(dots.get("plotit", True)):
         call("title", force(dots.get("main", "Profile Log-likelihood")))

@@ -36,6 +36,7 @@ from minir.values import (
 
 from ..graphics.areas import nth
 from ..graphics.forwarding import forward, with_defaults
+from ..MASS.fitting import refuse
 from ..stats.models.accessors import weight_array, weighted_residuals
 from ..stats.models.anova import response_text
 from ..stats.models.design import design_of
@@ -206,6 +207,7 @@ def residual_plots(
     smooth: Value = MISSING,
 ) -> Value:
     """Residuals against each predictor and the fitted values, with tests of curvature."""
+    refuse(dots, "groups", "AsIs")
     model, is_glm, frame = unpadded(model), inherits(model, "glm"), model_frame_of_fit(model)
     if ctx.generic == "residualPlot":
         variable = default(terms, variable)

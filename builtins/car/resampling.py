@@ -134,6 +134,8 @@ def summary_boot(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """The bias, standard error and median of each bootstrapped statistic."""
+    if not call("isNamespaceLoaded", "car"):
+        return call("summary.default", object, dots)
     t, original = as_array(field(object, "t")), as_doubles(field(object, "t0"))
     centred, error = t - np.nanmean(t, 0), np.nanstd(t, 0, ddof=1)
     columns = {

@@ -24,6 +24,7 @@ from minir.values import (
 
 from ..base.householder import decompose
 from ..graphics.forwarding import forward
+from ..MASS.fitting import refuse
 from ..stats.models.accessors import weight_array
 from ..stats.models.anova import response_text
 from ..stats.models.design import design_of
@@ -124,6 +125,7 @@ def marginal_model_plots(
     key: bool = True,
 ) -> None:
     """Smooths of the response and of the fitted values against each predictor."""
+    refuse(dots, "sd", "groups", "variable")
     model, shown = unpadded(model), {}
     if not ctx.generic.endswith("s"):
         fitted = terms is None

@@ -22,6 +22,7 @@ from minir.values import (
 )
 
 from ..lmtest.regression import row_order
+from ..MASS.fitting import refuse
 from .estimators import sandwich_of, score_matrix
 
 Kernel = Literal["Quadratic Spectral", "Truncated", "Bartlett", "Parzen", "Tukey-Hanning"]
@@ -57,6 +58,7 @@ class _Series:
             raise unsupported('diagnostics, or an ar.method other than "ols",')
         if dots.get("approx", "AR(1)") != "AR(1)":
             raise unsupported('an approximation other than "AR(1)"')
+        refuse(dots, "weights", "tol")
         scores, self.names = score_matrix(fit)
         self.fit, self.prewhite, (self.n, k) = fit, prewhite, scores.shape
         if self.n <= k + prewhite:

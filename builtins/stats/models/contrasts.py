@@ -33,6 +33,7 @@ from minir.values import (
     levels_of,
     make_factor,
     make_matrix,
+    make_named,
     set_attr,
     unsupported,
 )
@@ -219,7 +220,8 @@ def with_contrasts(
         object = call("as.factor", object)
     short = ("poly", "helmert", "sum", "treatment", "SAS")
     if contr is MISSING:
-        chosen = default_contrasts(inherits(object, "ordered"))
+        kind = "ordered" if inherits(object, "ordered") else "unordered"
+        chosen = make_named([default_contrasts(kind == "ordered")], [kind])
     elif type(contr.expr) is Symbol and contr.expr.name in short:
         chosen = f"contr.{contr.expr.name}"
     else:

@@ -37,7 +37,7 @@ from minir.values import (
 
 from ...base.householder import QR, decompose
 from ...base.printing import shown_digits
-from ...base.scipy_parts import special
+from ...base.scipy_parts import blas, special
 from ...base.source_text import call_text
 from .accessors import like, qr_of, variable_names_lm, weight_array, weighted_residuals
 from .family import Family
@@ -78,7 +78,8 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     qr = qr_of(model) if as_int(field(model, "rank")) else decompose(np.empty((len(e), 0)))
     if len(qr.qr) != len(e):
         raise RError("non-NA residual length does not match cases used in fitting")
-    q = qr.q()
+    # A coefficient that a row does not move is printed as its rounding error, so use R's steps.
+    q = qr.qy(np.eye(len(e), qr.rank)) if do_coef else qr.q()
     hat = _leverages(q)
 
     def padded(values: Value, filler: Value) -> Value:
@@ -90,13 +91,13 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     parts = {"hat": padded(labelled(hat, rows if e.ndim == 1 else None), 0)}
     if do_coef:
         columns = as_strings(variable_names_lm(model))
-        moves = (q @ qr.r_inverse().T) * np.where(hat < 1, 1 / (1 - hat), 0)[:, None]
+        slopes = blas().dtrsm(1.0, qr.r(), q.T).T if qr.rank else q
+        misses = np.where(by_row(hat, e) < 1, e / (1 - by_row(hat, e)), 0)[:, None]
         if e.ndim == 1:
-            parts["coefficients"] = padded(make_matrix(moves * e[:, None], rows, columns), 0)
+            parts["coefficients"] = padded(make_matrix(slopes * misses, rows, columns), 0)
         else:
-            parts["coefficients"] = make_array(
-                moves[..., None] * e[:, None], (rows, columns, responses)
-            )
+            labels = (rows, columns, responses)
+            parts["coefficients"] = make_array(slopes[..., None] * misses, labels)
     sigmas = labelled(_left_out_sigmas(e, hat, qr.rank), rows, responses)
     parts["sigma"] = padded(sigmas, _residual_sd(model)) if field(model, "na.action") else sigmas
     parts["wt.res"] = for_all_rows(model, labelled(e, rows, responses))

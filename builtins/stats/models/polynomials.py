@@ -74,7 +74,7 @@ def polym(dots: Dots = NO_DOTS, degree: int = 1, coefs: Value = None, raw: bool 
     if not variables:
         raise RError("must supply one or more vectors")
     if len(variables) == 1:
-        return poly(Double(variables[0]), NO_DOTS, degree, coefs, raw)
+        return poly(dots.values[0], NO_DOTS, degree, coefs, raw)
     if len(set(map(len, variables))) > 1:
         raise RError("arguments must have the same length")
     given = [None] * len(variables) if coefs is None else coefs.data

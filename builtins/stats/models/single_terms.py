@@ -302,6 +302,8 @@ def single_terms_glm(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Drop or add each term of a generalised linear model in turn."""
+    if "x" in dots.names:
+        raise unsupported("'x' in add1()")
     adds = ctx.function.name == "add1.glm"
     labels = (terms_to_add if adds else terms_to_drop)(object, scope)
     models = (adding if adds else dropping)(object, labels)
