@@ -40,6 +40,7 @@ from minir.values import (
 from ..graphics.forwarding import only, with_defaults
 from .fitting import likelihood, numeric_function
 
+_POINTS_AT_ONCE = 2000
 _DENSITIES = {
     "beta": "dbeta",
     "cauchy": "dcauchy",
@@ -253,12 +254,11 @@ def kde2d(x: Double, y: Double, h: Value = MISSING, n: Value = 25, lims: Value =
         np.linspace(ends[2 * at], ends[2 * at + 1], count)
         for at, count in enumerate(recycle(as_integers(n), 2))
     ]
-    across, up = (
-        np.exp(-(((grid[:, None] - data.data) / width) ** 2) / 2)
-        for grid, data, width in zip(grids, (x, y), widths, strict=True)
-    )
-    return {
-        "x": grids[0],
-        "y": grids[1],
-        "z": across @ up.T / (2 * math.pi * len(x) * widths.prod()),
-    }
+    z = np.zeros((len(grids[0]), len(grids[1])))
+    for first in range(0, len(x), _POINTS_AT_ONCE):
+        across, up = (
+            np.exp(-(((grid[:, None] - data.data[first:][:_POINTS_AT_ONCE]) / width) ** 2) / 2)
+            for grid, data, width in zip(grids, (x, y), widths, strict=True)
+        )
+        z += across @ up.T
+    return {"x": grids[0], "y": grids[1], "z": z / (2 * math.pi * len(x) * widths.prod())}

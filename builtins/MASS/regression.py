@@ -31,6 +31,7 @@ from minir.values import (
     field,
     fields,
     get_attr,
+    is_atomic,
     is_call,
     length_of,
     make_list,
@@ -72,6 +73,9 @@ def boxcox(
 ) -> Value:
     """The profile log-likelihood of the power to which a model's response is raised."""
     fit = call("lm", object, dots) if is_call(object, "~") else object
+    if is_atomic(fit):
+        hint = "Give a model or a formula: boxcox(x ~ 1)."
+        raise RError("$ operator is invalid for atomic vectors", hint=hint)
     y = as_doubles(model_frame_of_fit(fit).data[0])
     if (y <= 0).any():
         raise RError("response variable must be positive")

@@ -300,14 +300,14 @@ def print_intervals(x: Value, hinv: Function | None = None, dots: Dots = NO_DOTS
     write("\nIntervals : ")
     centre = as_float(parts["t0"] if hinv is None else call(hinv, parts["t0"]))
     digits = int(np.clip(4 - np.ceil(np.log10(abs(centre))), 0, 4))
-    names, ends = list(tables), np.ravel([table[:, -2:] for table in tables.values()])
-    ends = ends if hinv is None else as_doubles(call(hinv, ends))
-    # The extra number leaves room for a sign.
-    shown = as_strings(call("format", call("round", np.append(ends, -1), digits)))[:-1]
-    texts = dict(zip(names, np.reshape(shown, (len(names), -1, 2)) if names else (), strict=True))
+    names = list(tables)
     for row in [names] if 0 < len(names) < 4 else [names[:-2], names[-2:]] if names else []:
         write("\nLevel " + " ".join(_KINDS[name][0] for name in row) + "\n")
-        cells = [[f"({low}, {high} )  " for low, high in texts[name]] for name in row]
+        ends = _through(hinv, np.ravel([tables[name][:, -2:] for name in row]))
+        # The extra number leaves room for a sign.
+        shown = as_strings(call("format", call("round", np.append(ends, -1), digits)))[:-1]
+        texts = np.reshape(shown, (len(row), -1, 2))
+        cells = [[f"({low}, {high} )  " for low, high in pairs] for pairs in texts]
         lines = zip(tables[row[0]][:, 0].tolist(), *cells, strict=True)
         write(
             " \n".join(f"{as_str(100 * level)}%   {' '.join(own)}" for level, *own in lines) + "\n"

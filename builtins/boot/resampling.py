@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call, write, write_lines
+from minir.runtime import Context, Promise, builtin, call, write, write_lines
 from minir.runtime.dispatch import apply
 from minir.values import (
     DOTS,
@@ -140,7 +140,8 @@ def boot(
         if extra:
             own["pred.i"] = drawn(np.arange(n) + 1, count * extra, True).reshape(extra, -1).T
             first, others = [Integer([1] * extra)], [[Integer(row)] for row in own["pred.i"]]
-        original = measure(data, as_asked(np.arange(n), stype, sizes), *first)
+        whole = Promise(Symbol("original"), ctx.env, as_asked(np.arange(n), stype, sizes))
+        original = measure(data, whole, *first)
         replicates = [
             measure(data, as_asked(positions, stype, sizes), *other)
             for positions, other in zip(rows, others, strict=True)
@@ -242,7 +243,7 @@ def print_boot(
                 rows[f"t{at + 1}*"] = [*original, centre - original.sum(), variance**0.5, mean]
     titles = ["mean"] if parts["t0"] is None else ["original", " bias  "]
     titles.append("std. error" if parts["t0"] is None else " std. error")
-    titles += ["mean(t*)"] * is_weighted
+    titles += [" mean(t*)"] * is_weighted
     if rows:
         call(
             "print",

@@ -40,6 +40,7 @@ from minir.values import (
     warn,
 )
 
+from ..base.householder import decompose
 from ..base.printing import shown_digits
 from ..stats.models.accessors import weighted_residuals
 from ..stats.models.design import build_design, design_of
@@ -50,6 +51,8 @@ from ..stats.models.scope import term_sets
 from ..stats.models.tables import anova_table, chisq_tail, formatted
 from ..stats.models.terms import has_intercept, term_labels, to_terms
 from .hypotheses import estimates_of, residual_df
+
+_CELLS_AT_ONCE = 200_000
 
 
 @builtin("vif", dispatch="generic")
@@ -250,17 +253,17 @@ def durbin_watson_test(
         "dw": statistics(residuals),
     }
     if simulate:
-        count, basis = (
-            len(residuals) * reps,
-            as_array(call("qr.Q", call("qr", design_of(model).x)))[:, : field(model, "rank")],
-        )
-        draws = (
-            call("sample", residuals, count, True)
-            if method == "resample"
-            else call("rnorm", count, 0, call("sigma", model))
-        )
-        errors = as_doubles(draws).reshape(reps, -1).T
-        above = (statistics(errors - basis @ (basis.T @ errors)) > parts["dw"][:, None]).mean(1)
+        n, basis, larger = len(residuals), decompose(design_of(model).x).q(), []
+        for first in range(0, reps, batch := 1 + _CELLS_AT_ONCE // n):
+            count = n * min(batch, reps - first)
+            draws = (
+                call("sample", residuals, count, True)
+                if method == "resample"
+                else call("rnorm", count, 0, call("sigma", model))
+            )
+            errors = as_doubles(draws).reshape(-1, n).T
+            larger.append(statistics(errors - basis @ (basis.T @ errors)) > parts["dw"][:, None])
+        above = np.hstack(larger).mean(1)
         parts["p"] = {
             "two.sided": 2 * np.minimum(above, 1 - above),
             "positive": 1 - above,

@@ -27,6 +27,7 @@ from minir.values import (
     inherits,
     is_call,
     is_data_frame,
+    is_factor,
     is_matrix,
     is_numeric,
     make_list,
@@ -104,6 +105,8 @@ def qq_plot(
     dots = dots.without(*shape.names)
     if is_model and family == "t":
         shape = with_defaults(shape, df=residual_df(x) - 1)
+    if is_factor(x):
+        raise RError("‘range’ not meaningful for factors")
     sample = x
     if is_model:
         # Positions count the rows that the fit left out.

@@ -34,6 +34,7 @@ from minir.values import (
     is_character,
     is_matrix,
     is_numeric,
+    keep_attrs,
     length_of,
     make_frame,
     make_matrix,
@@ -330,7 +331,9 @@ def confint_with_estimates(
         cuts, estimates = field(object, "zeta"), call("c", estimates, field(object, "zeta"))
         ends = call("rbind", ends, wald_intervals(cuts, call("vcov", object), MISSING, level))
     if estimate:
+        kept = keep_attrs(ends, ("type", "class")) or {}
         ends = call("cbind", Estimate=call("[", estimates, call("rownames", ends)), **{"": ends})
+        ends = set_attrs(ends, kept)
     if exponentiate:
         write("\nExponentiated Coefficients and Confidence Bounds\n")
     return call("exp", ends) if exponentiate else ends

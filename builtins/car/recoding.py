@@ -119,4 +119,4 @@ def tapply_formula(
 ) -> Value:
     """`tapply` for a formula `y ~ group + other`."""
     frame, extra = call("model.frame", formula, data=data, na_action=na_action), fields(targs)
-    return call("tapply", frame.data[0], call("[", frame, -1), fun, dots, **extra)
+    return call("tapply", frame.data[0], call("[", frame, MISSING, -1), fun, dots, **extra)

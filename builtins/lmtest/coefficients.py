@@ -13,6 +13,7 @@ from minir.values import (
     Dots,
     Double,
     Function,
+    RError,
     Value,
     as_array,
     as_doubles,
@@ -22,6 +23,7 @@ from minir.values import (
     dispatch_classes,
     get_attr,
     inherits,
+    is_matrix,
     make_matrix,
     make_named,
     names_of,
@@ -75,6 +77,8 @@ def coeftest(
     """
     covariance = covariance_of(x, vcov__, dots)
     estimates, df = _estimates(x, covariance), _degrees_of_freedom(x, df)
+    if is_matrix(estimates):
+        raise RError("'x' must be a fitted model, not its summary")
     names, known = names_of(estimates), dimnames_of(covariance)[0]
     errors = np.sqrt(as_array(covariance).diagonal())
     if names and known:

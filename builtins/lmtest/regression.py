@@ -17,6 +17,7 @@ from minir.values import (
     field,
     get_attr,
     inherits,
+    is_atomic,
     make_list,
     make_named,
     unsupported,
@@ -39,6 +40,9 @@ class Regression(NamedTuple):
         if inherits(model, "formula"):
             frame = model_frame(model, data)
             design = build_design(get_attr(frame, "terms"), frame)
+        elif is_atomic(model):
+            hint = "Give the fitted model, not its residuals."
+            raise RError("$ operator is invalid for atomic vectors", hint=hint)
         else:
             frame, design = model_frame_of_fit(model), design_of(model)
         if as_doubles(frame.data[0]).size != len(design.x):

@@ -46,7 +46,7 @@ def _estimable(fit: Value) -> Design:
     if inherits(fit, "mlm"):
         raise unsupported("a sandwich estimate for several responses")
     if not inherits(fit, "lm"):
-        raise unsupported("a correction for leverage outside linear models")
+        raise RError("'x' must be a fitted linear or generalised linear model")
     design, kept = design_of(fit), ~np.isnan(as_doubles(field(fit, "coefficients")))
     return design._replace(x=design.x[:, kept], names=list(itertools.compress(design.names, kept)))
 

@@ -59,6 +59,8 @@ from .tables import formatted
 from .terms import has_intercept, keep_terms, structure_of, term_labels, terms_formula, to_terms
 from .variables import predictor_levels
 
+_MANY_ROWS = 400
+
 
 def _classes(parts: Fields) -> tuple[str, ...]:
     classes = lm_classes(parts)
@@ -84,6 +86,16 @@ def stratified_frame(terms: Value, data: Value, **arguments: Value) -> Value:
     return model_frame(both, data, drop_unused_levels=True, **arguments)
 
 
+def _tells_rows_apart(strata: Value, frame: Value) -> bool:
+    """Whether each cell of the last error term holds at most one row."""
+    structure = structure_of(strata)
+    factors = [field(frame, structure.names[at]) for at in structure.terms[-1]]
+    if not all(is_factor(field(frame, name)) for name in structure.names[1:]):
+        return False
+    cells = np.column_stack([factor.data for factor in factors])
+    return len(np.unique(cells, axis=0)) == len(cells)
+
+
 def _fit_strata(terms: Value, frame: Value, contrasts: Value, made_by: Value) -> Value:
     treatments, strata = error_model(terms)
     y, responses = response_array(frame_response(frame))
@@ -93,11 +105,21 @@ def _fit_strata(terms: Value, frame: Value, contrasts: Value, made_by: Value) ->
     columns = fields(frame)
     names = structure_of(strata).names[1:]
     coded = [n for n in names if is_factor(columns[n]) or type(columns[n]) is Character]
-    errors = build_design(strata, frame, make_list(dict.fromkeys(coded, "contr.helmert")))
-    qr = decompose(errors.x)
-    if qr.rank < len(errors.names):
+    coding, labels = make_list(dict.fromkeys(coded, "contr.helmert")), term_labels(strata)
+    if len(y) > _MANY_ROWS and len(labels) > 1 and _tells_rows_apart(strata, frame):
+        # The last stratum is whatever the others leave, so its many columns need not be made.
+        width = len(build_design(strata, call("[", frame, 1, MISSING), coding).names)
+        others = keep_terms(strata, list(range(len(labels) - 1)))
+        used = [name for name in coded if name in structure_of(others).names]
+        errors = build_design(others, frame, call("[", coding, Character(used)))
+        qr, labels = decompose(errors.x), ["(Intercept)", *labels]
+        is_singular = width > len(y)
+    else:
+        errors = build_design(strata, frame, coding)
+        qr, labels = decompose(errors.x), ["(Intercept)", *labels, "Within"]
+        is_singular = qr.rank < len(errors.names)
+    if is_singular:
         warn("Error() model is singular")
-    labels = ["(Intercept)", *term_labels(strata), "Within"]
     owners = np.full(len(y), len(labels) - 1)
     owners[: qr.rank] = np.array(errors.assign)[qr.kept]
     design = build_design(treatments, frame, contrasts)

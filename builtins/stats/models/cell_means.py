@@ -31,7 +31,6 @@ from minir.values import (
     inherits,
     is_data_frame,
     is_factor,
-    length_of,
     levels_of,
     make_array,
     make_list,
@@ -194,11 +193,12 @@ def print_mtable(x: Value, dots: Dots = NO_DOTS, digits: Value = MISSING) -> Val
 
 def _print_with_counts(table: Value, counts: Value, digits: int) -> None:
     values, levels = as_array(table), dimnames_of(table)
+    sizes = np.broadcast_to(as_array(counts), values.shape)
     if values.ndim == 1:
-        both = make_matrix(np.array([values, as_doubles(counts)]), ["", "rep"], levels[0])
+        both = make_matrix(np.array([values, sizes]), ["", "rep"], levels[0])
         call("print", both, digits=digits)
         return
-    both = np.stack([values, as_array(counts)], axis=1).reshape(-1, *values.shape[1:])
+    both = np.stack([values, sizes], axis=1).reshape(-1, *values.shape[1:])
     rows = [label for level in levels[0] or () for label in (level, "rep")]
     titles = names_of(get_attr(table, "dimnames"))
     print_mtable(make_array(both, [rows, *levels[1:]], titles), digits=digits)
@@ -215,7 +215,7 @@ def print_tables(x: Value, digits: int = 4, dots: Dots = NO_DOTS) -> Value:
             call("print", make_named([table], [""]))
             continue
         write(f"\n {label} \n")
-        if length_of(counts.get(label)) > 1:
+        if isinstance(field(x, "n"), List) and counts.get(label) is not None:
             _print_with_counts(table, counts[label], digits)
         else:
             print_mtable(table, digits=digits)

@@ -39,7 +39,7 @@ from ...base.householder import QR, decompose
 from ...base.printing import shown_digits
 from ...base.scipy_parts import blas, special
 from ...base.source_text import call_text
-from .accessors import like, qr_of, variable_names_lm, weight_array, weighted_residuals
+from .accessors import like, qr_lm, qr_of, variable_names_lm, weight_array, weighted_residuals
 from .family import Family
 from .glm_summary import dispersion_of, residual_array
 from .lm import Fields, by_row, labelled, record
@@ -63,6 +63,8 @@ def _residual_sd(model: Value) -> Array:
 
 def _diagnostics(model: Value, do_coef: bool) -> Fields:
     """`lm.influence`, and Pearson's residuals too for a generalised model."""
+    if field(model, "rank") is None:
+        qr_lm(model)  # Refuses what is not a linear model.
     is_glm = inherits(model, "glm")
     used = weight_array(model, "prior.weights" if is_glm else "weights") != 0
     e = (residual_array(model, "deviance") if is_glm else weighted_residuals(model))[used]

@@ -220,7 +220,7 @@ def single_responses(fit: Value) -> list[Fields]:
     """The components of a fit to a matrix, for each response apart."""
     whole = fields(fit)
     singles = [whole.copy() for _ in response_names(fit)]
-    for name in ("coefficients", "residuals", "fitted.values", "effects"):
+    for name in whole.keys() & {"coefficients", "residuals", "fitted.values", "effects"}:
         rows = dimnames_of(whole[name])[0]
         for single, column in zip(singles, as_array(whole[name]).T, strict=True):
             single[name] = labelled(column, rows)

@@ -102,6 +102,8 @@ def stepwise(
     """The search behind `step`. `criterion` gives a model's `extractAIC`."""
     if direction is MISSING:
         direction = "backward" if scope is MISSING else "both"
+    if not isinstance(fit, List):
+        raise RError("no 'nobs' method is available", hint="Give a fitted model: step(lm(y ~ x)).")
     lower, upper = _bounds(fit, scope)
     terms = call("terms", fit)
     made_by = with_arguments(field(fit, "call"), {"formula": terms})

@@ -76,6 +76,9 @@ class Diagnostics:
 
     @cached_property
     def exact(self) -> Array:
+        return self.announce_exact()
+
+    def announce_exact(self) -> Array:
         """The cases that the model passes through, whatever their values."""
         if len(cases := np.flatnonzero(self.leverage >= 1) + 1):
             listing = ", ".join(map(str, cases))
@@ -279,7 +282,7 @@ class Diagnostics:
         self.mark(leverage, values, self.cook)
 
     def distance_against_leverage(self) -> None:
-        odds = np.where(self.exact, np.nan, self.leverage / (1 - self.leverage))
+        odds = np.where(self.announce_exact(), np.nan, self.leverage / (1 - self.leverage))
         self.frame(
             odds,
             self.cook,

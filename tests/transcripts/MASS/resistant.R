@@ -1,0 +1,23 @@
+said <- function(x) tryCatch({ x; "nothing" }, condition = conditionMessage)
+library(MASS)
+set.seed(1)
+for (method in c("lts", "lqs", "lms", "S")) print(lqs(mpg ~ wt + hp, mtcars, method = method))
+fit <- ltsreg(log(brain) ~ log(body), Animals, adjust = FALSE, quantile = 20)
+fit[c("crit", "sing", "bestone", "scale")]
+predict(fit, data.frame(body = c(1, 10)))
+lqs(Boston[c("rm", "lstat")], Boston$medv, nsamp = 50, psamp = 5)
+said(lqs(cbind(1:9, 1:9), 1:9))
+said(lqs(dist ~ speed, cars, quantile = 50))
+summary(rlm(calls ~ year, phones, method = "MM"))
+rlm(time ~ ., hills, method = "MM", c = 3, weights = 1 / dist^2)
+rlm(time ~ ., hills, init = "lts", psi = psi.hampel)
+said(rlm(calls ~ year, phones))
+weighted <- rlm(time ~ ., hills, weights = 1 / dist^2, scale.est = "Huber")
+head(predict(weighted), 3)
+anova(weighted)
+cov.rob(hills, cor = TRUE)
+cov.mcd(stackloss)[c("center", "crit", "best")]
+cov.mve(log(Animals), quantile.used = 20)$cov
+said(cov.rob(cbind(1:9, 2 * 1:9)))
+unlist(c(huber(chem), hubers(chem)))
+runif(1)
