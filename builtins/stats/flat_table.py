@@ -83,6 +83,8 @@ def ftable(
         columns = [axes[-1]] if rows is None else [at for at in axes if at not in rows]
     if rows is None:
         rows = [at for at in axes if at not in columns]
+    if len({*rows, *columns}) < len(rows + columns):
+        raise RError("a variable cannot be in 'row.vars' and 'col.vars', or in either twice")
     if len(rows + columns) < len(axes):
         x = box(call("marginSums", x, np.array(rows + columns, int) + 1))
         cells = as_array(x, type(x))
@@ -165,12 +167,13 @@ def _layout(
     top = len(columns) + (method in ("non.compact", "col.compact"))
     left = len(rows) + (method in ("non.compact", "row.compact"))
     height, width = dim_of(x) or (0, 0)
+    if (height, width) != (prod(_sizes(rows)), prod(_sizes(columns))):
+        raise RError("the labels of the flat table do not fit its counts")
     cells = np.full((top + height, left + width), "", object)
     cells[top - 1, : len(rows)] = [f"{mark}{name}{mark}" for name, _ in rows]
-    corner = cells[top - 1, left - 1]
     cells[: len(columns), left - 1] = [f"{mark}{name}{mark}" for name, _ in columns]
     if method == "compact":
-        cells[top - 1, left - 1] = corner + lsep + cells[top - 1, left - 1]
+        cells[top - 1, left - 1] = rows[-1][0] + lsep + columns[-1][0]
     cells[top:, : len(rows)] = _label_block(rows, mark)
     cells[: len(columns), left:] = _label_block(columns, mark).T
     counts = type(x)(x.data)

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from minir.runtime import builtin, call, choose
+from minir.runtime import Context, builtin, call, choose
 from minir.values import (
     MISSING,
     Character,
@@ -179,6 +179,7 @@ def _varying_sets(varying: Value, data: Value, stems: int) -> List:
 
 @builtin("reshape")
 def reshape(
+    ctx: Context,
     data: Value,
     varying: Value = None,
     v_names: Value = None,
@@ -200,7 +201,8 @@ def reshape(
             raise RError('argument "direction" is missing, with no default')
     direction = choose(direction, ("wide", "long"))
     undo = origins[direction]
-    untold = varying is None if direction == "long" else (timevar, idvar) == ("time", "id")
+    is_keyed = ctx.supplied("timevar") or ctx.supplied("idvar")
+    untold = varying is None if direction == "long" else not is_keyed
     if undo is not None and untold:
         varying, v_names = field(undo, "varying"), field(undo, "v.names")
         timevar, idvar = field(undo, "timevar"), field(undo, "idvar")
