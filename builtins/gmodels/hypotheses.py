@@ -39,6 +39,26 @@ def _rows(weights: Value) -> Array:
     return as_array(weights) if is_matrix(weights) else as_doubles(weights)[None, :]
 
 
+@builtin("make.contrasts")
+def make_contrasts(contr: Value, how_many: int | Missing = MISSING) -> Value:
+    """The coding of a factor whose coefficients estimate the comparisons in the rows of `contr`."""
+    weights = _rows(contr)
+    count, levels = weights.shape
+    how_many = levels if how_many is MISSING else min(how_many, levels)
+    if count >= how_many:
+        raise RError(
+            "Too many contrasts specified. Must be less than the number of factor levels (columns)."
+        )
+    coding = np.column_stack([np.ones(levels), np.linalg.pinv(weights)])
+    if np.linalg.matrix_rank(coding) <= count:
+        raise RError("singular contrast matrix")
+    spare = np.linalg.qr(coding, "complete")[0][:, count + 1 : how_many]
+    rows, columns = dimnames_of(contr) if is_matrix(contr) else (None, None)
+    names = [*(rows or ()), *(f"C{at + 1}" for at in range(len(rows or ()), how_many - 1))]
+    labels = columns or [f"V{at + 1}" for at in range(levels)]
+    return make_matrix(np.column_stack([coding[:, 1:], spare]), labels, names)
+
+
 @builtin("fit.contrast", dispatch="generic")
 def fit_contrast(
     ctx: Context,
@@ -52,18 +72,10 @@ def fit_contrast(
 ) -> Value:
     """Estimate and test contrasts between the levels of one factor of a linear model."""
     weights = _rows(coeff)
-    count, levels = weights.shape
-    if count >= levels:
-        raise RError(
-            "Too many contrasts specified. Must be less than the number of factor levels (columns)."
-        )
     labels = (dimnames_of(coeff)[0] if is_matrix(coeff) else None) or [
         f" c=( {' '.join(format_numbers([weight], 15)[0] for weight in row)} )" for row in weights
     ]
-    coding = np.linalg.pinv(weights)
-    spare = np.linalg.qr(np.column_stack([np.ones(levels), coding]), "complete")[0][:, count + 1 :]
-    names = [*labels, *(f"C{at + 1}" for at in range(count, levels - 1))]
-    coding = make_matrix(np.column_stack([coding, spare]), None, names)
+    coding = make_contrasts(make_matrix(weights, labels))
     contrasts = make_list(fields(field(model, "contrasts")) | {varname: coding})
     fit = evaluate(call("update", model, contrasts=contrasts, evaluate=False), ctx.env)
     tests = field(call("summary.lm", fit), "coefficients")

@@ -8,3 +8,4 @@ fit.contrast(aov(weight ~ group, PlantGrowth), "group", c(1, -1, 0), df = TRUE, 
 fit.contrast(m, "group", rbind(a = c(1, -1, 0), b = c(1, 0, -1)))
 fit.contrast(m, "group", rbind(c(1, -1, 0), c(0.5, 0.5, -1)), showall = TRUE)
 fit.contrast(lm(breaks ~ wool + tension, warpbreaks[-1, ]), "tension", c(-1, 0, 1))
+zapsmall(make.contrasts(rbind(first = c(1, -1, 0, 0), halves = c(1, 1, -1, -1) / 2)))
