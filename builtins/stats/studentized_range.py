@@ -3,21 +3,32 @@
 from __future__ import annotations
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from minir.runtime import builtin
 from minir.values import Array, Value, warn
 
+from ..base.elementwise import from_libm
 from ..base.scipy_parts import special
 from .distribution import Positive
-from .special_functions import Numbers, one_by_one
+from .special_functions import LOG_SQRT_2PI, Numbers, one_by_one, stirling_error
 
 
 @cache
 def _legendre(count: int) -> tuple[Array, Array]:
-    return np.polynomial.legendre.leggauss(count)
+    """Nodes and weights, correctly rounded: the lower half from the end inward, then the upper."""
+    x = np.polynomial.legendre.leggauss(count)[0][: count // 2].astype(np.longdouble)
+    slope = x
+    for _ in range(2):
+        before, height = 1, x
+        for k in range(2, count + 1):
+            before, height = height, ((2 * k - 1) * x * height - (k - 1) * before) / k
+        slope = count * (before - x * height) / (1 - x * x)
+        x = x - height / slope
+    weights = 2 / ((1 - x * x) * slope * slope)
+    return np.append(x, -x).astype(float), np.tile(weights, 2).astype(float)
 
 
 def _range_below(widths: Array, ranges: float, means: float) -> Array:
@@ -38,19 +49,34 @@ def _range_below(widths: Array, ranges: float, means: float) -> Array:
     return result
 
 
+@lru_cache(maxsize=16)
+def _mixing(df: float) -> tuple[Array, Array, Array]:
+    """The density of the estimated standard deviation at the nodes that count, and their places.
+
+    The steps keep R's order, since its rounding errors are what it prints for a tiny p-value.
+    """
+    unit = 1 if df <= 100 else 0.5 if df <= 800 else 0.25 if df <= 5000 else 0.125
+    half = df / 2
+    log_gamma = (
+        math.log(math.gamma(half))
+        if half <= 10
+        else (
+            LOG_SQRT_2PI + (half - 0.5) * math.log(half) - half + stirling_error(np.float64(half))
+        )
+    )
+    constant = half * math.log(df) - df * math.log(2) - log_gamma + math.log(unit)
+    u = unit * (2 * np.arange(50)[:, None] + 1 + _legendre(16)[0]).ravel()
+    exponent = constant + (half - 1) * from_libm(np.log)(u) - u * df / 4
+    counted = np.flatnonzero(exponent >= -30)
+    return np.sqrt(u[counted] / 2), from_libm(np.exp)(exponent[counted]), counted
+
+
 def _below(q: float, ranges: float, means: float, df: float) -> float:
     if df > 25000:
         return _range_below(np.array([q]), ranges, means)[0]
-    nodes, weights = _legendre(16)
-    unit = 1 if df <= 100 else 0.5 if df <= 800 else 0.25 if df <= 5000 else 0.125
-    constant = df / 2 * math.log(df / 4) - math.lgamma(df / 2) + math.log(unit)
-    u = unit * (2 * np.arange(50)[:, None] + 1 + nodes)
-    exponent = constant + (df / 2 - 1) * np.log(u) - u * df / 4
-    counted = exponent >= -30
-    terms = np.zeros(u.shape)
-    terms[counted] = _range_below(q * np.sqrt(u[counted] / 2), ranges, means)
-    pieces = (terms * weights * np.exp(exponent)).sum(axis=1)
-    return min(pieces.sum(), 1.0)
+    scales, heights, places = _mixing(df)
+    terms = _range_below(q * scales, ranges, means) * _legendre(16)[1][places % 16] * heights
+    return min(np.bincount(places // 16, terms).cumsum()[-1], 1.0)
 
 
 def _first_guess(p: float, means: float, df: float) -> float:
