@@ -43,11 +43,12 @@ def stem(x: Value, scale: Value = 1.0, width: int = 80, atom: float = 1e-08) -> 
         raise RError("invalid 'scale' argument")
     multiplier, step = _units(values, scale, atom)
     low, top = (math.floor(end * multiplier / step) * step for end in (values[0], values[-1]))
-    stem_width = max(_digits(low), _digits(top))
+
     if low < 0 and math.floor(values[0] * multiplier) == low:
         low -= step
     if math.floor(values[0] * multiplier + 0.5) > low + step:
         low += step
+    stem_width = max(_digits(low), _digits(top))
     point = 1 - math.floor(math.log10(multiplier) + 0.5)
     where = f"{abs(point)} digit(s) to the {'right' if point > 0 else 'left'} of" if point else "at"
     lines, at = ["", f"  The decimal point is {where} the |", ""], 0
