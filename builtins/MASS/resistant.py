@@ -55,7 +55,7 @@ _STEPS = 30
 def _trial_fits(x: Array, y: Array, rows: Array) -> tuple[Array, Array]:
     """The subsets that determine a fit, and the coefficients of each."""
     p = x.shape[1]
-    r = np.linalg.qr(np.column_stack((x, y))[rows], "r")[:, :p]
+    r = np.asarray(np.linalg.qr(np.column_stack((x, y))[rows], "r"))[:, :p]
     pivots = np.abs(np.diagonal(r, axis1=1, axis2=2))
     usable = (pivots > 1e-7 * np.linalg.norm(r[..., :p], axis=1)).all(1)
     return rows[usable], np.linalg.solve(r[usable, :, :p], r[usable, :, p:])[..., 0]

@@ -16,6 +16,7 @@ from minir.values import (
     Dots,
     Double,
     Function,
+    Integer,
     List,
     Missing,
     RError,
@@ -46,7 +47,7 @@ from ..graphics.forwarding import only
 from ..stats.models.accessors import like, weight_array
 from ..stats.models.design import Design, build_design
 from ..stats.models.frame import model_frame, model_offset
-from ..stats.models.lm import frame_weights, least_squares
+from ..stats.models.lm import checked_decomposition, frame_weights, least_squares
 from ..stats.models.tables import formatted, print_call, rounded_text
 from .fitting import (
     generic_call,
@@ -90,11 +91,17 @@ def _clipped_variance(k: float) -> float:
 
 def _weighted_median(values: Array, weights: Array) -> float:
     if (weights == 1).all():
-        return float(np.median(values))
+        middle = [(len(values) - 1) // 2, len(values) // 2]
+        return float(np.partition(values, middle)[middle].sum()) / 2
     order = np.argsort(values)
     shares = np.cumsum(weights[order]) / weights.sum()
     at = (shares < 0.5).sum()
     return float(values[order[at : at + 1 + (shares[at] == 0.5)]].mean())
+
+
+def _weighted_coefficients(x: Array, y: Array, weights: Array) -> Array:
+    roots = np.sqrt(weights)
+    return checked_decomposition(x, y, 1e-7, roots).coef(y * roots, 0)
 
 
 @builtin("rlm", dispatch="generic")
@@ -138,18 +145,18 @@ def rlm(
     roots, cases = (np.sqrt(prior), np.ones(n)) if wt_method == "inv.var" else (np.ones(n), prior)
     scaled = design._replace(x=design.x * roots[:, None])
     w = recycle(as_doubles(w), n) * cases
-    parts, scale = least_squares(scaled, response * roots, wrap(w)), 0.0
+    target, scale = response * roots, 0.0
     if method == "MM" or init == "lts":
         options = {"method": "S"} if method == "MM" else {"nsamp": 200}
         options |= {} if lqs_control is None else {"control": lqs_control}
-        init = call("MASS::lqs", scaled.x, response * roots, intercept=False, **options)
+        init = call("MASS::lqs", scaled.x, target, intercept=False, **options)
         init, scale = field(init, "coefficents", field(init, "coefficients")), field(init, "scale")
     elif is_character(init) and init != "ls":
         raise RError("'init' method is unknown")
     elif isinstance(init, List):
         init = call("$", init, "coef")
-    beta = as_doubles(parts["coefficients"] if init == "ls" else init)
-    residuals, changes = response * roots - scaled.x @ beta, list[float]()
+    beta = _weighted_coefficients(scaled.x, target, w) if init == "ls" else as_doubles(init)
+    residuals, changes = target - scaled.x @ beta, list[float]()
     if method != "MM":
         scale = 1.4826 * _weighted_median(abs(residuals), cases)
     while len(changes) < maxit and (not changes or changes[-1] > acc):
@@ -166,13 +173,14 @@ def rlm(
         if scale == 0:
             break
         w = as_doubles(weigh(residuals / scale)) * cases
-        parts = least_squares(scaled, response * roots, wrap(w))
-        beta, residuals = as_doubles(parts["coefficients"]), as_doubles(parts["residuals"])
+        beta = _weighted_coefficients(scaled.x, target, w)
+        residuals = target - scaled.x @ beta
         after = {"resid": residuals, "coef": beta, "w": w}[test_vec]
         changes.append(math.sqrt(((before - after) ** 2).sum() / max(1e-20, before @ before)))
     if not (converged := scale == 0 or changes[-1] <= acc):
         warn(f"'rlm' failed to converge in {maxit} steps")
-    fitted = design.x @ beta
+    parts = least_squares(scaled, target, wrap(w))
+    fitted, residuals = design.x @ beta, as_doubles(parts["residuals"])
     result = {
         "coefficients": parts["coefficients"],
         "residuals": make_named(response - fitted, design.rows),
@@ -288,7 +296,7 @@ def summary_rlm(
         "coefficients": table,
         "sigma": scale,
         "stddev": spread,
-        "df": Double([p, n - p, p]),
+        "df": (Double if are_cases else Integer)([p, n - p, p]),
         "r.squared": NA,
         "cov.unscaled": unscaled,
         "correlation": call("cov2cor", unscaled) if correlation else None,

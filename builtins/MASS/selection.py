@@ -85,5 +85,6 @@ def step_aic(
     settings = (ctx.env, trace > 0, keep, steps, "stepAIC")
     fit = stepwise(object, scope, direction, neighbours, criterion, *settings)
     path = field(fit, "anova")
+    path = call("[[<-", path, "Step", value=set_class(field(path, "Step")))
     path = call("[[<-", path, "Df", value=call("abs", field(path, "Df")))
     return call("[[<-", fit, "anova", value=set_class(path, "Anova", "data.frame"))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call, message, write
+from minir.runtime import Context, builtin, call, int_option, message, write
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -41,7 +41,6 @@ from minir.values import (
 )
 
 from ..base.householder import decompose
-from ..base.printing import shown_digits
 from ..stats.models.accessors import weighted_residuals
 from ..stats.models.design import build_design, design_of
 from ..stats.models.expansion import code_text, symbols_in
@@ -207,14 +206,14 @@ def ncv_test(model: Value, var_formula: Value = None, dots: Dots = NO_DOTS) -> V
 @builtin("print.chisqTest", visible=False)
 def print_chisq_test(x: Value, digits: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     """Print a score test."""
-    parts = fields(x)
+    parts, digits = fields(x), default(digits, max(int_option("digits") - 2, 1))
     write(
         f"{parts['test']} \n"
         f"{parts['formula.name']} formula: {' '.join(as_strings(parts['formula']))} \n"
     )
     write(
         f"Chisquare = {formatted(parts['ChiSquare'])}, Df = {formatted(parts['Df'])}, "
-        f"p = {call('format.pval', parts['p'], digits=shown_digits(digits, 2))}\n"
+        f"p = {call('format.pval', parts['p'], digits=digits)}\n"
     )
     return x
 

@@ -29,6 +29,7 @@ from minir.values import (
     make_frame,
     make_list,
     make_matrix,
+    make_named,
     names_of,
     set_attrs,
     unsupported,
@@ -54,7 +55,7 @@ def _by_level(fit: Value, xlevels: Value, contrasts: Value, use_na: bool) -> Val
         raise unsupported("dummy.coef for a model with matrix variables")
     known = fields(field(fit, "coefficients"))
     owners = as_integers(field(fit, "assign")).tolist()
-    result = {"(Intercept)": known["(Intercept)"]} if "(Intercept)" in known else {}
+    result = {name: make_named([known[name]], [name]) for name in known.keys() & {"(Intercept)"}}
     for number, term in enumerate(structure.terms, 1):
         if number not in owners:
             continue
@@ -143,7 +144,7 @@ def alias_lm(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Each aliased column as a combination of the others, and the estimates' correlations."""
-    result = {"Model": call("formula", object)}
+    result = {"Model": call("formula", object).with_attrs(None)}
     qr, names = qr_of(object), dimnames_of(field(qr_lm(object), "qr"))[1] or []
     if complete and qr.rank < len(qr.pivot):
         weights = (qr.r_inverse() @ upper_triangle(qr.qr)[: qr.rank, qr.rank :]).T

@@ -75,14 +75,14 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     rows = box(names.data[0])
     if rows is not None and len(rows) > len(e):
         rows = Character(rows.data[used])
+    # The deviance residuals of a saturated model have no names in R; Pearson's keep theirs.
+    every_name, rows = rows, None if is_glm and not field(model, "df.residual") else rows
     if e.ndim > 1:
         responses = dimnames_of(template)[1]
     qr = qr_of(model) if as_int(field(model, "rank")) else decompose(np.empty((len(e), 0)))
     if len(qr.qr) != len(e):
         raise RError("non-NA residual length does not match cases used in fitting")
-    # A coefficient that a row does not move is printed as its rounding error, so use R's steps.
-    q = qr.qy(np.eye(len(e), qr.rank)) if do_coef else qr.q()
-    hat = _leverages(q)
+    hat = _leverages(qr.q())
 
     def padded(values: Value, filler: Value) -> Value:
         full = for_all_rows(model, values)
@@ -93,6 +93,8 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     parts = {"hat": padded(labelled(hat, rows if e.ndim == 1 else None), 0)}
     if do_coef:
         columns = as_strings(variable_names_lm(model))
+        # A coefficient that a row does not move is printed as its rounding error: use R's steps.
+        q = qr.qy(np.eye(len(e), qr.rank))
         slopes = blas().dtrsm(1.0, qr.r(), q.T).T if qr.rank else q
         misses = np.where(by_row(hat, e) < 1, e / (1 - by_row(hat, e)), 0)[:, None]
         if e.ndim == 1:
@@ -105,7 +107,7 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     parts["wt.res"] = for_all_rows(model, labelled(e, rows, responses))
     if is_glm:
         parts["pear.res"] = for_all_rows(
-            model, labelled(residual_array(model, "pearson")[used], rows)
+            model, labelled(residual_array(model, "pearson")[used], every_name)
         )
     return parts
 
@@ -174,6 +176,10 @@ class _Influence:
         self.hat = by_row(as_doubles(self.parts["hat"]), self.e)
         self.sigma = as_array(self.parts["sigma"])
 
+    def pearson(self) -> Array:
+        self.template = self.parts["pear.res"]
+        return as_doubles(self.template)
+
     def result(self, values: Array) -> Value:
         return like(np.where(np.isinf(values), np.nan, values), self.template)
 
@@ -207,7 +213,7 @@ def rstandard_glm(
 ) -> Value:
     """Deviance or Pearson residuals scaled to unit variance."""
     i = _Influence(model, infl)
-    e = as_doubles(i.parts["pear.res"]) if type == "pearson" else i.e
+    e = i.pearson() if type == "pearson" else i.e
     return i.result(e / np.sqrt(dispersion_of(model) * (1 - i.hat)))
 
 
@@ -224,7 +230,7 @@ def rstudent_lm(
 def rstudent_glm(model: Value, infl: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     """Williams's likelihood residuals."""
     i = _Influence(model, infl)
-    pearson = as_doubles(i.parts["pear.res"])
+    pearson = i.pearson()
     values = np.sign(i.e) * np.sqrt(i.e**2 + i.hat * pearson**2 / (1 - i.hat))
     is_fixed = Family.of(field(model, "family")).has_known_dispersion
     return i.result(values if is_fixed else values / i.sigma)
@@ -244,7 +250,7 @@ def cooks_distance(
     i = _Influence(model, infl, res)
     e, leverage = i.e, i.hat if hat is MISSING else as_doubles(hat)
     if inherits(model, "glm"):
-        e = as_doubles(i.parts["pear.res"]) if res is MISSING else e
+        e = i.pearson() if res is MISSING else e
         variance = dispersion_of(model) if dispersion is MISSING else dispersion
     else:
         variance = (_residual_sd(model) if sd is MISSING else sd) ** 2

@@ -74,7 +74,7 @@ def _path_table(changes: list[str], models: list[Value], scores: list[Value], na
     deviances = np.array([as_float(misfit) for misfit in misfits])
     df = as_float(call("nobs", models[0], use_fallback=True)) - sizes
     columns = {
-        "Step": Character(changes),
+        "Step": Character(changes, {"class": "AsIs"}),
         "Df": after_na(np.diff(df)),
         "Deviance": after_na(np.abs(np.diff(deviances))),
         "Resid. Df": df,
