@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -28,150 +27,52 @@ from minir.values import (
     warn,
 )
 
+from ...base.summaries import long_sum
 from .observations import numbered, table_of
+from .transfers import MOST_QUICK_PASSES, assign, hartigan_wong, macqueen
 
 
 class _Clustering(NamedTuple):
     groups: Array
+    centres: Array
+    within: Array
     iterations: int
     fault: int | None
 
 
-def _squares(x: Array, centres: Array) -> Array:
-    """The squared distance from each centre (row) to each point; both are given as columns."""
-    if x.shape[1] < 2000:
-        return np.square(centres[:, :, None] - x[:, None, :]).sum(axis=0)
-    return np.array([np.square(x - centre[:, None]).sum(axis=0) for centre in centres.T])
-
-
-def _means(x: Array, groups: Array, k: int) -> Array:
-    return np.array([np.bincount(groups, row, k) for row in x]) / np.bincount(groups, minlength=k)
-
-
-def _sweep(start: int, stop: int, scan: Callable[[int, int], int]) -> int:
-    """Visit points in order, in blocks that grow while none moves; the last that moved, or -1.
-
-    `scan` moves the first point of a block that should move, and returns its place or -1.
-    """
-    width, last = 64, -1
-    while start < stop:
-        moved = scan(start, min(start + width, stop))
-        if moved < 0:
-            start, width = start + width, width * 2
-        else:
-            start, width, last = moved + 1, 32 + 2 * (moved - start), moved
-    return last
-
-
-class _Transfers:
-    """Points in groups, whose centres follow at once when a point moves."""
-
-    def __init__(self, x: Array, centres: Array) -> None:
-        self.x, self.n, self.k = x, x.shape[1], centres.shape[1]
-        ranks = _squares(x, centres).argsort(axis=0, kind="stable")
-        self.own, self.second = ranks[0].copy(), ranks[min(1, self.k - 1)].copy()
-        self.sizes = np.bincount(self.own, minlength=self.k).tolist()
-        self.centres, self.places = _means(x, self.own, self.k), np.arange(self.n)
-        self.gain, self.cost = np.empty(self.k), np.empty(self.k)
-        for group in range(self.k):
-            self._resize(group, 0)
-
-    def _resize(self, group: int, change: int) -> None:
-        size = self.sizes[group] = self.sizes[group] + change
-        self.gain[group], self.cost[group] = size / (size - 1) if size > 1 else 0, size / (size + 1)
-
-    def move(self, at: int, target: int) -> list[int]:
-        source, point, centres = self.own.item(at), self.x[:, at], self.centres
-        leaving, joining = self.sizes[source], self.sizes[target]
-        centres[:, source] = (centres[:, source] * leaving - point) / (leaving - 1)
-        centres[:, target] = (centres[:, target] * joining + point) / (joining + 1)
-        self._resize(source, -1)
-        self._resize(target, 1)
-        self.own[at], self.second[at] = target, source
-        return [source, target]
-
-
-def _hartigan_wong(x: Array, centres: Array, most: int) -> _Clustering:
-    """Algorithm AS 136 (Hartigan and Wong, 1979)."""
-    state = _Transfers(x, centres)
-    n, live, steps = state.n, np.full(state.k, state.n), 0
-    if 0 in state.sizes:
-        raise RError("empty cluster: try a better set of initial centers", None)
-
-    def optimal(start: int, stop: int) -> int:
-        own, second = state.own[start:stop], state.second[start:stop]
-        squares, places = _squares(x[:, start:stop], state.centres), state.places[: stop - start]
-        savings, costs = squares[own, places] * state.gain[own], squares * state.cost[:, None]
-        usual = costs[second, places]
-        costs[np.maximum(live[:, None], live[own]) <= state.places[start:stop]] = np.inf
-        costs[own, places] = np.inf
-        best = costs.argmin(axis=0)
-        lowest = costs[best, places]
-        best = np.where((lowest < usual) & (state.gain[own] > 0), best, second)
-        moving = np.minimum(lowest, usual) < savings
-        if not moving[at := int(moving.argmax())]:
-            second[:] = best
-            return -1
-        second[:at] = best[:at]
-        live[state.move(start + at, best.item(at))] = n + start + at
-        return start + at
-
-    def quick(start: int, stop: int) -> int:
-        own, second, block = state.own[start:stop], state.second[start:stop], x[:, start:stop]
-        here = np.square(block - state.centres.take(own, 1)).sum(axis=0)
-        there = np.square(block - state.centres.take(second, 1)).sum(axis=0)
-        # The margin keeps rounding from sending a tied point back and forth.
-        moving = there * state.cost[second] < here * state.gain[own] * (1 - 1e-14)
-        if not moving[at := int(moving.argmax())]:
-            return -1
-        changed.update(state.move(start + at, second.item(at)))
-        return start + at
-
-    for iteration in range(1, most + 1):
-        if _sweep(0, n, optimal) < 0:
-            return _Clustering(state.own, iteration, 0)
-        live -= n
-        changed: set[int] = set()
-        steps = 0
-        while _sweep(0, n, quick) >= 0:
-            if (steps := steps + 1) >= 50:
-                warn(f"Quick-TRANSfer stage steps exceeded maximum (= {50 * n})", None)
-                return _Clustering(state.own, iteration, 4)
-        if state.k == 2:
-            return _Clustering(state.own, iteration, 0)
-        live[list(changed)] = n
-    return _Clustering(state.own, most + 1, 2)
-
-
-def _lloyd(x: Array, centres: Array, most: int) -> _Clustering:
-    groups = np.full(x.shape[1], -1)
-    for iteration in range(1, most + 1):
-        previous, groups = groups, np.fmin(_squares(x, centres), np.inf).argmin(axis=0)
-        if (groups == previous).all():
-            return _Clustering(groups, iteration, None)
-        centres = _means(x, groups, centres.shape[1])
-    return _Clustering(groups, most + 1, 2)
-
-
-def _macqueen(x: Array, centres: Array, most: int) -> _Clustering:
-    state = _Transfers(x, centres)
-
-    def nearest(start: int, stop: int) -> int:
-        best = np.fmin(_squares(x[:, start:stop], state.centres), np.inf).argmin(axis=0)
-        moving = best != state.own[start:stop]
-        if not moving[at := int(moving.argmax())]:
-            return -1
-        state.move(start + at, best.item(at))
-        return start + at
-
-    for iteration in range(1, most + 1):
-        if _sweep(0, state.n, nearest) < 0:
-            return _Clustering(state.own, iteration, None)
-    return _Clustering(state.own, most + 1, 2)
+def _search(x: Array, start: Array, algorithm: str, most: int) -> _Clustering:
+    n, k, centres = len(x), len(start), np.array(start, order="C")
+    sizes, groups = np.zeros(k), np.full((2, n), -1, np.int64)
+    steps, rounds, fault = 5 * x.size * k, 1, None
+    assign(steps, x, centres, sizes, groups)
+    if algorithm == "Hartigan-Wong":
+        if not sizes.all():
+            raise RError("empty cluster: try a better set of initial centers", None)
+        state = groups, np.zeros(n), np.zeros((2, k), np.int64)
+        rounds, fault = int(hartigan_wong(steps, x, centres, sizes, *state, most)), 0
+    elif algorithm == "MacQueen":
+        rounds = int(macqueen(steps, x, centres, sizes, groups[0], most))
+    else:
+        while (rounds := rounds + 1) <= most and assign(steps // 5, x, centres, sizes, groups):
+            pass
+    # Starts that end alike are told apart by rounding, so the order of this sum shows.
+    order = "F" if algorithm == "Hartigan-Wong" else "C"
+    owners = groups[0].repeat(x.shape[1]).reshape(x.shape)
+    within = np.bincount(owners.ravel(order), np.square(x - centres[groups[0]]).ravel(order), k)
+    if rounds < 0:
+        warn(f"Quick-TRANSfer stage steps exceeded maximum (= {MOST_QUICK_PASSES * n})", None)
+        rounds, fault = -rounds, 4
+    if not sizes.all():
+        warn("empty cluster: try a better set of initial centers", None)
+    if rounds > most:
+        warn(f"did not converge in {most} iteration{'s' * (most > 1)}", None)
+        fault = 2
+    return _Clustering(groups[0], centres, within, rounds, fault)
 
 
 def _distinct(rows: Array) -> Array:
-    return rows[np.sort(np.unique(rows + 0.0, axis=0, return_index=True)[1])]
+    keys = np.add(rows, 0.0, order="C").view(f"V{8 * rows.shape[1]}")
+    return rows[np.sort(np.unique(keys, return_index=True)[1])] if rows.size else rows[:1]
 
 
 def _starts(values: Array, centers: Value, count: int) -> list[Array]:
@@ -219,36 +120,26 @@ def kmeans(
         raise RError("'centers' must be a number or a matrix")
     if trace:
         raise unsupported("'trace'")
-    starts, points = _starts(values, centers, nstart), np.ascontiguousarray(values.T)
+    starts, points = _starts(values, centers, nstart), np.ascontiguousarray(values)
     k = len(starts[0])
     if iter_max < 1:
         raise RError("'iter.max' must be positive")
     if not np.isfinite(values).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
-    methods = {"Hartigan-Wong": _hartigan_wong, "MacQueen": _macqueen}
-    method = _macqueen if k == 1 else methods.get(algorithm, _lloyd)
-    if not k or (method is _hartigan_wong and k >= len(values)):
+    method = "MacQueen" if k == 1 else algorithm
+    if not k or (method == "Hartigan-Wong" and k >= len(values)):
         raise RError("number of cluster centres must lie between 1 and nrow(x)", None)
-
-    def attempt(start: Array) -> tuple[_Clustering, Array, Array]:
-        found = method(points, np.ascontiguousarray(start.T), iter_max)
-        if len(np.unique(found.groups)) < k:
-            warn("empty cluster: try a better set of initial centers", None)
-        if found.fault == 2:
-            warn(f"did not converge in {iter_max} iteration{'s' * (iter_max > 1)}", None)
-        centres = _means(points, found.groups, k)
-        squares = np.square(points - centres[:, found.groups]).ravel()
-        return found, centres.T, np.bincount(np.tile(found.groups, len(points)), squares, k)
-
-    found, centres, within = min(map(attempt, starts), key=lambda tried: call("sum", tried[2]))
+    attempts = (_search(points, start, method, iter_max) for start in starts)
+    found = min(attempts, key=lambda attempt: long_sum(attempt.within))
+    within = long_sum(found.within)
     total = call("sum", np.square(values - as_doubles(call("colMeans", values))))
     parts = {
         "cluster": make_named(found.groups + 1, rows),
-        "centers": make_matrix(centres, numbered("", k), columns),
+        "centers": make_matrix(found.centres, numbered("", k), columns),
         "totss": total,
-        "withinss": within,
-        "tot.withinss": call("sum", within),
-        "betweenss": total - call("sum", within),
+        "withinss": found.within,
+        "tot.withinss": within,
+        "betweenss": total - within,
         "size": np.bincount(found.groups, minlength=k),
         "iter": found.iterations,
         "ifault": found.fault,

@@ -15,9 +15,10 @@ from minir.values import (
 )
 
 from ..optimisation.optim import minimise
+from .arma import with_one
 from .correlation import lengthened, sample_covariances, whittle
 from .filters import lagged_rows
-from .likelihood import ExactLikelihood, Orders, stationary
+from .likelihood import half_log, stationary
 
 
 class Fit(NamedTuple):
@@ -119,16 +120,34 @@ def coefficient_blocks(rows: Array) -> Array:
     return rows.reshape(-1, rows.shape[1], rows.shape[1]).transpose(0, 2, 1)
 
 
+def _likelihood_terms(x: Array, free: Array) -> tuple[float, float]:
+    """The variance of the shocks, and the mean log variance of the predictions relative to it.
+
+    Once that is within 1% of the limit, the whole autoregression predicts from a past of zeros:
+    the quick recursion of Gardner, Harvey and Phillips (1980), which R's estimates rest on.
+    """
+    errors, logs = np.convolve(x, with_one(-stationary(free)))[: len(x)], 0.0
+    variances = 1 / np.cumprod(1 - np.tanh(free[::-1]) ** 2)[::-1]
+    for at, variance in enumerate(variances.tolist()):
+        if at and variance < 1.01:
+            break
+        errors[at] = (x[at] - stationary(free[:at]) @ x[:at][::-1]) / math.sqrt(variance)
+        logs += math.log(variance)
+    return errors @ errors / len(x), logs / len(x)
+
+
 def maximum_likelihood(x: Array, order: int, demean: bool) -> Fit:
-    n, scale = len(x), x.std(ddof=1)
-    exact, y = ExactLikelihood(Orders(order, 0, 0, 0, 1, 0, 0), 0.0), x / scale
+    def terms(free: Array) -> tuple[float, float]:
+        return _likelihood_terms(x - free[order:].sum(), free[:order])
 
     def criterion(free: Array) -> float:
-        return exact(y - free[order:].sum(), stationary(free[:order]))
+        variance, logs = terms(free)
+        return half_log(variance) + logs / 2
 
-    steps = np.append(np.ones(order), [1 / math.sqrt(n)] * demean)
+    steps = np.append(np.ones(order), [x.std(ddof=1) / math.sqrt(len(x))] * demean)
     found = minimise(criterion, 0 * steps, None, "BFGS", parscale=steps, reltol=1e-8)
+    if found.convergence:
+        warn(f"possible convergence problem: optim gave code = {found.convergence}")
     ar, shift = stationary(found.par[:order]), found.par[order:].sum()
-    variance = exact.terms(y - shift, ar)[0] * scale**2
-    aic = 2 * n * found.value + 2 * order
-    return Fit(ar.reshape(-1, 1, 1), np.full((1, 1), variance), aic, shift * scale)
+    aic = 2 * len(x) * found.value + 2 * order
+    return Fit(ar.reshape(-1, 1, 1), np.full((1, 1), terms(found.par)[0]), aic, shift)

@@ -34,16 +34,20 @@ from minir.values import (
     warn,
 )
 
+from ...base.householder import decompose
+from ...base.scipy_parts import lapack
 from ...base.shapes import frame_as_matrix
+from ...base.summaries import long_sum
 from ..optimisation.optim import Method, control_settings, hessian_at, minimise
 from ..optimisation.problem import Minimum
 from .arma import smallest_root
-from .kalman import arima_list, arima_space, run_filter
+from .kalman import Start, arima_list, arima_space, run_filter
 from .likelihood import (
     DIFFUSE,
-    ExactLikelihood,
     Orders,
     conditional_residuals,
+    exact_terms,
+    half_log,
     invertible,
     mean_square,
     stationary,
@@ -99,17 +103,12 @@ def _regression(x: Array, design: Array, orders: Orders) -> tuple[Array, Array]:
     y, columns = _complete(orders.differenced(x), orders.differenced(design))
     if len(y) <= design.shape[1] or not columns.any():
         y, columns = _complete(x, design)
-    sizes = np.linalg.norm(columns, axis=0)
-    if (
-        not sizes.all()
-        or np.linalg.matrix_rank(columns / sizes, 1e-7) < design.shape[1]
-        or sizes.min() < 1e-13 * sizes.max()
-    ):
+    qr = decompose(columns)
+    if qr.rank < design.shape[1]:
         raise RError("non-finite value supplied by optim")
-    inverse = np.linalg.pinv(columns / sizes) / sizes[:, None]
-    coef = inverse @ y
-    variance = ((y - columns @ coef) ** 2).sum() / (len(y) - len(coef))
-    return coef, np.sqrt((inverse**2).sum(axis=1) * variance)
+    effects, inverse = qr.qty(y), lapack().dpotri(qr.r())[0]
+    variance = np.float64(long_sum(qr.unexplained(effects) ** 2)) / (len(y) - qr.rank)
+    return qr.solve(effects, math.nan), np.sqrt(inverse.diagonal() * variance)
 
 
 def _check_stationary(coef: Array, orders: Orders, source: str) -> None:
@@ -199,7 +198,7 @@ def arima(
     init: Value = None,
     method: Literal["CSS-ML", "ML", "CSS"] = "CSS-ML",
     n_cond: int = 0,
-    SSinit: Literal["Gardner1980", "Rossignol2011"] = "Gardner1980",
+    SSinit: Start = "Gardner1980",
     optim_method: Method = "BFGS",
     optim_control: Value = None,
     kappa: float = 1e6,
@@ -247,17 +246,18 @@ def arima(
     if method == "ML":
         _check_stationary(start, orders, "")
     settings = {"parscale": scale[free]} | control_settings(optim_control, int(free.sum()))
-    search, exact = Search(known, optim_method, settings), ExactLikelihood(orders, kappa)
+    search = Search(known, optim_method, settings)
     skipped = lost + max(n_cond, orders.p + orders.period * orders.seasonal_p)
 
     def noise(coef: Array) -> Array:
         return y - design.dot(coef[arma:]) if labels else y
 
     def squares(coef: Array) -> float:
-        return 0.5 * np.log(mean_square(conditional_residuals(noise(coef), orders, coef, skipped)))
+        return half_log(mean_square(conditional_residuals(noise(coef), orders, coef, skipped)))
 
     def likelihood(coef: Array) -> float:
-        return exact(noise(coef), coef)
+        scale, log_variance = exact_terms(noise(coef), orders, coef, kappa, SSinit)
+        return half_log(scale) + log_variance / 2
 
     if method == "CSS-ML":
         rough = search.minimum(squares, start)
@@ -273,7 +273,7 @@ def arima(
         warn(f"possible convergence problem: optim gave code = {found.convergence}")
 
     polynomials = (*orders.polynomials(found.par), orders.delta)
-    run = run_filter(noise(found.par), arima_space(*polynomials, kappa))
+    run = run_filter(noise(found.par), arima_space(*polynomials, kappa, SSinit))
     if method == "CSS":
         shocks = conditional_residuals(noise(found.par), orders, found.par, skipped)
         residuals, sigma2 = np.append(np.zeros(len(y) - len(shocks)), shocks), mean_square(shocks)

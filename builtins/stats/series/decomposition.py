@@ -91,8 +91,10 @@ class Smoother(NamedTuple):
         near = lefts[:, None] + np.arange(size)
         gaps = np.abs(near - places[:, None])
         reach = gaps.max(axis=1, keepdims=True) + max(self.window - n, 0) // 2
-        kernel = np.where(gaps <= 0.001 * reach, 1.0, (1 - (gaps / reach) ** 3) ** 3)
-        kernel = np.where(gaps <= 0.999 * reach, kernel, 0.0) * weights[near]
+        kernel = 1 - (scaled := gaps / reach) * scaled * scaled
+        kernel *= kernel * kernel
+        kernel[gaps <= 0.001 * reach], kernel[gaps > 0.999 * reach] = 1, 0
+        kernel *= weights[near]
         total = kernel.sum(axis=1, keepdims=True)
         kernel /= total
         if self.degree:

@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call
+from minir.runtime import Context, builtin, call, message
 from minir.values import (
     MISSING,
+    NA,
     NO_DOTS,
     Array,
     Dots,
@@ -54,7 +55,7 @@ def plot_acf(
     mgp: Value = MISSING,
     xpd: Value = MISSING,
     cex_main: Value = MISSING,
-    verbose: Value = None,
+    verbose: bool = False,
     dots: Dots = NO_DOTS,
 ) -> None:
     """Plot correlations by lag, with the limits that white noise would mostly keep within."""
@@ -83,8 +84,12 @@ def plot_acf(
         "mar": given_or(mar, (3, 2, 2, 0.8) if crowded else MISSING),
         "oma": given_or(oma, (1, 1.2, 1, 1) if crowded else MISSING),
         "mgp": given_or(mgp, (1.5, 0.6, 0) if crowded else MISSING),
+        "xpd": given_or(xpd, NA if crowded else MISSING),
     }
     with parameters(**(layout if width > 1 else {})):
+        if verbose and width > 1:
+            numbers = ",".join(map(str, range(1, width + 1)))
+            message(f"Page [1,1]: i ={numbers}; j ={numbers}")
         for i, j in np.ndindex(width, width):
             titles = {
                 "xlab": xlab,

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -30,6 +28,7 @@ from minir.values import (
     warn,
 )
 
+from ...base.hot_loops import HotLoop, Input, Output
 from ..optimisation.direct_search import brent
 from ..optimisation.optim import control_settings, minimise
 from .arima_methods import write_call
@@ -39,36 +38,23 @@ from .times import as_ts, following, starting, timing
 _PARAMETERS = ("alpha", "beta", "gamma")
 
 
-class Components(NamedTuple):
-    """The history of each component, beginning with its starting values."""
-
-    levels: list[float]
-    slopes: list[float]
-    seasons: list[float]
-
-
-def _smoothed(
-    x: list[float], start: Components, rates: list[float], additive: bool
-) -> tuple[float, Components]:
-    """The sum of squared one-step errors, and the components."""
-    alpha, beta, gamma = rates
-    levels, slopes, seasons = (list(part) for part in start)
+@HotLoop
+def _smooth(
+    x: Input, rates: Input, additive: bool, levels: Output, slopes: Output, seasons: Output
+) -> float:
+    """The sum of squared one-step errors. Each component's history follows its starting values."""
+    alpha, beta, gamma, period = rates[0], rates[1], rates[2], len(seasons) - len(x)
     level, slope, total = levels[0], slopes[0], 0.0
-    try:
-        for value, season in zip(x, seasons, strict=False):
-            before, ahead = level, level + slope
-            error = value - (ahead + season if additive else ahead * season)
-            level = alpha * (value - season if additive else value / season) + (1 - alpha) * ahead
-            slope = beta * (level - before) + (1 - beta) * slope
-            seasons.append(
-                gamma * (value - level if additive else value / level) + (1 - gamma) * season
-            )
-            levels.append(level)
-            slopes.append(slope)
-            total += error * error
-    except ZeroDivisionError:
-        total = math.nan
-    return total, Components(levels, slopes, seasons)
+    for at, value in enumerate(x):
+        before, ahead, season = level, level + slope, seasons[at]
+        error = value - (ahead + season if additive else ahead * season)
+        level = alpha * (value - season if additive else value / season) + (1 - alpha) * ahead
+        slope = beta * (level - before) + (1 - beta) * slope
+        effect = value - level if additive else value / level
+        seasons[at + period] = gamma * effect + (1 - gamma) * season
+        levels[at + 1], slopes[at + 1] = level, slope
+        total += error * error
+    return total
 
 
 def _is_off(parameter: Value) -> bool:
@@ -144,32 +130,30 @@ def holt_winters(
     if np.isnan(y).any():
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
     slope = (slope if b_start is None else b_start) if trended else 0.0
-    start = Components([level if l_start is None else l_start], [slope], seasons)
-    later, free = y[skipped:].tolist(), [name for name in chosen if chosen[name] is None]
+    n, free = len(y) - skipped, [name for name in chosen if chosen[name] is None]
+    starts = [level if l_start is None else l_start], [slope], seasons
+    history = [np.append(start, np.zeros(n)) for start in starts]
 
-    def run(values: list[Value]) -> tuple[float, Components]:
+    def squares(values: Iterable[Value]) -> float:
         rates = chosen | dict(zip(free, values, strict=True))
-        return _smoothed(
-            later, start, [min(max(as_float(r), 0.0), 1.0) for r in rates.values()], additive
-        )
+        rates = np.array([min(max(as_float(rate), 0.0), 1.0) for rate in rates.values()])
+        return _smooth(10 * n, y[skipped:], rates, additive, *history)
 
     best = (
-        _estimated(lambda values: run(values.tolist())[0], free, optim_start, optim_control)
-        if free
-        else []
+        _estimated(lambda x: squares(x.tolist()), free, optim_start, optim_control) if free else []
     )
-    (total, history), n = run(best), len(later)
-    levels, slopes, effects = (np.array(part[:n]) for part in history)
+    total = squares(best)
+    levels, slopes, effects = (part[:n] for part in history)
     columns = {
         "xhat": levels + slopes + effects if additive else (levels + slopes) * effects,
         "level": levels,
     }
-    coef = {"a": history.levels[-1]}
+    coef = {"a": history[0][-1]}
     if trended:
-        columns["trend"], coef["b"] = slopes, history.slopes[-1]
+        columns["trend"], coef["b"] = slopes, history[1][-1]
     if periodic:
         columns["season"] = effects
-        coef |= {f"s{at}": effect for at, effect in enumerate(history.seasons[n:], 1)}
+        coef |= {f"s{at}": effect for at, effect in enumerate(history[2][n:], 1)}
     fitted = starting(
         np.column_stack([*columns.values()]), first + skipped / rate, rate, [*columns]
     )

@@ -22,8 +22,13 @@ from minir.values import (
     set_attr,
 )
 
-from .arma import autocovariances, nonsingular, padded, psi_weights, with_one
-from .filters import distances
+from ...base.elementwise import from_libm
+from .arma import nonsingular, padded, with_one
+from .filter_steps import filter_steps
+from .state_variance import state_variance
+
+Start = Literal["Gardner1980", "Rossignol2011"]
+_log = from_libm(np.log)
 
 
 class StateSpace(NamedTuple):
@@ -48,8 +53,11 @@ class StateSpace(NamedTuple):
 class Filtered(NamedTuple):
     errors: Array
     variances: Array
-    states: Array
     last: StateSpace
+    states: Array
+    """The estimate of the state after each observation, if it was asked for."""
+    spreads: Array
+    """The variance of each prediction of the state, if it was asked for."""
 
     def residuals(self) -> Array:
         return self.errors / np.sqrt(self.variances)
@@ -66,46 +74,28 @@ def state_space(mod: Value) -> StateSpace:
 
 
 def run_filter(
-    y: Array, model: StateSpace, fresh: int = 0, history: list[tuple[Array, Array]] | None = None
+    y: Array, model: StateSpace, fresh: int = 0, states: bool = False, spreads: bool = False
 ) -> Filtered:
-    """The Kalman filter. `Pn` is taken as given up to step `fresh`; `history` gets predictions."""
-    seen, state, spread, move, noise, error_variance, ahead = model
-    errors, variances, states = [], [], []
-    settled, variance, gain, back = False, math.nan, state, move.T.copy()
-    for step, value in enumerate(y.tolist()):
-        state = move.dot(state)
-        if not settled and step > fresh:
-            before, ahead = ahead, move.dot(spread).dot(back) + noise
-            # Once the variances stop changing, only the state needs updating.
-            settled = (
-                step % 16 == 0
-                and step > fresh + 1
-                and errors[-1] == errors[-1]
-                and np.array_equal(before, ahead)
-            )
-        if history is not None:
-            history.append((state, ahead))
-        if value != value:
-            spread, settled, error = ahead, False, NA_REAL
-        else:
-            if not settled:
-                link = ahead.dot(seen)
-                variance = link.dot(seen) + error_variance
-                gain = link / variance
-                spread = ahead - link[:, None] * link / variance
-            error = value - seen.dot(state)
-            state = state + gain * error
-        errors.append(error)
-        variances.append(variance if error == error else NA_REAL)
-        states.append(state)
-    last = model._replace(a=state, P=spread, Pn=ahead)
-    return Filtered(np.array(errors), np.array(variances), np.array(states), last)
+    """The Kalman filter. `Pn` is taken as given up to step `fresh`."""
+    n, size = len(y), len(model.a)
+    vectors, matrices = np.zeros((3, size)), np.array([model.P, model.Pn, model.V, model.V])
+    vectors[0], found = model.a, np.full((2, n), NA_REAL)
+    kept = np.zeros((n * states, size)), np.zeros((n * spreads, size, size))
+    places, seen = model.T.nonzero(), model.Z.nonzero()[0]
+    terms = *places, model.T[places], seen, model.Z[seen], float(model.h)
+    filter_steps(n * (20 + 6 * size * size), y, *terms, fresh, vectors, matrices, found, *kept)
+    last = model._replace(a=vectors[0], P=matrices[0], Pn=matrices[1])
+    return Filtered(found[0], found[1], last, *kept)
 
 
-def likelihood_terms(errors: Array, variances: Array) -> tuple[float, float]:
-    """The mean squared standardised error and the mean log variance, where observed."""
-    seen = ~np.isnan(errors)
-    return (errors[seen] ** 2 / variances[seen]).mean(), np.log(variances[seen]).mean()
+def likelihood_terms(run: Filtered, limit: float = math.inf) -> tuple[float, float]:
+    """The mean squared standardised error and the mean log variance, for those under `limit`."""
+    counted = run.variances < limit
+    errors, variances = run.errors[counted], run.variances[counted]
+    if not len(errors):
+        return math.nan, math.nan
+    sums = np.add.accumulate([errors * errors / variances, _log(variances)], axis=1)
+    return sums.item(0, -1) / len(errors), sums.item(1, -1) / len(errors)
 
 
 def forecast(model: StateSpace, steps: int) -> tuple[Array, Array, StateSpace]:
@@ -119,12 +109,11 @@ def forecast(model: StateSpace, steps: int) -> tuple[Array, Array, StateSpace]:
 
 def smoothed(y: Array, model: StateSpace, fresh: int = 0) -> tuple[Array, Array]:
     """The mean and variance of each state given the whole series."""
-    history: list[tuple[Array, Array]] = []
-    run, size = run_filter(y, model, fresh, history), len(model.a)
+    run, size = run_filter(y, model, fresh, states=True, spreads=True), len(model.a)
     means, spreads = np.empty((len(y), size)), np.empty((len(y), size, size))
     score, information = np.zeros(size), np.zeros((size, size))
     for step in reversed(range(len(y))):
-        state, ahead = history[step]
+        state, ahead = model.T @ (run.states[step - 1] if step else model.a), run.spreads[step]
         if y[step] != y[step]:
             score, information = model.T.T @ score, model.T.T @ information @ model.T
         else:
@@ -136,24 +125,14 @@ def smoothed(y: Array, model: StateSpace, fresh: int = 0) -> tuple[Array, Array]
     return means, spreads
 
 
-def _stationary_variance(ar: Array, ma: Array, size: int) -> Array:
-    """The variance of an ARMA state, which is a sum of past values and shocks."""
-    sums = np.add.outer(np.arange(size), np.arange(size))
-    on_values, on_shocks = padded(ar, 2 * size)[sums], padded(with_one(ma), 2 * size)[sums]
-    among = autocovariances(ar, ma, size)[distances(size)]
-    between = np.triu(np.append(0.0, psi_weights(ar, ma, size))[distances(size)])
-    mixed = on_values @ between @ on_shocks.T
-    return on_values @ among @ on_values.T + mixed + mixed.T + on_shocks @ on_shocks.T
-
-
-def arima_space(ar: Array, ma: Array, delta: Array, kappa: float) -> StateSpace:
+def arima_space(ar: Array, ma: Array, delta: Array, kappa: float, start: Start) -> StateSpace:
     """An ARIMA model whose values before the start have the wide variance `kappa`."""
     r, d = max(len(ar), len(ma) + 1), len(delta)
     seen, move = np.concatenate([padded(np.ones(1), r), delta]), np.zeros((r + d, r + d))
     move[:r, :r], move[r:, r:] = np.eye(r, k=1), np.eye(d, k=-1)
     move[: len(ar), 0], move[r : r + 1] = ar, seen
     shock, ahead = padded(with_one(ma), r + d), kappa * np.eye(r + d)
-    ahead[:r, :r] = _stationary_variance(ar, ma, r)
+    ahead[:r, :r] = state_variance(ar, ma, r, start == "Gardner1980")
     return StateSpace(
         seen, np.zeros(r + d), np.zeros_like(move), move, np.outer(shock, shock), 0.0, ahead
     )
@@ -170,13 +149,13 @@ def make_arima(
     theta: Double,
     Delta: Double,
     kappa: float = 1e6,
-    SSinit: Literal["Gardner1980", "Rossignol2011"] = "Gardner1980",
+    SSinit: Start = "Gardner1980",
     tol: float = 0.0,
 ) -> Value:
     """The state-space form of an ARIMA model."""
     parts = phi.data, theta.data, Delta.data
     with nonsingular():
-        return arima_list(*parts, arima_space(*parts, kappa))
+        return arima_list(*parts, arima_space(*parts, kappa, SSinit))
 
 
 def _with_model(parts: dict[str, Any], mod: Value, last: StateSpace, update: bool) -> Value:
@@ -185,7 +164,7 @@ def _with_model(parts: dict[str, Any], mod: Value, last: StateSpace, update: boo
 
 
 def _likelihood(run: Filtered) -> dict[str, float]:
-    scale, log_variance = likelihood_terms(run.errors, run.variances)
+    scale, log_variance = likelihood_terms(run)
     return {"Lik": 0.5 * (np.log(scale) + log_variance), "s2": scale}
 
 
@@ -199,7 +178,7 @@ def kalman_like(y: Double, mod: Value, nit: int = 0, update: bool = False) -> Va
 @builtin("KalmanRun")
 def kalman_run(y: Double, mod: Value, nit: int = 0, update: bool = False) -> Value:
     """The likelihood, residuals and filtered states of a state-space model."""
-    run = run_filter(y.data, state_space(mod), nit)
+    run = run_filter(y.data, state_space(mod), nit, states=True)
     values = make_named(list(_likelihood(run).values()), ["Lik", "s2"])
     parts = {"values": values, "resid": run.residuals(), "states": run.states}
     return _with_model(parts, mod, run.last, update)

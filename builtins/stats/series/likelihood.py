@@ -11,21 +11,21 @@ import numpy as np
 
 from minir.values import Array
 
-from ...base.scipy_parts import lapack
-from .arma import autocovariances, extended, padded, shock_covariances, with_one
-from .filters import recursed
-from .kalman import arima_space, likelihood_terms, run_filter
+from ...base.elementwise import from_libm
+from ...base.hot_loops import HotLoop, Input, Output
+from ..optimisation.problem import dot
+from .arma import extended, padded, with_one
+from .kalman import Start, arima_space, likelihood_terms, run_filter
 
 DIFFUSE = 1e4
 """An observation whose prediction has a larger variance only starts the differences off."""
-_FEW_GAPS = 60
 
 
 def stationary(free: Array) -> Array:
     """Any numbers as a stationary autoregression, through partial correlations (Jones, 1980)."""
     ar = free[:0]
-    for partial in np.tanh(free).tolist():
-        ar = extended(ar, partial)
+    for partial in free.tolist():
+        ar = extended(ar, math.tanh(partial))
     return ar
 
 
@@ -35,7 +35,7 @@ def unconstrained(ar: Array) -> Array:
     for at in reversed(range(len(ar))):
         partials[at] = last = ar[at]
         ar = (ar[:at] + last * ar[:at][::-1]) / (1 - last * last)
-    return np.arctanh(partials)
+    return from_libm(np.arctanh)(partials)
 
 
 def invertible(ma: Array) -> Array:
@@ -109,91 +109,40 @@ class Orders:
         return coef
 
 
+@HotLoop
+def _shocks(x: Input, ar: Input, ma: Input, skipped: int, shocks: Output) -> None:
+    for at in range(skipped, len(x)):
+        shock = x[at]
+        for lag, weight in enumerate(ar):
+            shock -= weight * x[at - lag - 1]
+        for lag in range(min(at - skipped, len(ma))):
+            shock -= ma[lag] * shocks[at - lag - 1]
+        shocks[at] = shock
+
+
 def conditional_residuals(x: Array, orders: Orders, coef: Array, skipped: int) -> Array:
     """The shocks after the first `skipped` values, taking the earlier shocks as zero."""
-    ar, ma = orders.polynomials(coef)
-    changes = orders.differenced(x)
-    if skipped >= len(x):
-        return x[:0]
-    moving = np.convolve(changes, with_one(-ar))[skipped - len(orders.delta) : len(changes)]
-    return recursed(moving, -ma)
+    (ar, ma), changes = orders.polynomials(coef), orders.differenced(x)
+    shocks, skipped = np.zeros(len(changes)), skipped - len(orders.delta)
+    _shocks(len(x) * (3 + len(ar) + len(ma)), changes, ar, ma, skipped, shocks)
+    return shocks[skipped:]
 
 
 def mean_square(residuals: Array) -> float:
     seen = residuals[~np.isnan(residuals)]
-    return seen.dot(seen) / np.float64(len(seen))
+    return dot(seen, seen) / len(seen) if len(seen) else math.nan
 
 
-class ExactLikelihood:
-    """The Gaussian likelihood of an ARIMA model, with the variance profiled out.
+def exact_terms(
+    x: Array, orders: Orders, coef: Array, kappa: float, start: Start
+) -> tuple[float, float]:
+    """The estimated variance of the shocks, and the mean log variance relative to it."""
+    try:
+        model = arima_space(*orders.polynomials(coef), orders.delta, kappa, start)
+    except np.linalg.LinAlgError:
+        return math.inf, math.inf
+    return likelihood_terms(run_filter(x, model), DIFFUSE)
 
-    A series with few gaps takes Ansley's (1979) route: after the differences and the autoregression
-    are applied, its covariance is a band, whose Cholesky factor gives the errors and variances
-    of the Kalman filter without a loop in Python.
-    """
 
-    def __init__(self, orders: Orders, kappa: float) -> None:
-        self.orders, self.kappa = orders, kappa
-        d = len(orders.delta)
-        reach = padded(orders.delta, 2 * d)[np.add.outer(np.arange(d), np.arange(d))]
-        self.prior = kappa * reach @ reach.T
-        self.head = d + orders.p + orders.seasonal_p * orders.period
-        self.rows, self.columns = np.tril_indices(self.head)
-
-    def _band(self, ar: Array, ma: Array, n: int) -> Array:
-        head, d, rows, columns = self.head, len(self.prior), self.rows, self.columns
-        depth, theta = max(head, len(ma) + 1), with_one(ma)
-        band = np.empty((depth, n), order="F")
-        band[:] = padded(np.correlate(theta, theta, "full")[len(ma) :], depth)[:, None]
-        if head:
-            band[:, :head] = padded(shock_covariances(ar, ma), depth)[:, None]
-            corner = np.zeros((head, head))
-            corner[:d, :d] = self.prior
-            among = autocovariances(ar, ma, head)[rows - columns]
-            band[rows - columns, columns] = among + corner[rows, columns]
-        return band
-
-    def _banded_terms(self, x: Array, ar: Array, ma: Array) -> tuple[float, float] | None:
-        """As `terms`; `None` where the band does not apply."""
-
-        n, head, gaps = len(x), self.head, np.flatnonzero(np.isnan(x))
-        if n <= head or len(gaps) > _FEW_GAPS:
-            return None
-        factor, failed = lapack().dpbtrf(self._band(ar, ma, n), lower=1, overwrite_ab=1)
-        counted = factor[0] ** 2 < DIFFUSE
-        if failed or not counted.any() or (len(gaps) and not counted[gaps[0] :].all()):
-            return None
-        # Each missing value is a regression on an indicator (Gomez, Maravall and Pena, 1999).
-        columns = np.zeros((n, 1 + len(gaps)), order="F")
-        columns[:, 0] = x
-        columns[gaps, 0], columns[gaps, np.arange(len(gaps)) + 1] = 0, 1
-        differences, autoregression = with_one(-self.orders.delta), with_one(-ar)
-        for column in columns.T:
-            column[:] = np.convolve(column, differences)[:n]
-            column[head:] = np.convolve(column, autoregression)[head:n]
-        white = lapack().dtbtrs(factor, columns, uplo="L")[0][counted]
-        errors, logs = white[:, 0], 2 * np.log(factor[0, counted]).sum()
-        if len(gaps):
-            products = white[:, 1:].T @ white[:, 1:]
-            errors = errors - white[:, 1:] @ np.linalg.solve(products, errors @ white[:, 1:])
-            logs += np.linalg.slogdet(products)[1]
-        count = len(errors) - len(gaps)
-        return errors.dot(errors) / count, logs / count
-
-    def terms(self, x: Array, coef: Array) -> tuple[float, float]:
-        """The estimated variance of the shocks, and the mean log variance relative to it."""
-        ar, ma = self.orders.polynomials(coef)
-        try:
-            if found := self._banded_terms(x, ar, ma):
-                return found
-            run = run_filter(x, arima_space(ar, ma, self.orders.delta, self.kappa))
-        except np.linalg.LinAlgError:
-            return math.inf, math.inf
-        counted = run.variances < DIFFUSE
-        if not counted.any():
-            return math.nan, math.nan
-        return likelihood_terms(run.errors[counted], run.variances[counted])
-
-    def __call__(self, x: Array, coef: Array) -> float:
-        scale, log_variance = self.terms(x, coef)
-        return float(0.5 * (np.log(scale) + log_variance))
+def half_log(scale: float) -> float:
+    return 0.5 * (math.log(scale) if scale > 0 else np.log(scale))

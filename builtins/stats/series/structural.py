@@ -94,7 +94,7 @@ def structural_model(
         if not scaled.any():
             return 1000.0
         run = run_filter(y, _model(scaled * unit, period, y[0], 1e6 * unit), -1)
-        return 0.5 * sum(likelihood_terms(run.errors, run.variances))
+        return 0.5 * sum(likelihood_terms(run))
 
     start = np.ones(len(names)) if init is None else recycle(init.data, len(names)) / unit
     settings = control_settings(optim_control, int(free.sum()))
@@ -106,7 +106,7 @@ def structural_model(
         )
     scaled[free] = found.par
     model = _model(scaled * unit, period, y[0], 1e6 * unit)
-    run, constant = run_filter(y, model, -1), math.log(2 * math.pi)
+    run, constant = run_filter(y, model, -1, states=True), math.log(2 * math.pi)
     parts = {
         "coef": make_named(scaled * unit, names),
         "loglik": -len(y) * found.value - 0.5 * (~np.isnan(y)).sum() * constant,
