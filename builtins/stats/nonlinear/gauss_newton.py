@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from minir.runtime import Context, builtin, call, evaluate, int_option, write
 from minir.values import (
     EPSILON,
+    NA_REAL,
     UNBOUND,
     Array,
     Character,
@@ -29,6 +29,7 @@ from minir.values import (
 )
 
 from ...base.householder import decompose
+from ..optimisation.trust_region import MESSAGES, Limits, Search
 
 
 def _finite(expr: Value, env: Environment) -> Array:
@@ -92,8 +93,8 @@ class Point(NamedTuple):
     residuals: Array
     gradient: Array
     """By the parameters, and then by the linear coefficients."""
-    coupling: Array | None = None
-    """For a partly linear model, the residuals' products with the derivatives of its columns."""
+    projected: tuple[Array, Array] | None = None
+    """For a partly linear model, the gradient and the residuals in the basis of its columns."""
 
     @property
     def deviance(self) -> float:
@@ -134,11 +135,15 @@ class Model(NamedTuple):
             return Point(parameters, np.zeros(0), value, residuals, roots * slopes)
         columns = as_doubles(value).reshape(n, -1, order="F")
         slopes = slopes.reshape(n, -1, len(parameters), order="F") * roots[:, :, None]
-        linear = decompose(roots * columns).coef(self.roots * self.response)
-        residuals = self.roots * (self.response - columns @ linear)
-        gradient = np.hstack([np.einsum("nlp,l", slopes, linear), roots * columns])
-        coupling = np.einsum("nlp,n", slopes, residuals)
-        return Point(parameters, linear, Double(columns @ linear), residuals, gradient, coupling)
+        qr = decompose(roots * columns)
+        effects = qr.qty(self.roots * self.response)
+        linear, residuals = qr.solve(effects, NA_REAL), qr.unexplained(effects)
+        gradient = np.array([part.dot(linear) for part in slopes.transpose(2, 0, 1)]).T
+        # Golub and Pereyra's (1973) derivative of the projected residuals.
+        turned, coupling = qr.qty(gradient), np.einsum("nlp,n", slopes, residuals)
+        turned[: qr.rank], effects[: qr.rank] = qr.r_inverse().T @ coupling[qr.kept], 0
+        whole, fitted = np.hstack([gradient, roots * columns]), Double(columns @ linear)
+        return Point(parameters, linear, fitted, residuals, whole, (turned, effects))
 
 
 def is_singular(gradient: Array) -> bool:
@@ -148,30 +153,26 @@ def is_singular(gradient: Array) -> bool:
 
 def newton_step(point: Point, free: Array, offset: float) -> tuple[Array, float]:
     """The increment of the free parameters, and the relative offset that measures convergence."""
-    gradient, residuals = point.gradient[:, : len(free)][:, free], point.residuals
-    step, count = np.zeros(len(free)), gradient.shape[1]
+    gradient, residuals = point.projected or (point.gradient, point.residuals)
+    step, count = np.zeros(len(free)), int(free.sum())
     if not count:
         return step, 0.0
-    if point.coupling is not None:
-        # Golub and Pereyra's (1973) derivative of the projected residuals.
-        linear = decompose(point.gradient[:, len(free) :])
-        gradient, residuals = linear.qty(gradient), linear.qty(residuals)
-        gradient[: linear.rank] = linear.r_inverse().T @ point.coupling[linear.kept][:, free]
-    qr = decompose(gradient)
+    qr = decompose(gradient[:, free])
     effects = qr.qty(residuals)
     step[free] = qr.solve(effects, math.nan)
     total, weight = count + len(point.linear), 1.0
-    if point.coupling is not None:
+    if point.projected:
         # R measures as many directions as there are linear coefficients, per degree of freedom.
         count, weight = len(point.linear), (len(effects) - total) / total
     rest = np.square(effects[count:]).sum() + (len(effects) - count) * offset**2
     return step, float(np.sqrt(weight * np.square(effects[:count]).sum() / rest))
 
 
-def trace_line(point: Point, offset: float) -> None:
+def trace_line(point: Point, offset: float, is_scaled: bool = False) -> None:
     digits = int_option("digits")
     numbers = " ".join(f"{x:.{digits}g}" for x in (*point.parameters, *point.linear))
-    write(f"{point.deviance:<#{digits + 4}.{digits}g} ({offset:.2e}): par = ({numbers})\n")
+    width = digits + 4 + 2 * is_scaled
+    write(f"{point.deviance:<#{width}.{digits}g} ({offset:.2e}): par = ({numbers})\n")
 
 
 class Outcome(NamedTuple):
@@ -180,26 +181,36 @@ class Outcome(NamedTuple):
     offset: float
     code: int = 0
     message: str = "converged"
+    evaluations: int = 0
+
+    @property
+    def has_converged(self) -> bool:
+        return not self.code or self.message in MESSAGES.values()
 
 
-def gauss_newton(
-    model: Model, point: Point, free: Array, report: Callable[[Point, float], None] | None = None
-) -> Outcome:
+def gauss_newton(model: Model, point: Point, free: Array, trace: bool = False) -> Outcome:
     """Step, halving where the sum of squares would rise, until the residuals are orthogonal."""
     settings, factor, most = model.settings, 1.0, int(model.settings.maxiter)
-    offset = math.nan
+    offset, evaluations = math.nan, 0
     for iteration in range(most):
         step, offset = newton_step(point, free, settings.scaleOffset)
-        if report:
-            report(point, offset)
+        if trace:
+            trace_line(point, offset, bool(settings.scaleOffset))
         if offset <= settings.tol or not free.any():
             return Outcome(point, iteration, offset)
+        before = evaluations
         while factor >= settings.minFactor:
             if np.isnan(step).any():
                 return Outcome(point, iteration, offset, 1, "singular gradient")
             trial = model.at(point.parameters + factor * step)
             if not model.is_partly_linear and is_singular(trial.gradient[:, free]):
                 return Outcome(trial, iteration, offset, 1, "singular gradient")
+            evaluations += 1
+            if settings.printEval:
+                write(
+                    f"  It. {iteration + 1:3}, fac= {factor:11.6g}, eval (no.,total): "
+                    f"({evaluations - before:2},{evaluations:3}): new dev = {trial.deviance:g}\n"
+                )
             if trial.deviance <= point.deviance:
                 point, factor = trial, min(2 * factor, 1.0)
                 break
@@ -210,23 +221,24 @@ def gauss_newton(
     return Outcome(point, most, offset, 3, f"number of iterations exceeded maximum of {most}")
 
 
-def marquardt(model: Model, point: Point, lower: Array, upper: Array) -> Outcome:
-    """Damped steps that keep between bounds, until the sum of squares stops falling."""
-    damping, most = 1e-3, max(int(model.settings.maxiter), 150)
-    for iteration in range(most):
-        x, pull = point.parameters, point.gradient.T @ point.residuals
-        free = ~(((x <= lower) & (pull <= 0)) | ((x >= upper) & (pull >= 0)))
-        gradient, step = point.gradient[:, free], np.zeros(len(x))
-        sizes = np.diag(np.linalg.norm(gradient, axis=0))
-        system = np.vstack([gradient, math.sqrt(damping) * sizes])
-        step[free] = np.linalg.lstsq(system, np.pad(point.residuals, (0, len(sizes))))[0]
-        if step @ pull <= 1e-14 * point.deviance or (np.abs(step) <= 1e-12 * np.abs(x)).all():
-            return Outcome(point, iteration, math.nan, 0, "relative convergence (4)")
-        model.assign(target := np.clip(x + step, lower, upper))
+def bounded_fit(model: Model, point: Point, box: tuple[Array, Array], limits: Limits) -> Outcome:
+    """Gauss-Newton steps within a trust region and between bounds."""
+
+    def half_squares(x: Array) -> float:
+        model.assign(x)
         misses = model.roots * (model.response - as_doubles(evaluate(model.expr, model.env)))
-        if misses @ misses < point.deviance:
-            point, damping = model.at(target), damping / 10
-        else:
-            damping *= 10
-    text = "Convergence failure: iteration limit reached without convergence (10)"
-    return Outcome(point, most, math.nan, 10, text)
+        return float(np.fmin(misses @ misses / 2, math.inf))
+
+    def slopes(x: Array) -> Array:
+        nonlocal point
+        point = model.at(x)
+        return -point.residuals @ point.gradient
+
+    def curvature(x: Array) -> Array:
+        return point.gradient.T @ point.gradient
+
+    scale = np.linalg.norm(point.gradient, axis=0)
+    search = Search(half_squares, slopes, curvature, box, scale, limits)
+    code = search.run(point.parameters)
+    text = "Convergence failure: " * (code > 6) + MESSAGES[code]
+    return Outcome(point, search.iterations, math.nan, code, text, search.evaluations)

@@ -21,6 +21,7 @@ from minir.values import (
     Double,
     Environment,
     Function,
+    Integer,
     List,
     Missing,
     RError,
@@ -42,20 +43,22 @@ from minir.values import (
     names_of,
     recycle,
     set_attr,
+    set_names,
     unbox,
     warn,
 )
 
 from ..models.formula import formula_env, make_formula, to_formula, with_arguments
 from ..models.frame import data_scope, model_frame
+from ..optimisation.trust_region import Limits
 from .gauss_newton import (
     Model,
     Outcome,
     Point,
     Settings,
+    bounded_fit,
     gauss_newton,
     is_singular,
-    marquardt,
     newton_step,
     trace_line,
 )
@@ -82,7 +85,8 @@ def settings_of(control: Value) -> Settings:
 
 def parameter_names(model: Model) -> list[str]:
     """The parameters' names, with those of a partly linear model's coefficients."""
-    names = as_strings(call("names", call("unlist", model.start)))
+    bare = {name: set_names(value, None) for name, value in model.start.items()}
+    names = as_strings(call("names", call("unlist", bare)))
     if model.is_partly_linear:
         columns = call("as.matrix", evaluate(model.expr, model.env))
         linear = make_named(np.zeros(call("ncol", columns)), dimnames_of(columns)[1])
@@ -132,14 +136,13 @@ def search(model: Model, start: Array, bounds: tuple[Array, Array] | None, trace
     if bounds:
         if (start < bounds[0]).any() or (start > bounds[1]).any():
             raise RError("Convergence failure: initial par violates constraints")
-        outcome = marquardt(model, point, *bounds)
+        limits = Limits(iter_max=model.settings.maxiter, trace=trace)
+        outcome = bounded_fit(model, point, bounds, limits)
     else:
-        outcome = gauss_newton(
-            model, point, np.ones(len(start), bool), trace_line if trace else None
-        )
-    if outcome.code and not model.settings.warnOnly:
-        raise RError(outcome.message)
-    if outcome.code:
+        outcome = gauss_newton(model, point, np.ones(len(start), bool), trace)
+    if not outcome.has_converged:
+        if not model.settings.warnOnly:
+            raise RError(outcome.message)
         warn(outcome.message)
     model.assign(outcome.point.parameters)
     return outcome
@@ -225,7 +228,7 @@ def nls(
     frame = model_frame(make_formula((right,), home), data, subset, na_action, weights=weights)
     values |= fields(frame)
     if start is MISSING:
-        start = call("getInitial", formula, frame)
+        start = call("getInitial", formula, frame, control=control, trace=trace)
     first = {name: coerce(value, Double) for name, value in fields(start).items()}
     env, w = Environment(home, values), field(frame, "(weights)")
     response = as_doubles(evaluate(formula.args[0], env))
@@ -240,7 +243,11 @@ def nls(
     if algorithm != "port" and np.isfinite([low, high]).any():
         warn('upper and lower bounds ignored unless algorithm = "port"')
     found = search(problem, guess, (low, high) if algorithm == "port" else None, trace)
-    report = {"isConv": not found.code, "finIter": found.iterations, "finTol": found.offset}
+    report = {"isConv": found.has_converged, "finIter": found.iterations, "finTol": found.offset}
+    is_port, counts = algorithm == "port", Integer([found.evaluations, found.iterations + 1])
+    if is_port:
+        report["nEval"] = make_named(counts, ["function", "gradient"])
+    report |= {"stopCode": found.code, "stopMessage": found.message}
     changes = {"algorithm": algorithm, "control": make_list(settings._asdict()), "trace": trace}
     used = Character(
         [name for name in as_strings(call("all.vars", formula.args[1])) if name in fields(frame)]
@@ -248,9 +255,12 @@ def nls(
     classes = get_attr(get_attr(frame, "terms"), "dataClasses")
     parts = {
         "m": _accessors(problem, found.point, formula),
-        "convInfo": report | {"stopCode": found.code, "stopMessage": found.message},
+        **({} if is_port else {"convInfo": report}),
         "data": ctx.expr("data") if ctx.supplied("data") else make_call("parent.frame"),
         "call": with_arguments(ctx.match_call(), changes),
+        "convInfo": report,
+        "convergence": int(not found.has_converged) if is_port else None,
+        "message": found.message if is_port else None,
         "na.action": get_attr(frame, "na.action"),
         "dataClasses": call("[", classes, used),
         "model": frame if model else None,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,10 +33,13 @@ from minir.values import (
     set_attrs,
 )
 
+from ...base.elementwise import from_libm
+from ...base.householder import decompose
+from ...base.summaries import long_mean
 from ..models.formula import formula_env
 from ..models.frame import data_scope
 from .gauss_newton import Model, Settings
-from .nls import search
+from .nls import search, settings_of
 
 
 @builtin("selfStart")
@@ -67,7 +70,13 @@ def initial_of_formula(object: Value, data: Value, dots: Dots = NO_DOTS) -> Valu
     if (initial := get_attr(model, "initial")) is None:
         raise RError("no 'getInitial' method found for \"function\" objects")
     matched = call("as.list", call("match.call", model, right))
-    return call(initial, mCall=matched, data=data, LHS=object.args[0])
+    return call(
+        initial,
+        dots if "..." in call("formalArgs", initial).data else NO_DOTS,
+        mCall=matched,
+        data=data,
+        LHS=object.args[0],
+    )
 
 
 @builtin("sortedXyData")
@@ -79,35 +88,57 @@ def sorted_xy_data(x: Value, y: Value, data: Value = None) -> Value:
         raise RError("arguments must have same length")
     known = ~np.isnan(xs + ys)
     places, groups = np.unique(xs[known], return_inverse=True)
-    means = np.bincount(groups, ys[known]) / np.bincount(groups)
+    parts = np.split(ys[known][groups.argsort(kind="stable")], np.bincount(groups).cumsum())
+    # R's x values have passed through text.
+    places = np.array([float(f"{place:.15g}") for place in places.tolist()])
+    means = np.array([long_mean(part) for part in parts[:-1]])
     return make_frame({"x": places, "y": means}, None, ("sortedXyData", "data.frame"))
+
+
+class _Fitting(NamedTuple):
+    """How the call of `nls` wants its fits made, those for starting values too."""
+
+    settings: Settings = Settings()
+    trace: bool = False
+
+
+def _exp(x: Any) -> Any:
+    return from_libm(np.exp)(x).reshape(np.shape(x))[()]
+
+
+def _log(x: Any) -> Any:
+    return from_libm(np.log)(x).reshape(np.shape(x))[()]
+
+
+def _power(x: Any, y: Any) -> Any:
+    return np.power(x, y) if np.iscomplexobj(x + y) else as_doubles(call("^", x, y))
 
 
 def _line(x: Array, y: Array) -> tuple[float, float]:
     """The intercept and the slope of a regression, without the points that are not finite."""
     known = np.isfinite(x + y)
-    slope, intercept = np.polyfit(x[known], y[known], 1)
+    intercept, slope = decompose(np.column_stack([np.ones(known.sum()), x[known]])).coef(y[known])
     return intercept, slope
 
 
-def _projected(y: Array, columns: Callable[..., Any], *start: float) -> list[float]:
+def _projected(fit: _Fitting, y: Array, columns: Callable[..., Any], *start: float) -> list[float]:
     """The parameters and then the coefficients that fit `y` best by some columns."""
 
     def matrix(theta: Double) -> Value:
         return np.column_stack(np.broadcast_arrays(*columns(*theta.data)))
 
     expr, env = Call(Builtin(matrix), [Symbol("theta")]), Environment(None)
-    model = Model(expr, env, {"theta": Double(start)}, y, np.ones(len(y)), Settings(), True)
-    point = search(model, np.array(start), None, False).point
+    model = Model(expr, env, {"theta": Double(start)}, y, np.ones(len(y)), fit.settings, True)
+    point = search(model, np.array(start), None, fit.trace).point
     return [*point.parameters, *point.linear]
 
 
 def _logistic(x: Array, middle: Any, scale: Any) -> Array:
-    return 1 / (1 + np.exp((middle - x) / scale))
+    return 1 / (1 + _exp((middle - x) / scale))
 
 
 def _decay(x: Array, log_rate: Any) -> Array:
-    return np.exp(-np.exp(log_rate) * x)
+    return _exp(-_exp(log_rate) * x)
 
 
 def _asymptote(y: Array) -> float:
@@ -118,30 +149,43 @@ def _asymptote(y: Array) -> float:
 
 def _logit_line(x: Array, y: Array) -> tuple[float, float]:
     shares = (y - y.min() + 0.05 * np.ptp(y)) / (1.1 * np.ptp(y))
-    return _line(np.log(shares / (1 - shares)), x)
+    return _line(_log(shares / (1 - shares)), x)
 
 
-def _start_micmen(x: Array, y: Array) -> list[float]:
+def _start_micmen(fit: _Fitting, x: Array, y: Array) -> list[float]:
     intercept, slope = _line(1 / x, 1 / y)
-    return _projected(y, lambda k: [x / (k + x)], abs(slope / intercept))[::-1]
+    return _projected(fit, y, lambda k: [x / (k + x)], abs(slope / intercept))[::-1]
 
 
-def _start_logis(x: Array, y: Array) -> list[float]:
-    middle, scale, top = _projected(y, lambda *shape: [_logistic(x, *shape)], *_logit_line(x, y))
+def _start_logis(fit: _Fitting, x: Array, y: Array) -> list[float]:
+    middle, scale, top = _projected(
+        fit, y, lambda *shape: [_logistic(x, *shape)], *_logit_line(x, y)
+    )
     return [top, middle, scale]
 
 
-def _start_fpl(x: Array, y: Array) -> list[float]:
+def _start_fpl(fit: _Fitting, x: Array, y: Array) -> list[float]:
     middle, scale = _logit_line(x, y)
     middle, log_scale, first, rise = _projected(
-        y, lambda m, s: [1.0, _logistic(x, m, np.exp(s))], middle, np.log(abs(scale))
+        fit, y, lambda m, s: [1.0, _logistic(x, m, _exp(s))], middle, _log(abs(scale))
     )
-    return [first, first + rise, middle, np.exp(log_scale)]
+    return [first, first + rise, middle, _exp(log_scale)]
 
 
-def _start_asymp(x: Array, y: Array) -> list[float]:
-    rate = np.log(-_line(x, np.log(np.abs(y - _asymptote(y))))[1])
-    rate, limit, first = _projected(y, lambda r: [1 - _decay(x, r), _decay(x, r)], rate)
+def _log_rate(x: Array, y: Array) -> float:
+    return _log(-_line(x, _log(np.abs(y - _asymptote(y))))[1])
+
+
+def _asymptotic(x: Array, y: Array) -> list[float]:
+    rate, first, rise = _projected(
+        _Fitting(), y, lambda r: [1.0, 1 - _decay(x, r)], _log_rate(x, y)
+    )
+    return [first, rise, rate]
+
+
+def _start_asymp(fit: _Fitting, x: Array, y: Array) -> list[float]:
+    rate = _log_rate(x, y)
+    rate, limit, first = _projected(fit, y, lambda r: [1 - _decay(x, r), _decay(x, r)], rate)
     return [limit, first, rate]
 
 
@@ -170,8 +214,8 @@ def left_asymptote(xy: Value) -> float:
 @builtin("NLSstAsymptotic.sortedXyData")
 def asymptotic_fit(xy: Value) -> Value:
     """The coefficients of `b0 + b1 * (1 - exp(-exp(lrc) * x))` for sorted data."""
-    limit, first, rate = _start_asymp(as_doubles(field(xy, "x")), as_doubles(field(xy, "y")))
-    return make_named([first, limit - first, rate], ["b0", "b1", "lrc"])
+    found = _asymptotic(as_doubles(field(xy, "x")), as_doubles(field(xy, "y")))
+    return make_named(found, ["b0", "b1", "lrc"])
 
 
 @builtin("NLSstClosestX.sortedXyData")
@@ -187,51 +231,55 @@ def closest_x(xy: Value, yval: float) -> float:
     return x[below] + (x[above] - x[below]) * gaps[below] / (gaps[below] - gaps[above])
 
 
-def _start_offset(x: Array, y: Array) -> list[float]:
-    limit, first, rate = _start_asymp(x, y)
-    return [limit, rate, np.log(1 - first / limit) / np.exp(rate)]
+def _start_offset(fit: _Fitting, x: Array, y: Array) -> list[float]:
+    rate, limit, rise = _projected(fit, y, lambda r: [1.0, _decay(x, r)], _log_rate(x, y))
+    return [limit, rate, _exp(-rate) * _log(-rise / limit)]
 
 
-def _start_origin(x: Array, y: Array) -> list[float]:
-    rate = np.log(abs(np.nanmean(np.log(1 - y / _asymptote(y))[x != 0] / x[x != 0])))
-    return _projected(y, lambda r: [1 - _decay(x, r)], rate)[::-1]
+def _start_origin(fit: _Fitting, x: Array, y: Array) -> list[float]:
+    slopes = _log(1 - y / _asymptote(y)) / x
+    rate = _log(abs(long_mean(slopes[np.isfinite(slopes)])))
+    return _projected(fit, y, lambda r: [1 - _decay(x, r)], rate)[::-1]
 
 
-def _start_gompertz(x: Array, y: Array) -> list[float]:
-    limit, first, rate = _start_asymp(x[y > 0], np.log(y[y > 0]))
+def _start_gompertz(fit: _Fitting, x: Array, y: Array) -> list[float]:
+    _, rise, rate = _asymptotic(x[y > 0], _log(y[y > 0]))
     b2, b3, top = _projected(
-        y, lambda b, c: [np.exp(-b * c**x)], limit - first, np.exp(-np.exp(rate))
+        fit, y, lambda b, c: [_exp(-b * _power(c, x))], rise, _exp(-_exp(rate))
     )
     return [top, b2, b3]
 
 
-def _start_weibull(x: Array, y: Array) -> list[float]:
+def _start_weibull(fit: _Fitting, x: Array, y: Array) -> list[float]:
     limit, first = _asymptote(y), _asymptote(y[::-1])
-    guess = _line(np.log(x), np.log(-np.log((limit - y) / (limit - first))))
-    rate, power, top, drop = _projected(y, lambda r, p: [1.0, -_decay(x**p, r)], *guess)
+    guess = _line(_log(x), _log(-_log((limit - y) / (limit - first))))
+    rate, power, top, drop = _projected(
+        fit, y, lambda r, p: [1.0, -_decay(_power(x, p), r)], *guess
+    )
     return [top, drop, rate, power]
 
 
-def _start_biexp(x: Array, y: Array) -> list[float]:
+def _start_biexp(fit: _Fitting, x: Array, y: Array) -> list[float]:
     late = max(3, round(len(x) / 2))
-    level, slope = _line(x[-late:], np.log(y[-late:]))
-    rest = np.abs(y - np.exp(level - abs(slope) * x))
-    rates = np.log(np.abs([_line(x[: len(x) - late], np.log(rest[: len(x) - late]))[1], slope]))
-    fast, slow, a, b = _projected(y, lambda r, s: [_decay(x, r), _decay(x, s)], *rates)
+    level, slope = _line(x[-late:], _log(y[-late:]))
+    rest = np.abs(y - _exp(level - abs(slope) * x))
+    rates = _log(np.abs([_line(x[: len(x) - late], _log(rest[: len(x) - late]))[1], slope]))
+    fast, slow, a, b = _projected(fit, y, lambda r, s: [_decay(x, r), _decay(x, s)], *rates)
     return [a, fast, b, slow]
 
 
 def _compartment(x: Array, out: Any, into: Any) -> Array:
-    return (_decay(x, out) - _decay(x, into)) / (np.exp(into) - np.exp(out))
+    return (_decay(x, out) - _decay(x, into)) / (_exp(into) - _exp(out))
 
 
-def _start_fol(x: Array, y: Array, dose: float) -> list[float]:
-    peak = min(int(y.argmax()), len(y) - 3)
-    guess = np.log(abs(_line(x[peak:], np.log(y[peak:]))[1]))
-    out, into, size = _projected(
-        y, lambda *rates: [dose * _compartment(x, *rates)], guess, np.log(2 / x[max(peak, 1)])
-    )
-    return [out, into, out + into - np.log(size)]
+def _start_fol(fit: _Fitting, x: Array, y: Array, dose: float) -> list[float]:
+    if (peak := int(y.argmax())) == len(y) - 1:
+        out = -2.5
+    else:
+        out = _log((_log(y[peak]) - _log(y[-1])) / (x[-1] - x[peak]))
+    into, _ = _projected(fit, y, lambda r: [dose * (_decay(x, out) - _decay(x, r))], out + 1)
+    into, out, size = _projected(fit, y, lambda r, s: [dose * _compartment(x, s, r)], into, out)
+    return [out, into, out + into - _log(size)]
 
 
 def _evaluate(ctx: Context, formula: Callable[..., Array], *arguments: Double) -> Value:
@@ -263,8 +311,10 @@ def _starter(
         if len(x) <= len(parameters):
             raise RError("too few distinct input values to fit the model")
         others = (as_doubles(call("eval", field(mCall, name), data))[0] for name in doses)
+        extras = dict(zip(dots.names, dots.values, strict=True))
+        fit = _Fitting(settings_of(extras.get("control")), extras.get("trace") is True)
         names = [call("deparse1", field(mCall, name)) for name in parameters]
-        return make_named(start(x, y, *others), names)
+        return make_named(start(fit, x, y, *others), names)
 
     return self_start(model, Builtin(initial), Character(parameters))
 
@@ -305,14 +355,16 @@ def _origin(ctx: Context, input: Double, Asym: Double, lrc: Double) -> Value:
 
 def _gompertz(ctx: Context, x: Double, Asym: Double, b2: Double, b3: Double) -> Value:
     """The Gompertz curve `Asym * exp(-b2 * b3^x)`."""
-    return _evaluate(ctx, lambda x, a, b, c: a * np.exp(-b * c**x), x, Asym, b2, b3)
+    return _evaluate(ctx, lambda x, a, b, c: a * _exp(-b * _power(c, x)), x, Asym, b2, b3)
 
 
 def _weibull(
     ctx: Context, x: Double, Asym: Double, Drop: Double, lrc: Double, pwr: Double
 ) -> Value:
     """The Weibull growth curve `Asym - Drop * exp(-exp(lrc) * x^pwr)`."""
-    return _evaluate(ctx, lambda x, a, d, r, p: a - d * _decay(x**p, r), x, Asym, Drop, lrc, pwr)
+    return _evaluate(
+        ctx, lambda x, a, d, r, p: a - d * _decay(_power(x, p), r), x, Asym, Drop, lrc, pwr
+    )
 
 
 def _biexp(
@@ -328,7 +380,7 @@ def _fol(ctx: Context, Dose: Double, input: Double, lKe: Double, lKa: Double, lC
     """The concentration of a drug that is absorbed and eliminated at first-order rates."""
 
     def level(dose: Array, x: Array, out: Array, into: Array, clearance: Array) -> Array:
-        return dose * np.exp(out + into - clearance) * _compartment(x, out, into)
+        return dose * _exp(out + into - clearance) * _compartment(x, out, into)
 
     return _evaluate(ctx, level, Dose, input, lKe, lKa, lCl)
 

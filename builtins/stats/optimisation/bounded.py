@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from minir.runtime import write
-from minir.values import EPSILON, Array, RError
+from minir.values import EPSILON, Array, RError, unsupported
 
+from ...base.householder import identity, upper_triangle
+from ...base.scipy_parts import lapack
 from .descent import report_end
 from .problem import Control, Gradient, Minimum, Objective, dot
 
@@ -105,6 +107,15 @@ def _line_search(probe: Callable[[float], _Probe], start: _Probe, step: float, m
     return False
 
 
+def _solve(matrix: Array, right: Array) -> Array:
+    if not len(right):
+        return right
+    *_, solution, failed = lapack().dgesv(matrix, right)
+    if failed:
+        raise np.linalg.LinAlgError
+    return solution
+
+
 class _Model:
     """The Hessian's approximation `theta I - W inverse(K) W'`, from recent moves and changes."""
 
@@ -114,17 +125,17 @@ class _Model:
             s, y = (np.array(part) for part in zip(*pairs, strict=True))
             products, m = s @ y.T, len(s)
             self.theta = dot(y[-1], y[-1]) / products[-1, -1]
-            self.w, self.k = np.vstack([y, self.theta * s]).T, np.empty((2 * m, 2 * m))
-            self.k[:m, :m], self.k[m:, m:] = -np.diag(products.diagonal()), self.theta * (s @ s.T)
-            self.k[m:, :m] = products * np.tri(m, k=-1)
+            self.w, self.k = np.concatenate([y, self.theta * s]).T, np.empty((2 * m, 2 * m))
+            self.k[:m, :m], self.k[m:, m:] = -products * identity(m), self.theta * (s @ s.T)
+            self.k[m:, :m] = products - upper_triangle(products)
             self.k[:m, m:] = self.k[m:, :m].T
 
     def times(self, v: Array) -> Array:
-        return self.theta * v - self.w @ np.linalg.solve(self.k, v @ self.w)
+        return self.theta * v - self.w @ _solve(self.k, v @ self.w)
 
     def solve(self, free: Array, v: Array) -> Array:
         w, theta = self.w[free], self.theta
-        return (v + w @ np.linalg.solve(self.k - w.T @ w / theta, v @ w) / theta) / theta
+        return (v + w @ _solve(self.k - w.T @ w / theta, v @ w) / theta) / theta
 
 
 def _room(x: Array, direction: Array, lower: Array, upper: Array) -> Array:
@@ -132,14 +143,20 @@ def _room(x: Array, direction: Array, lower: Array, upper: Array) -> Array:
     return np.where(direction == 0, np.inf, (np.where(direction < 0, lower, upper) - x) / direction)
 
 
-def _target(model: _Model, x: Array, g: Array, lower: Array, upper: Array, boxed: bool) -> Array:
-    """The generalised Cauchy point, then the model's minimum over the variables still free."""
-    point, free = x.copy(), np.ones(len(x), bool)
+def _target(
+    model: _Model, x: Array, g: Array, lower: Array, upper: Array, boxed: bool
+) -> tuple[Array, int, int]:
+    """The generalised Cauchy point, then the model's minimum over the variables still free.
+
+    Also gives the number of segments that led to the first, and of the bounds active there.
+    """
+    point, free, segments = x.copy(), np.ones(len(x), bool), 0
     if boxed or not len(model.k):
         breaks, elapsed = _room(x, -g, lower, upper), 0.0
         free = (breaks > 0) & ~((g == 0) & ((x <= lower) | (x >= upper)))
         direction = np.where(free, -g, 0.0)
         while direction.any():
+            segments += 1
             image, at = model.times(direction), int(np.where(free, breaks, np.inf).argmin())
             length = max(-(dot(g, direction) + dot(image, point - x)) / dot(direction, image), 0)
             if not free[at] or length < breaks[at] - elapsed:
@@ -156,7 +173,7 @@ def _target(model: _Model, x: Array, g: Array, lower: Array, upper: Array, boxed
         point += min(max(room[at], 0), 1) * direction
         if room[at] < 1:
             point[at] = lower[at] if direction[at] < 0 else upper[at]
-    return point
+    return point, segments, len(x) - int(np.count_nonzero(free))
 
 
 def lbfgsb(
@@ -165,7 +182,9 @@ def lbfgsb(
     """The minimum of a smooth function between bounds."""
     if (lower > upper).any():
         return Minimum(start, 0.0, 0, 0, 52, "ERROR: NO FEASIBLE SOLUTION")
-    count, iterations, pairs = 0, 0, []
+    if control.trace > 3:
+        raise unsupported('a trace above 3 for method "L-BFGS-B"')
+    count, iterations, pairs, segments, active, skipped = 0, 0, [], 0, 0, 0
     limited = np.isfinite([lower, upper])
     boxed, closed = bool(limited.any()), bool(limited.all())
 
@@ -178,28 +197,50 @@ def lbfgsb(
 
     def probe(step: float) -> _Probe:
         nonlocal latest
-        latest = evaluate(target if step == 1 else step * direction + x)
+        latest = evaluate(target if step == 1 else (step * direction + x).clip(lower, upper))
         return _Probe(step, latest[1], dot(latest[2], direction))
 
     def finish(code: int, text: str) -> Minimum:
+        if control.trace > 1 and code != 1:
+            write(
+                f"\niterations {iterations}\nfunction evaluations {count}\n"
+                f"segments explored during Cauchy searches {segments}\n"
+                f"BFGS updates skipped {skipped}\n"
+                f"active bounds at final generalized Cauchy point {active}\n"
+                f"norm of the final projected gradient {steepness:g}\n"
+                f"final function value {value:g}\n\n" + f"F = {value:g}\n" * (control.trace > 2)
+            )
         if control.trace:
             report_end(value, iterations, code == 0)
         return Minimum(x, value, count, count, code, text)
 
-    x, value, g = latest = evaluate(np.clip(start, lower, upper))
+    x = np.clip(start, lower, upper)
+    if control.trace > 1:
+        write(f"N = {len(x)}, M = {control.lmm} machine precision = {EPSILON:g}\n")
+        write(
+            "The initial X is infeasible.  Restart with its projection.\n" * bool((x - start).any())
+        )
+        write("This problem is unconstrained.\n" * (not boxed))
+    if control.trace > 2:
+        write(f"At X0, {((x == lower) | (x == upper)).sum()} variables are exactly at the bounds\n")
+    x, value, g = latest = evaluate(x)
     previous = math.inf
     while True:
-        projected = np.where(g < 0, np.maximum(x - upper, g), np.minimum(x - lower, g))
+        steepness = np.abs(np.minimum(np.maximum(g, x - upper), x - lower) if boxed else g).max()
+        if control.trace > 2 and iterations % control.REPORT == 0:
+            gap = " " * bool(iterations)
+            write(f"At iterate {iterations:5}  f{gap}= {value:12.5g}  ")
+            write(f"|proj g|= {gap}{steepness:12.5g}\n")
         if iterations > control.maxit:
             return finish(1, "NEW_X")
-        if np.abs(projected).max() <= control.pgtol:
+        if steepness <= control.pgtol:
             return finish(0, "CONVERGENCE: NORM OF PROJECTED GRADIENT <= PGTOL")
         scale = max(abs(previous), abs(value), 1)
         if iterations and previous - value <= EPSILON * control.factr * scale:
             return finish(0, "CONVERGENCE: REL_REDUCTION_OF_F <= FACTR*EPSMCH")
         try:
-            target = _target(_Model(pairs, len(x)), x, g, lower, upper, boxed)
-            direction, most = target - x, 1e10
+            target, explored, active = _target(_Model(pairs, len(x)), x, g, lower, upper, boxed)
+            direction, most, segments = target - x, 1e10, segments + explored
             if boxed:
                 room = float(_room(x, direction, lower, upper).min())
                 most = min(most, max(room, 0)) if iterations else 1.0
@@ -216,6 +257,8 @@ def lbfgsb(
         move, change = latest[0] - x, latest[2] - g
         if dot(move, change) > -EPSILON * dot(g, move):
             pairs = [*pairs, (move, change)][-control.lmm :]
+        else:
+            skipped += 1
         previous, (x, value, g), iterations = value, latest, iterations + 1
         if control.trace == 1 and iterations % control.REPORT == 0:
             write(f"iter {iterations:4} value {value:f}\n")

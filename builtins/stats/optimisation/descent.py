@@ -13,6 +13,7 @@ from .problem import Control, Gradient, Minimum, Objective, dot
 
 _SHRINK = 0.2
 _SUFFICIENT = 1e-4
+_UPDATES = ("Fletcher Reeves", "Polak Ribiere", "Beale Sorenson")
 
 
 def _is_same(a: Array, b: Array) -> bool:
@@ -75,6 +76,11 @@ def bfgs(f: Objective, gradient: Gradient, start: Array, control: Control) -> Mi
     return Minimum(x, best, evaluations, gradients, int(iterations >= control.maxit))
 
 
+def _listed(x: Array) -> str:
+    ends = ("\n" * (at % 7 == 0 and at < len(x)) for at in range(1, len(x) + 1))
+    return "".join(f"{number:10.5f} {end}" for number, end in zip(x, ends, strict=True))
+
+
 def conjugate_gradients(
     f: Objective, gradient: Gradient, start: Array, control: Control
 ) -> Minimum:
@@ -89,11 +95,16 @@ def conjugate_gradients(
     if control.type not in (1, 2, 3):
         raise RError("unknown 'type' in \"CG\" method")
     tolerance = control.reltol * n * math.sqrt(control.reltol)
+    say = write if control.trace else len
+    say(f"  Conjugate gradients function minimizer\nMethod: {_UPDATES[control.type - 1]}\n")
+    say(f"tolerance used in gradient test={tolerance:g}\n")
     while True:
         direction, previous = np.zeros(n), np.zeros(n)
         stride, cycle, stalled, top = 1.0, 0, False, math.inf
         while cycle < n and not stalled and top > tolerance:
             cycle, gradients = cycle + 1, gradients + 1
+            if control.trace:
+                write(f"{gradients - 1} {evaluations} {best:f}\nparameters {_listed(x)}\n")
             if gradients > control.maxit:
                 return Minimum(origin, best, evaluations, gradients, 1)
             origin, g = x, gradient(x)
@@ -111,15 +122,20 @@ def conjugate_gradients(
                     best = value
                     break
                 step *= _SHRINK
+                say("*")
             if stalled:
                 break
             if (bend := 2 * (value - best - slope * step)) > 0:
                 x = origin - slope * step * step / bend * direction
                 best, value, evaluations = value, f(x), evaluations + 1
+                say(" i< " if value < best else " i> ")
                 if value < best:
                     best = value
                 else:
                     x = origin + step * direction
             stride = min(1.7 * step, 1.0)
         if cycle == 1 and (stalled or top <= tolerance or best <= control.abstol):
+            say("Exiting from conjugate gradients minimizer\n")
+            say(f"    {evaluations} function evaluations used\n")
+            say(f"    {gradients} gradient evaluations used\n")
             return Minimum(origin, best, evaluations, gradients, 0)

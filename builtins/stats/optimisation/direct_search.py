@@ -18,7 +18,12 @@ _GOLDEN = (3 - math.sqrt(5)) / 2
 
 
 def brent(
-    f: Callable[[float], float], a: float, b: float, tol: float, eps: float = EPSILON**0.5
+    f: Callable[[float], float],
+    a: float,
+    b: float,
+    tol: float,
+    eps: float = EPSILON**0.5,
+    most: float = math.inf,
 ) -> float:
     """Brent's (1973) golden-section search with parabolic interpolation."""
     v = w = x = a + _GOLDEN * (b - a)
@@ -26,7 +31,7 @@ def brent(
     d = e = 0.0
     while True:
         middle, slack = (a + b) / 2, eps * abs(x) + tol / 3
-        if abs(x - middle) <= 2 * slack - (b - a) / 2:
+        if abs(x - middle) <= 2 * slack - (b - a) / 2 or (most := most - 1) < 0:
             return x
         p = q = r = 0.0
         if abs(e) > slack:
@@ -137,13 +142,13 @@ def anneal(f: Objective, propose: Gradient | None, start: Array, control: Contro
         last = min(first + control.tmax, control.maxit)
         for _ in range(first, last):
             spread = 1 / control.temp * temperature
-            trial = propose(here) if propose else here + spread * stream().normals(len(here))
+            trial = propose(here) if propose else here + spread * random.normals(len(here))
             value = height(trial)
             if value <= level or random.uniform() < math.exp(-(value - level) / temperature):
                 here, level = trial, value
                 if level <= lowest:
                     best, lowest = here, level
-        if stage % control.REPORT == 0:
+        if control.trace and stage % control.REPORT == 0:
             say(f"iter {last - 1:8} value {lowest:f}\n")
     say(f"final         value {lowest:f}\nsann stopped after {control.maxit - 1} iterations\n")
     return Minimum(best, lowest, control.maxit, None, 0)

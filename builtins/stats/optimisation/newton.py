@@ -1,4 +1,4 @@
-"""`nlm`, by the line-search method of Dennis and Schnabel (1983), and `nlminb`."""
+"""`nlm`, by the line-search method of Dennis and Schnabel (1983)."""
 
 from __future__ import annotations
 
@@ -20,17 +20,15 @@ from minir.values import (
     RError,
     Value,
     as_doubles,
-    as_float,
-    fields,
+    attrs_of,
     get_attr,
-    keep_attrs,
-    make_named,
+    length_of,
     recycle,
-    warn,
 )
 
-from .optim import finite_height, minimise
-from .problem import LARGEST, Gradient, Minimum, Objective, dot, of_numbers
+from ...base.scipy_parts import blas
+from .optim import finite_height
+from .problem import LARGEST, Objective, dot, of_numbers
 
 
 def _backtrack(
@@ -47,10 +45,13 @@ def _backtrack(
         if earlier is None:
             guess = -share * slope / (((new - value) / share - slope) * 2)
         else:
-            near = (new - value - share * slope) * (1 / share**2)
-            far = (earlier[1] - value - earlier[0] * slope) * (1 / earlier[0] ** 2)
-            gap = np.float64(1 / (share - earlier[0]))
-            a, b = 3 * gap * (near - far), gap * (far * share - near * earlier[0])
+            before, height = earlier
+            near, far = new - value - share * slope, height - value - before * slope
+            gap, now, then = np.float64(1 / (share - before)), share * share, before * before
+            a, b = (
+                3 * gap * (near / now - far / then),
+                gap * (far * share / then - near * before / now),
+            )
             square = b * b - a * slope
             root = np.sqrt(square) * (1 if (square > b * b) == (a >= 0) else -1)
             guess = min(share / 2, float((root - b) / a))
@@ -60,13 +61,37 @@ def _backtrack(
 
 def _solve(factor: Array, right: Array) -> Array:
     """Solve `L L' x = right` by substitution."""
-    x = right.copy()
-    for at in range(len(x)):
+    x, n, routines = right.copy(), len(right), blas()
+    for at in range(n):
         x[at] /= factor[at, at]
-        x[at + 1 :] -= x[at] * factor[at + 1 :, at]
-    for at in reversed(range(len(x))):
-        x[at] = (x[at] - factor[at + 1 :, at] @ x[at + 1 :]) / factor[at, at]
+        if at + 1 < n:
+            routines.daxpy(factor[at + 1 :, at], x, n - at - 1, -x[at], 0, 1, at + 1)
+    for at in reversed(range(n)):
+        rest = routines.ddot(factor[at + 1 :, at], x[at + 1 :]) if at + 1 < n else 0.0
+        x[at] = (x[at] - rest) / factor[at, at]
     return x
+
+
+def _updated(factor: Array, u: Array, v: Array) -> Array:
+    """The triangular factor of `factor + v u'`, by plane rotations."""
+    rows, weights = factor.T.copy(), np.trim_zeros(u, "b").tolist()
+
+    def rotate(at: int, a: float, b: float) -> float:
+        if not a:
+            rows[[at, at + 1]] = rows[[at + 1, at]]
+            return b
+        length, upper, lower = float(np.hypot(a, b)), rows[at], rows[at + 1]
+        cosine, sine = a / length, b / length
+        rows[at], rows[at + 1] = cosine * upper + sine * lower, cosine * lower - sine * upper
+        return length
+
+    for at in reversed(range(len(weights) - 1)):
+        weights[at] = rotate(at, weights[at], weights[at + 1])
+    rows[0] += sum(weights[:1]) * v
+    for at in range(len(weights) - 1):
+        rotate(at, rows.item(at, at), rows.item(at + 1, at))
+        rows[at + 1, at] = 0
+    return rows.T
 
 
 def _positive_factor(hessian: Array) -> Array:
@@ -129,6 +154,8 @@ def nlm(
     x, n, function = p.data, len(p), of_numbers(f, dots, name="f")
     if not np.isfinite(x).all():
         raise RError("missing value in parameter")
+    if print_level not in (0, 1, 2):
+        raise RError("'print.level' must be in {0,1,2}")
     size = np.ones(n) if typsize is MISSING else np.abs(recycle(typsize.data, n))
     if stepmax is MISSING:
         stepmax = max(1000 * math.sqrt(dot(x / size, x / size)), 1000.0)
@@ -151,17 +178,18 @@ def nlm(
         if how == "analytic":
             return supplied(at, "gradient")
         steps = noise ** (0.5 if how == "forward" else 1 / 3) * np.maximum(np.abs(at), size)
-        above = np.array([height(at + move) for move in np.diag(steps)])
+        moves = np.diag(steps)
         if how == "forward":
-            return (above - level) / steps
-        return (above - [height(at - move) for move in np.diag(steps)]) / (2 * steps)
+            return np.array([height(at + move) - level for move in moves]) / steps
+        return np.array([height(at + move) - height(at - move) for move in moves]) / (2 * steps)
 
     def is_flat() -> bool:
         relative = np.abs(g) * np.maximum(np.abs(x), size) / max(abs(value), fscale)
         return relative.max() <= gradtol
 
-    how = "analytic" if len(supplied(x, "gradient")) == n else "forward"
-    is_newton = how == "analytic" and len(supplied(x, "hessian")) == n * n
+    first = attrs_of(function(x))
+    how = "analytic" if length_of(first.get("gradient")) == n else "forward"
+    is_newton = how == "analytic" and length_of(first.get("hessian")) == n * n
     value = height(x)
     g, move, iteration, longest, is_fresh = slopes(x, value, how), np.zeros(n), 0, 0, True
     if how == "analytic" and check_analyticals:
@@ -180,7 +208,7 @@ def nlm(
             length = math.sqrt(dot(step / size, step / size))
             step = step * (stepmax / length) if length > stepmax else step
             least = steptol / (np.abs(step) / np.maximum(np.abs(x), size)).max()
-            share, value = _backtrack(height, x, value, step, dot(g, step), least)
+            share, value = _backtrack(height, x, value, step, blas().ddot(g, step), least)
             if share or how != "forward":
                 break
             how = "central"
@@ -195,16 +223,18 @@ def nlm(
         endings = {1: is_flat(), 2: is_still, 4: iteration >= iterlim, 5: longest >= 5}
         code = next((number for number, applies in endings.items() if applies), 0)
         change = g - previous
-        bend = dot(move, change)
+        bend = blas().ddot(move, change)
         if not code and bend >= EPSILON**0.5 * np.linalg.norm(move) * np.linalg.norm(change):
             u = (factor * move[:, None]).sum(axis=0)
-            ratio = math.sqrt(bend / dot(u, u))
+            ratio = math.sqrt(bend / blas().ddot(u, u))
             if is_fresh:
                 u, factor, ratio, is_fresh = u * ratio, factor * ratio, 1.0, False
-            image, slack = factor @ u, noise if how == "analytic" else noise**0.5
+            image, slack = (
+                (factor.T * u[:, None]).sum(axis=0),
+                noise if how == "analytic" else noise**0.5,
+            )
             if (np.abs(change - image) >= slack * np.maximum(np.abs(g), np.abs(previous))).any():
-                update = np.outer(u * (ratio / bend), change - ratio * image)
-                factor = np.linalg.qr(factor.T + update)[1].T
+                factor = _updated(factor, u * (ratio / bend), change - ratio * image)
     if print_level:
         _show(iteration, x=x, value=value, g=g)
         write(f"{_ENDINGS[code - 1]}\n\n")
@@ -213,74 +243,3 @@ def nlm(
         steps = np.maximum(x, size) * 10 ** (-ndigit / 3)
         result["hessian"] = _second_differences(height, x, value, steps)
     return result | {"code": code, "iterations": iteration}
-
-
-def polished_minimum(
-    f: Objective, gradient: Gradient | None, start: Array, lower: Array, upper: Array, most: int
-) -> Minimum:
-    """A minimum between bounds to full precision, stepping back from where `f` is not finite."""
-    start = np.clip(start, lower, upper)
-    if not math.isfinite(first := f(start)):
-        return Minimum(start, first, 1, 0, 0)
-    wall, latest = first + abs(first) + 1, first
-
-    def height(x: Array) -> float:
-        nonlocal latest
-        return latest if math.isfinite(latest := f(x)) else wall
-
-    def slope(x: Array, move: Array) -> float:
-        ends = [(at, f(at)) for at in (np.minimum(x + move, upper), np.maximum(x - move, lower))]
-        (a, above), (b, below) = (end if math.isfinite(end[1]) else (x, latest) for end in ends)
-        return (above - below) / width if (width := (a - b).sum()) else 0.0
-
-    def slopes(x: Array) -> Array:
-        if not math.isfinite(latest):
-            return np.zeros(len(x))
-        steps = np.diag(1e-6 * np.maximum(np.abs(x), 1e-2))
-        return gradient(x) if gradient else np.array([slope(x, move) for move in steps])
-
-    return minimise(height, start, slopes, "L-BFGS-B", lower, upper, factr=10, lmm=20, maxit=most)
-
-
-@builtin("nlminb")
-def nlminb(
-    start: Double,
-    objective: Function,
-    gradient: Function | None = None,
-    hessian: Value = None,
-    dots: Dots = NO_DOTS,
-    scale: Value = 1.0,
-    control: Value = None,
-    lower: Value = -math.inf,
-    upper: Value = math.inf,
-) -> Value:
-    """Minimise a smooth function, between bounds if they are given."""
-    names, n = keep_attrs(start, ("names",)), len(start)
-    function = of_numbers(objective, dots, names, "objective")
-    slopes = gradient and of_numbers(gradient, dots, names, "gradient")
-
-    def height(x: Array) -> float:
-        if math.isnan(value := as_float(function(x))):
-            warn("NA/NaN function evaluation")
-            return math.inf
-        return value
-
-    found = polished_minimum(
-        height,
-        slopes and (lambda x: as_doubles(slopes(x))),
-        start.data,
-        recycle(as_doubles(lower), n),
-        recycle(as_doubles(upper), n),
-        int(as_float(fields(control).get("iter.max", 150 * n))),
-    )
-    stopped, counts = found.convergence == 1, [found.evaluations, found.gradients]
-    return {
-        "par": Double(found.par, names),
-        "objective": found.value,
-        "convergence": int(stopped),
-        "iterations": found.gradients,
-        "evaluations": make_named(counts, ["function", "gradient"]),
-        "message": "iteration limit reached without convergence (10)"
-        if stopped
-        else "relative convergence (4)",
-    }

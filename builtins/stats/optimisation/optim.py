@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import cycle
 from typing import Any, Literal
 
 import numpy as np
@@ -52,30 +53,33 @@ def _scaled(
     f: Objective,
     gradient: Gradient | None,
     control: Control,
-    box: tuple[Array, Array] | None = None,
+    box: tuple[Array, ...] = (),
 ) -> tuple[Objective, Gradient]:
     """The function and its gradient in the units of `parscale` and `fnscale`."""
     scale, size = control.parscale, control.fnscale
 
     height = f if size == 1 and np.all(scale == 1) else lambda x: f(x * scale) / size
 
+    steps, (floors, ceilings) = np.ravel(control.ndeps).tolist(), np.reshape(box, (2, -1)).tolist()
+
     def slopes(x: Array) -> Array:
         if gradient:
             return gradient(x * scale) * scale / size
-        result, moved = np.empty(len(x)), x.copy()
-        for at, step in enumerate((control.ndeps + np.zeros(len(x))).tolist()):
-            high, low, ahead, behind = x[at] + step, x[at] - step, step, step
-            if box and high > box[1][at]:
-                high, ahead = box[1][at], box[1][at] - x[at]
-            if box and low < box[0][at]:
-                low, behind = box[0][at], x[at] - box[0][at]
+        result, moved = [], x.copy()
+        for at, (here, step) in enumerate(zip(x.tolist(), cycle(steps))):
+            high, low, ahead, behind = here + step, here - step, step, step
+            if box and high > ceilings[at]:
+                high, ahead = ceilings[at], ceilings[at] - here
+            if box and low < floors[at]:
+                low, behind = floors[at], here - floors[at]
             moved[at] = high
             above = height(moved)
             moved[at] = low
-            result[at], moved[at] = (above - height(moved)) / (ahead + behind), x[at]
-            if not math.isfinite(result[at]):
+            rise, moved[at] = above - height(moved), here
+            if not (math.isfinite(rise) and ahead + behind):
                 raise RError(f"non-finite finite-difference value [{at + 1}]")
-        return result
+            result.append(rise / (ahead + behind))
+        return np.array(result)
 
     return height, slopes
 
@@ -91,9 +95,15 @@ def minimise(
 ) -> Minimum:
     """R's `optim` for Python functions; `settings` are the fields of `Control`."""
     control = Control(**(_DEFAULTS.get(method, {}) | settings))
+    if control.REPORT <= 0 and method in ("BFGS", "L-BFGS-B"):
+        raise RError(f'REPORT must be > 0 (method = "{method}")')
+    if control.trace < 0:
+        warn("read the documentation for 'trace' more carefully")
+    elif control.trace and method == "SANN" and not control.REPORT:
+        raise RError("'trace != 0' needs 'REPORT >= 1'")
     scale, x = control.parscale, start / control.parscale
     box = (np.zeros(len(x)) + lower / scale, np.zeros(len(x)) + upper / scale)
-    height, slopes = _scaled(f, gradient, control, box if method == "L-BFGS-B" else None)
+    height, slopes = _scaled(f, gradient, control, box if method == "L-BFGS-B" else ())
     if not len(x):
         found = Minimum(x, height(x), 1, None, 0)
     elif method == "Nelder-Mead":

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minir.runtime import call_with
+from minir.runtime.closures import call_closure
+from minir.runtime.dispatch import apply
 from minir.values import (
     DOTS,
     EPSILON,
     Array,
     Attributes,
     Call,
+    Closure,
     Dots,
     Double,
     Function,
@@ -71,8 +73,10 @@ def of_numbers(
     names, rest, env = ("", *dots.names), dots.values, current().calling_env
     shown = Call(Symbol(name), (Symbol("par"), DOTS))
 
+    run: Callable[..., Value] = call_closure if type(function) is Closure else apply
+
     def evaluate(x: Array) -> Value:
         first = x.item() if len(x) == 1 and not attrs else Double(x.copy(), attrs)
-        return call_with(function, [first, *rest], names, env, shown)
+        return run(function, [first, *rest], names, shown, env)
 
     return evaluate
