@@ -27,6 +27,7 @@ from minir.values import (
     inherits,
     is_character,
     is_matrix,
+    unsupported,
     wrap,
 )
 
@@ -78,6 +79,8 @@ def matplot(
     """Plot the columns of one matrix against those of another."""
     if x is MISSING and y is MISSING:
         raise RError("must specify at least one of 'x' and 'y'")
+    if verbose:
+        raise unsupported("'verbose'")
     both = x is not MISSING and y is not MISSING
     ys = _columns(given_or(y, x))
     xs = _columns(x) if both else np.arange(1.0, len(ys) + 1)[:, None]

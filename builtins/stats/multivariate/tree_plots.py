@@ -15,6 +15,7 @@ from minir.values import (
     Array,
     Character,
     Dots,
+    Double,
     Function,
     RError,
     Value,
@@ -187,7 +188,7 @@ def heatmap(
     xlab: Value = None,
     ylab: Value = None,
     keep_dendro: bool = False,
-    verbose: Value = False,
+    verbose: bool = False,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Show a matrix as colours, with its rows and columns ordered by clustering."""
@@ -250,6 +251,11 @@ def heatmap(
     places = [(-1, 1)] * bool(RowSideColors) + [(1, -1)] * bool(ColSideColors)
     for number, place in enumerate([*places, (-1, -1), (-1, 0), (0, -1)], 1):
         panels[place] = number
+    if verbose:
+        call(
+            "cat", "layout: widths = ", Double(widths), ", heights = ", Double(heights), "; lmat=\n"
+        )
+        call("print", panels)
     saved = call("par", no_readonly=True)
     try:
         forward("layout", panels, widths=tuple(widths), heights=tuple(heights), respect=True)

@@ -26,9 +26,11 @@ from minir.values import (
     given_or,
     make_list,
     set_attr,
+    unsupported,
     warn,
 )
 
+from ...base.printing import shown_digits
 from ...base.source_text import call_text
 from ...graphics.forwarding import forward, with_defaults
 from ...grDevices.coordinates import coordinates
@@ -101,6 +103,8 @@ def supsmu(
     trace: bool = False,
 ) -> Value:
     """Friedman's (1984) smoother: running lines whose span is chosen at each point."""
+    if trace:
+        raise unsupported("'trace'")
     share = 0.0 if span == "cv" else as_float(span)
     if not 0 <= share <= 1:
         raise RError("'span' must be between 0 and 1.")
@@ -175,9 +179,9 @@ def residuals_isoreg(object: Value, dots: Dots = NO_DOTS) -> Value:
 
 
 @builtin("print.isoreg", visible=False)
-def print_isoreg(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Value:
+def print_isoreg(x: Value, digits: int | None = None, dots: Dots = NO_DOTS) -> Value:
     """Print where a monotone fit steps up."""
-    knots = as_strings(field(x, "iKnots"))
+    knots, digits = as_strings(field(x, "iKnots")), 3 + max(0, shown_digits(digits, 0) - 7)
     write(f"Isotonic regression from {call_text(field(x, 'call'))},\n")
     write(f"  with {len(knots)} knots / breaks at obs.nr. {' '.join(knots)} ;\n")
     if field(x, "ord") is None:
@@ -186,7 +190,7 @@ def print_isoreg(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Value:
         write("  (x,y) ordering:")
         call("str", field(x, "ord"))
     write("  and further components ")
-    call("str", call("[", call("unclass", x), Character(["x", "y", "yf", "yc"])))
+    call("str", call("[", call("unclass", x), Character(["x", "y", "yf", "yc"])), digits_d=digits)
     return x
 
 

@@ -25,6 +25,7 @@ from minir.values import (
     is_numeric,
     make_list,
     set_attrs,
+    unsupported,
     warn,
 )
 
@@ -47,7 +48,7 @@ def _running(values: list[float], half: int) -> list[float]:
 
 def _middle(values: list[float]) -> float:
     """The low median of the known values, but the mean of two out of three."""
-    known = sorted(value for value in values if value == value) or values
+    known = sorted(value for value in values if value == value) or [np.nan]
     return sum(known) / 2 if len(known) == 2 else known[(len(known) - 1) // 2]
 
 
@@ -80,6 +81,8 @@ def runmed(
     print_level: int = 0,
 ) -> Value:
     """The median of each window of `k` values."""
+    if print_level:
+        raise unsupported("'print.level'")
     if k < 0:
         raise RError("'k' must be positive")
     if k % 2 == 0:

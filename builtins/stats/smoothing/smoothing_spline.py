@@ -231,8 +231,11 @@ def smooth_spline(
     elif spar is not None:
         attempt(spar)
     else:
-        search = {"low": -1.5, "high": 1.5, "tol": 1e-4, "eps": 2e-8} | fields(control_spar)
-        spar = brent(attempt, *(as_float(search[name]) for name in ("low", "high", "tol", "eps")))
+        search = {"low": -1.5, "high": 1.5, "tol": 1e-4, "eps": 2e-8, "maxit": 500}
+        if fields(control_spar).get("trace"):
+            raise unsupported("a trace of the search for 'spar'")
+        given = fields(control_spar)
+        spar = brent(attempt, *(as_float(given.get(name, usual)) for name, usual in search.items()))
     # As in R, the curve is that of the search's last trial.
     fit = fits[-1]
     errors, used = ys - fit.values[groups], fit.leverages.sum()
