@@ -2,14 +2,16 @@
 
 It covers floats, integers and truth values, whose variables keep one type; elements and rows of
 arrays, by indices from zero up; `+ - * /`, and `//` of integers that are not negative; `if`,
-`while`, and `for` over `range`, an array, `zip` or `enumerate`; `len`, `abs`, `min`, `max` and
-`math.sqrt`; global numbers; and calls of other such functions, which are written out in place.
+`while`, and `for` over `range`, an array, `zip` or `enumerate`; `len`, `int`, `min`, `max` and
+the functions of `_LIBRARY`; global numbers; and calls of other such functions, which are written
+out in place.
 """
 
 from __future__ import annotations
 
 import ast
 import inspect
+import math
 import struct
 from collections.abc import Callable
 from functools import reduce
@@ -35,6 +37,13 @@ _COMPARISONS = {
     ast.GtE: ("oge", "sge"),
     ast.Eq: ("oeq", "eq"),
     ast.NotEq: ("une", "ne"),
+}
+_LIBRARY: dict[object, str] = {
+    abs: "llvm.fabs.f64",
+    math.sqrt: "llvm.sqrt.f64",
+    math.log: "log",
+    math.exp: "exp",
+    math.pow: "pow",
 }
 _RESULT = "(result)"
 
@@ -193,9 +202,11 @@ class _Writer:
             (a, b), operator = args, ast.Lt() if function is min else ast.Gt()
             wins = self.operate(operator, b, a).name
             return self.step(f"select i1 {wins}, {b.type} {b.name}, {a.type} {a.name}", a.type)
-        if name := {"abs": "fabs", "sqrt": "sqrt"}.get(function.__name__):
-            number = self.widened(args[0], "double").name
-            return self.step(f"call double @llvm.{name}.f64(double {number})", "double")
+        if function is int:
+            return self.step(f"fptosi double {self.widened(args[0], 'double').name} to i64", "i64")
+        if function in _LIBRARY:
+            numbers = ", ".join(f"double {self.widened(arg, 'double').name}" for arg in args)
+            return self.step(f"call double @{_LIBRARY[function]}({numbers})", "double")
         definition: Any = ast.parse(inspect.getsource(function)).body[0]
         outer = self.variables, self.globals, self.exit
         self.variables = dict(zip(function.__code__.co_varnames, args, strict=False))
