@@ -304,10 +304,11 @@ class Student(Distribution):
 
     def tail(self, lower: bool, x: Numbers, df: Numbers) -> Numbers:
         t = x if lower else -x
-        return patch(special.stdtr(df, t), t < -1e100, self._power_law_tail, t, df)
+        return patch(special.stdtr(df, t), abs(t) > 1e100, self._power_law_tail, t, df)
 
     def _power_law_tail(self, t: Numbers, df: Numbers) -> Numbers:
-        return np.exp(self.log_far_tail(True, t, df))
+        tail = np.exp(self.log_far_tail(True, t, df))
+        return pick(t < 0, tail, 1 - tail)
 
     def log_far_tail(self, lower: bool, x: Numbers, df: Numbers) -> Numbers:
         half = df / 2

@@ -7,15 +7,15 @@ from minir.values import MISSING, Value
 
 from .discrete_families import (
     BINOMIAL,
+    ENDLESS_BINOMIAL,
     GEOMETRIC,
     HYPERGEOMETRIC,
     NEGATIVE_BINOMIAL,
     NEGATIVE_BINOMIAL_BY_MEAN,
     POISSON,
-    RANK_SUM,
-    SIGNED_RANK,
 )
 from .parameter_forms import is_given_by_mean
+from .rank_families import RANK_SUM, SIGNED_RANK
 
 
 @builtin("dbinom")
@@ -30,7 +30,7 @@ def dbinom(x: Value, size: Value, prob: Value, log: bool = False) -> Value:
     Example:
         dbinom(3, size = 10, prob = 0.4)
     """
-    return BINOMIAL.d(log, x, size, prob)
+    return ENDLESS_BINOMIAL.d(log, x, size, prob)
 
 
 @builtin("pbinom")

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 
-from minir.values import Array, Value, warn
+from minir.values import EPSILON, Value, warn
 
+from ..base.hot_loops import HotLoop, Input, Output
 from .continuous_families import BETA, GAMMA, Ends
-from .distribution import Discrete, Tabulated, is_fractional, numbers_of
+from .distribution import Discrete, is_fractional, numbers_of
+from .short_binomials import beta_tails
 from .special_functions import (
     Numbers,
     all_between,
@@ -21,6 +23,24 @@ from .special_functions import (
     pick,
     poisson_term,
 )
+
+_FEW_TRIALS, _FEW_POINTS = 24, 200
+
+
+def _beta_tail(lower: bool, p: Numbers, a: Numbers, b: Numbers) -> Numbers:
+    """A tail of the beta distribution; a few short ones get R's last bits."""
+
+    def short(p: float, a: float, b: float) -> float:
+        tails = beta_tails(float(p), int(a), int(b)) if 0 < p < 1 and a % 1 == 0 else None
+        return tails[not lower] if tails else BETA.tail(lower, p, a, b)
+
+    is_short = a + b <= _FEW_TRIALS
+    if type(is_short) is not np.ndarray and type(p) is not np.ndarray:
+        return np.float64(short(p, a, b)) if is_short else BETA.tail(lower, p, a, b)
+    tail = BETA.tail(lower, p, a, b)
+    if tail.size > _FEW_POINTS:
+        return tail
+    return patch(tail, np.broadcast_to(is_short, tail.shape), one_by_one(short), p, a, b)
 
 
 class Binomial(Discrete):
@@ -47,10 +67,20 @@ class Binomial(Discrete):
         return binomial_term(x, np.rint(n), p, 1 - p, log)
 
     def tail(self, lower: bool, x: Numbers, n: Numbers, p: Numbers) -> Numbers:
-        return BETA.tail(not lower, p, x + 1, np.rint(n) - x)
+        return _beta_tail(not lower, p, x + 1, np.rint(n) - x)
 
     def log_far_tail(self, lower: bool, x: Numbers, n: Numbers, p: Numbers) -> Numbers:
         return BETA.log_far_tail(not lower, p, x + 1, np.rint(n) - x)
+
+
+class EndlessBinomial(Binomial):
+    """For the density alone, which has a limit as the trials grow without end."""
+
+    def valid(self, *parameters: Numbers) -> Numbers:
+        return super().valid(pick(parameters[0] == math.inf, 0.0, parameters[0]), parameters[1])
+
+    def density(self, log: bool, x: Numbers, n: Numbers, p: Numbers) -> Numbers:
+        return pick(n == math.inf, -math.inf if log else 0.0, super().density(log, x, n, p))
 
 
 class Poisson(Discrete):
@@ -91,7 +121,8 @@ class NegativeBinomial(Discrete):
 
     def tail(self, lower: bool, x: Numbers, size: Numbers, second: Numbers) -> Numbers:
         p, q = self.chances(size, second)
-        return pick(p < q, BETA.tail(lower, p, size, x + 1), BETA.tail(not lower, q, x + 1, size))
+        tail = _beta_tail(lower, p, size, x + 1)
+        return patch(tail, q < 0.01, partial(BETA.tail, not lower), q, x + 1, size)
 
     def log_far_tail(self, lower: bool, x: Numbers, size: Numbers, second: Numbers) -> Numbers:
         return BETA.log_far_tail(lower, self.chances(size, second)[0], size, x + 1)
@@ -139,7 +170,22 @@ class Geometric(Discrete):
         return np.maximum(0.0, np.ceil(beyond / np.log1p(-p) - 1 - 1e-12)) + 0.0
 
 
-class Hypergeometric(Tabulated):
+@HotLoop
+def _lower_multiples(cases: Input, multiples: Output) -> None:
+    """For each row x, m, n, k: how many times its last term the lower tail is."""
+    for at, case in enumerate(cases):
+        x, m, n, k = case[0], case[1], case[2], case[3]
+        total, term = 0.0, 1.0
+        while x > 0 and term > 0 and term >= EPSILON * total:
+            term *= x * (n - k + x) / (k + 1 - x) / (m + 1 - x)
+            total += term
+            x -= 1
+        multiples[at] = 1 + total
+
+
+class Hypergeometric(Discrete):
+    slack = 100 * EPSILON
+
     def valid(self, *parameters: Numbers) -> Numbers:
         m, n, k = parameters
         return (m >= 0) & (n >= 0) & (k >= 0) & (k <= m + n) & (m + n < math.inf)
@@ -159,74 +205,25 @@ class Hypergeometric(Tabulated):
         both = binomial_term(k, m + n, p, q, log)
         return white + black - both if log else white * black / both
 
+    def _far_side(self, log: bool, x: Numbers, m: Numbers, n: Numbers, k: Numbers) -> Ends:
+        """The tail that leads away from the mean, and whether it is the lower."""
+        m, n, k = np.rint(m), np.rint(n), np.rint(k)
+        is_lower = x * (m + n) <= k * m
+        case = pick(is_lower, x, k - x - 1), pick(is_lower, m, n), pick(is_lower, n, m), k
+        cases = np.array(np.broadcast_arrays(*case) if np.ndim(is_lower) else case).T.reshape(-1, 4)
+        multiples = np.empty(len(cases))
+        _lower_multiples(20 * len(cases), cases, multiples)
+        last, multiple = self.density(log, *case), multiples if np.ndim(is_lower) else multiples[0]
+        return last + np.log(multiple) if log else last * multiple, is_lower
 
-@lru_cache(maxsize=16)
-def _signed_rank_chances(n: int) -> Array:
-    chances = np.zeros(n * (n + 1) // 2 + 1)
-    chances[0] = 1
-    for rank in range(1, n + 1):
-        chances[rank:] += chances[:-rank].copy()
-        chances /= 2
-    return chances
+    def tail(self, lower: bool, x: Numbers, m: Numbers, n: Numbers, k: Numbers) -> Numbers:
+        tail, is_lower = self._far_side(False, x, m, n, k)
+        return pick(is_lower == lower, tail, 0.5 - tail + 0.5)
 
-
-@lru_cache(maxsize=16)
-def _rank_sum_chances(m: int, n: int) -> Array:
-    """The coefficients of the Gaussian binomial, in exact arithmetic since the steps cancel."""
-    m, n = sorted((m, n))
-    counts = np.zeros(m * n + 1, object)
-    counts[0] = 1
-    for k in range(1, m + 1):
-        counts[n + k :] = counts[n + k :] - counts[: max(len(counts) - n - k, 0)]
-        for start in range(k):
-            counts[start::k] = counts[start::k].cumsum()
-    return (counts / math.comb(m + n, m)).astype(float)
-
-
-class RankStatistic(Tabulated):
-    """A rank statistic whose parameters are sample sizes."""
-
-    warns_of_fractions = False
-
-    def chances(self, *sizes: int) -> Array:
-        raise NotImplementedError
-
-    def valid(self, *parameters: Numbers) -> Numbers:
-        first, last = parameters[0], parameters[-1]
-        return (np.rint(first) > 0) & (np.rint(last) > 0) & (first + last < math.inf)
-
-    def density(self, log: bool, x: Numbers, *sizes: Numbers) -> Numbers:
-        def look_up(x: Numbers, *sizes: float) -> Numbers:
-            table = self.chances(*(round(size) for size in sizes))
-            return table[np.clip(x, 0, len(table) - 1).astype(int)]
-
-        varying = any(type(size) is np.ndarray for size in sizes)
-        chance = (one_by_one(look_up) if varying else look_up)(x, *sizes)
-        return np.log(chance) if log else chance
-
-
-class SignedRank(RankStatistic):
-    def chances(self, *sizes: int) -> Array:
-        return _signed_rank_chances(*sizes)
-
-    def cumulative(
-        self, x: Numbers, *parameters: Numbers, lower: bool = True, log: bool = False
-    ) -> Numbers:
-        return super().cumulative(np.rint(x + 1e-7), *parameters, lower=lower, log=log)
-
-    def support(self, *parameters: Numbers) -> Ends:
-        n = np.rint(parameters[0])
-        return 0.0, n * (n + 1) / 2
-
-
-class RankSum(RankStatistic):
-    def chances(self, *sizes: int) -> Array:
-        return _rank_sum_chances(*sizes)
-
-    def support(self, *parameters: Numbers) -> Ends:
-        return 0.0, np.rint(parameters[0]) * np.rint(parameters[1])
+    def log_far_tail(self, lower: bool, x: Numbers, m: Numbers, n: Numbers, k: Numbers) -> Numbers:
+        return self._far_side(True, x, m, n, k)[0]
 
 
 BINOMIAL, POISSON, GEOMETRIC, HYPERGEOMETRIC = Binomial(), Poisson(), Geometric(), Hypergeometric()
+ENDLESS_BINOMIAL = EndlessBinomial()
 NEGATIVE_BINOMIAL, NEGATIVE_BINOMIAL_BY_MEAN = NegativeBinomial(), NegativeBinomialByMean()
-SIGNED_RANK, RANK_SUM = SignedRank(), RankSum()

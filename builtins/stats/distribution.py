@@ -33,7 +33,7 @@ from minir.values import (
 from minir.values.storage import any_missing, largest, smallest
 
 from .hot_formulas import HotFormula
-from .special_functions import Numbers, all_between, anywhere, everywhere, one_by_one, patch, pick
+from .special_functions import Numbers, all_between, anywhere, everywhere, patch, pick
 
 _float64 = np.float64
 _UNDERFLOW = 1e-290
@@ -296,6 +296,8 @@ class Discrete(Positive):
     """A family of distributions on whole numbers."""
 
     warns_of_fractions = True
+    slack = 8 * EPSILON
+    """Lets a quantile undo a cumulative probability that was rounded."""
 
     def mass(self, x: Numbers, *parameters: Numbers, log: bool = False) -> Numbers:
         fractional = is_fractional(x)
@@ -326,8 +328,7 @@ class Discrete(Positive):
         return self.search(lower, True, p, *parameters)
 
     def search(self, lower: bool, log: bool, p: Numbers, *parameters: Numbers) -> Numbers:
-        # The slack lets a quantile undo a cumulative probability that was rounded.
-        p = p * (1 + (-8 if lower != log else 8) * EPSILON)
+        p = p * (1 - self.slack if lower != log else 1 + self.slack)
 
         def reached(x: Numbers) -> Numbers:
             tail = self.cumulative(x, *parameters, lower=lower, log=log)
@@ -346,31 +347,3 @@ class Discrete(Positive):
                 return high
             enough = reached(middle)
             low, high = pick(enough, low, middle), pick(enough & unsettled, middle, high)
-
-
-class Tabulated(Discrete):
-    """A family on finitely many whole numbers, whose tails are sums of its probabilities."""
-
-    def terms(self, lower: bool, x: float, parameters: tuple[Numbers, ...], log: bool) -> Array:
-        low, high = self.support(*parameters)
-        points = np.arange(low, x + 1) if lower else np.arange(x + 1, high + 1)
-        return self.density(log, points, *parameters)
-
-    def tail(self, lower: bool, x: Numbers, *parameters: Any, **unused: Any) -> Numbers:
-        return one_by_one(partial(_summed_tail, self, lower))(x, *parameters)
-
-    def log_far_tail(self, lower: bool, x: Numbers, *parameters: Any, **unused: Any) -> Numbers:
-        def total(x: float, *parameters: Numbers) -> float:
-            return np.logaddexp.reduce(self.terms(lower, x, parameters, True))
-
-        return one_by_one(total)(x, *parameters)
-
-    def search(self, lower: bool, log: bool, p: Numbers, *parameters: Numbers) -> Numbers:
-        slack = 1 + (-100 if lower != log else 100) * EPSILON
-        return super().search(lower, log, p * slack, *parameters)
-
-
-@lru_cache(maxsize=4096)
-def _summed_tail(family: Tabulated, lower: bool, x: float, *parameters: float) -> float:
-    """Kept, since a simulated statistic takes the same few values again and again."""
-    return min(math.fsum(family.terms(lower, x, parameters, False).tolist()), 1.0)

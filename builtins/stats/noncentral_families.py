@@ -58,13 +58,24 @@ class NoncentralChiSquared(Positive):
 
 def _beta_below(x: float, a: float, b: float, ncp: float) -> float:
     """Like R, stops once the terms left are sure to be under 1e-9 (Lenth 1987, Frick 1990)."""
-    mean = ncp / 2
+    x, a, b, mean = float(x), float(a), float(b), float(ncp) / 2
+    if not (0 < x < 1 and a + b + mean < math.inf):
+        return x if x in (0, 1) else math.nan
     start = math.floor(max(mean - 7 * math.sqrt(mean), 0))
-    counts = np.arange(start, start + min(20 * math.sqrt(mean) + 40, 10001), dtype=float)
-    weights, tails = poisson_term(counts, mean, False), special.betainc(a + counts, b, x)
-    settled = np.flatnonzero((tails[2:] * (1 - weights.cumsum()[1:-1])) <= 1e-9)
-    end = settled[0] + 2 if len(settled) else len(counts)
-    return min(float(weights[:end] @ tails[:end]), 1.0)
+    weight = math.exp(start * math.log(mean) - math.lgamma(start + 1) - mean if start else -mean)
+    shape, left = a + start, 1 - weight
+    tail = float(special.betainc(shape, b, x))
+    step = math.exp(shape * math.log(x) + b * math.log1p(-x) - special.betaln(shape, b)) / shape
+    total = weight * tail
+    for count in range(start + 1, start + 10001):
+        tail -= step
+        step *= x * (a + b + count - 1) / (a + count)
+        weight *= mean / count
+        left -= weight
+        total += tail * weight
+        if (tail - step) * left <= 1e-9:
+            break
+    return min(total, 1.0)
 
 
 class NoncentralBeta(Distribution):
@@ -113,26 +124,43 @@ class NoncentralFisher(Positive):
         return one_by_one(at)(*args)
 
 
-def _student_tail(lower: bool, t: float, df: float, ncp: float) -> float:
-    """Lenth's series (AS 243), cut as in R once the terms left are sure to be under 1e-12.
+def _student_series(t: float, df: float, ncp: float) -> float:
+    """Lenth's (AS 243), cut as in R once the terms left are sure to be under 1e-12."""
+    square, a, b, mean = min(t * t, 1e300), 0.5, df / 2, ncp * ncp / 2
+    x, rest = square / (square + df), (df / (square + df)) ** b
+    if not x:
+        return 0.0
+    p = 0.5 * math.exp(-mean)
+    q, left = math.sqrt(2 / math.pi) * p * ncp, -0.5 * math.expm1(-mean)
+    odd, even = float(special.betainc(a, b, x)), b * x if b * x < EPSILON else 1 - rest
+    odd_step, even_step = 2 * rest * math.sqrt(x) / float(special.beta(a, b)), b * x * rest
+    total = p * odd + q * even
+    for count in range(1, 1001):
+        a += 1
+        odd, even = odd - odd_step, even - even_step
+        odd_step *= x * (a + b - 1) / a
+        even_step *= x * (a + b - 0.5) / (a + 0.5)
+        p, q = p * mean / count, q * mean / (count + 0.5)
+        left -= p
+        total += p * odd + q * even
+        if 2 * left * (odd - odd_step) < 1e-12:
+            break
+    return total
 
-    Where it would underflow, a normal approximation.
-    """
+
+def _student_tail(lower: bool, t: float, df: float, ncp: float) -> float:
+    """Where the series would underflow, a normal approximation as in R."""
     if t < 0:
         t, ncp, lower = -t, -ncp, not lower
+    if t == math.inf:
+        return float(lower)
     if df > 4e5 or ncp * ncp > 2 * math.log(2) * 1021:
         shrink = 1 / (4 * df)
         return NORMAL.tail(lower, t * (1 - shrink), ncp, np.hypot(1, t * math.sqrt(2 * shrink)))
     if math.isnan(t + df + ncp):
         return t + df + ncp
-    mean, x = ncp * ncp / 2, 1 / (1 + df / np.square(t))
-    counts = np.arange(mean + 10 * math.sqrt(mean) + 30)
-    tails = special.betainc(counts + 0.5, df / 2, x)
-    end = np.count_nonzero(special.gammainc(counts[2:], mean) * tails[2:] >= 1e-12) + 2
-    counts = counts[:end]
-    even = _mixture(mean, counts, tails[:end])
-    odd = _mixture(mean, counts + 0.5, special.betainc(counts + 1, df / 2, x)) if ncp else 0.0
-    below = min(max(NORMAL.below(-ncp) + (even + math.copysign(odd, ncp)) / 2, 0.0), 1.0)
+    series = _student_series(float(t), float(df), float(ncp))
+    below = min(max(NORMAL.below(-ncp) + series, 0.0), 1.0)
     return below if lower else 1 - below
 
 

@@ -30,10 +30,14 @@ def _apply(
 
 
 def pnorm(z: Numbers, lower: bool = True) -> Numbers:
+    if isinstance(z, float) and z == z:
+        return float(NORMAL.below(z if lower else -z))
     return _apply(NORMAL, NORMAL.cumulative, lower, z, 0.0, 1.0)
 
 
 def qnorm(p: Numbers, lower: bool = True) -> Numbers:
+    if isinstance(p, float) and 0 < p < 1:
+        return NORMAL.inverse(lower, p, 0.0, 1.0)
     return _apply(NORMAL, NORMAL.quantile, lower, p, 0.0, 1.0)
 
 
@@ -50,6 +54,8 @@ def qt(p: Numbers, df: Numbers, lower: bool = True) -> Numbers:
 
 
 def pchisq(x: Numbers, df: Numbers, lower: bool = True) -> Numbers:
+    if isinstance(x, float) and isinstance(df, (float, int)) and x > 0 and 0 < df < math.inf:
+        return float(GAMMA.tail(lower, x, df / 2, 2.0))
     return _apply(GAMMA, GAMMA.cumulative, lower, x, df / 2, 2.0)
 
 
@@ -66,4 +72,6 @@ def qf(p: Numbers, df1: Numbers, df2: Numbers, lower: bool = True) -> Numbers:
 
 
 def qbeta(p: Numbers, a: Numbers, b: Numbers, lower: bool = True) -> Numbers:
+    if type(p) is type(a) is type(b) is float and 0 < p < 1 and a > 0 and 0 < b < math.inf - a:
+        return float(BETA.inverse(lower, p, a, b))
     return _apply(BETA, BETA.quantile, lower, p, a, b)

@@ -19,6 +19,8 @@ from minir.values import (
     Value,
     as_array,
     as_doubles,
+    is_character,
+    is_factor,
     is_matrix,
     is_numeric,
     length_of,
@@ -27,6 +29,7 @@ from minir.values import (
 )
 
 from ..base.ordering import average_ranks
+from ..base.summaries import long_mean
 from .formula_samples import finite, grouped, known
 from .htest import (
     Alternative,
@@ -41,14 +44,13 @@ from .htest import (
 from .probabilities import pf, qnorm
 from .quantiles import median_of
 from .roots import find_root
-from .wilcoxon import tie_total
 
 _NO_INTERVAL = "samples differ in location: cannot compute confidence set, returning NA"
 
 
 def _between_groups(scores: Array, groups: Array) -> tuple[float, int]:
     """The sum of squares between groups over the total variance, and its degrees of freedom."""
-    centred, sizes = scores - scores.mean(), np.bincount(groups)
+    centred, sizes = scores - long_mean(scores), np.bincount(groups)
     between = (np.bincount(groups, centred) ** 2 / sizes).sum()
     return between / (centred @ centred / (len(scores) - 1)), len(sizes) - 1
 
@@ -70,6 +72,8 @@ def kruskal_test_default(ctx: Context, x: Value, g: Value = MISSING, dots: Dots 
 @builtin("fligner.test.default")
 def fligner_test_default(ctx: Context, x: Value, g: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     """The Fligner-Killeen test on values and their groups, or on a list of samples."""
+    if is_factor(x) or is_character(x):
+        raise RError("need numeric data")
     data = grouped(ctx, x, g)
     medians = np.array([median_of(sample) for sample in data.samples()])
     ranks = average_ranks(abs(data.values - medians[data.groups]))
@@ -184,16 +188,16 @@ def _exact_scale_limits(
     steps = np.array([_end_ranks(x / point, y)[: len(x)].sum() for point in points])
     alpha = (1 - level) / (2 if alternative == "two.sided" else 1)
     least, most = chances.cumsum().searchsorted([alpha, 1 - alpha])
-    centre = round(float(np.arange(len(chances)) @ chances), 6)
-    lows, beyond = ratios[steps >= least], steps[steps > most]
-    if len(lows) and len(beyond):
-        highs = ratios[steps == beyond.min()]
-        low = 0 if alternative == "less" else lows[0]
-        limits = interval(low, math.inf if alternative == "greater" else highs[-1], level)
-    else:
+    centre = chances.cumsum().searchsorted(0.5)
+    ends, is_spanned = [0.0, math.inf], (steps >= least).any() and (steps > most).any()
+    for side, reached in enumerate((steps[steps >= least], steps[steps > most])):
+        if alternative != ("less", "greater")[side]:
+            ends[side] = ratios[steps == reached.min()][-side] if is_spanned else NA_REAL
+    if np.isnan(ends).any():
         warn(_NO_INTERVAL)
-        limits = interval(NA_REAL, NA_REAL, level)
-    above, below = ratios[steps > math.ceil(centre)], ratios[steps <= math.ceil(centre)]
+
+    limits = interval(ends[0], ends[1], level)
+    above, below = ratios[steps > centre], ratios[steps <= centre]
     return limits, (above.min(initial=math.inf) + below.max(initial=-math.inf)) / 2
 
 
@@ -236,7 +240,7 @@ def ansari_test_default(
     if not len(first) or not len(second):
         raise RError(f"not enough '{'y' if len(first) else 'x'}' observations")
     m, total, scores = len(first), len(first) + len(second), _end_ranks(first, second)
-    statistic, ties = scores[:m].sum(), tie_total(np.concatenate([first, second]))
+    statistic, ties = scores[:m].sum(), len(np.union1d(first, second)) < total
     exact = max(m, total - m) < 50 if exact is None else exact
     flipped = {"less": "greater", "greater": "less"}.get(alternative, alternative)
     untied = _end_ranks(np.arange(m), np.arange(m, total))

@@ -21,38 +21,39 @@ from minir.values import (
     warn,
 )
 
-from ..base.ordering import average_ranks
-from .discrete_families import RANK_SUM, SIGNED_RANK
+from ..base.ordering import tie_bounds
 from .formula_samples import complete_pairs, known, single_number
 from .htest import Alternative, confidence_level, data_name, htest, interval, normal_p_value, sided
 from .probabilities import qnorm
 from .quantiles import median_of
+from .rank_families import RANK_SUM, SIGNED_RANK
 from .roots import find_root
 
-
-def tie_total(values: Array) -> float:
-    """The sum of `t^3 - t` over groups of `t` equal values, by which ties shrink a variance."""
-    sizes = np.unique(values, return_counts=True)[1].astype(float)
-    return float((sizes**3 - sizes).sum())
+_ESTIMATES = ("difference in location", "(pseudo)median")
+"""What is estimated from two samples, and from one."""
 
 
 class _Ranked:
     """The statistic of one sample, or of two, once the first is moved by a shift."""
 
     def __init__(self, x: Array, y: Array | None, shift: float, digits: float) -> None:
-        x = x - shift
-        self.zeros = y is None and bool((x == 0).any())
-        x = x[x != 0] if y is None else x
+        x = x - shift if shift else x
+        self.zeros = y is None and np.count_nonzero(x) < len(x)
+        x = x[x != 0] if self.zeros else x
         values = abs(x) if y is None else np.concatenate([x, y])
-        ranks = average_ranks(
+        least, greatest = tie_bounds(
             as_doubles(call("signif", values, digits)) if digits < math.inf else values
         )
-        m, total, self.ties = len(x), len(ranks), tie_total(ranks)
+        m, total, doubled = len(x), len(values), least + greatest
+        others = (greatest - least).astype(float)
+        self.ties = float(others.dot(others + 2))
+        """The sum of `t^3 - t` over groups of `t` equal values."""
         if y is None:
-            self.statistic, self.mean = ranks[x > 0].sum(), m * (m + 1) / 4
+            self.statistic, self.mean = int(doubled.dot(x > 0)) / 2, m * (m + 1) / 4
             self.sd = np.sqrt(m * (m + 1) * (2 * m + 1) / 24 - self.ties / 48)
         else:
-            self.statistic, self.mean = ranks[:m].sum() - m * (m + 1) / 2, m * len(y) / 2
+            self.statistic = (int(doubled[:m].sum()) - m * (m + 1)) / 2
+            self.mean = m * len(y) / 2
             self.sd = np.sqrt(m * len(y) / 12 * (total + 1 - self.ties / (total * (total - 1))))
 
     def z(self, alternative: str, correct: bool) -> float:
@@ -61,7 +62,7 @@ class _Ranked:
         return (gap - 0.5 * direction * correct) / self.sd
 
 
-def _exact_limits(x: Array, y: Array | None, alternative: str, level: float) -> tuple[Value, float]:
+def _exact_limits(x: Array, y: Array | None, alternative: str, level: float) -> tuple[Value, Value]:
     family, sizes = (SIGNED_RANK, [len(x)]) if y is None else (RANK_SUM, [len(x), len(y)])
     shifts = (
         np.add.outer(x, x)[np.triu_indices(len(x))] / 2 if y is None else np.subtract.outer(x, y)
@@ -77,9 +78,8 @@ def _exact_limits(x: Array, y: Array | None, alternative: str, level: float) -> 
         warn(f"{'requested' if y is None else 'Requested'} conf.level not achievable")
         level = 1 - (call("signif", achieved, 2) if y is None else achieved)
     low = -math.inf if alternative == "less" else shifts[rank - 1]
-    return interval(low, math.inf if alternative == "greater" else shifts[-rank], level), median_of(
-        shifts
-    )
+    high = math.inf if alternative == "greater" else shifts[-rank]
+    return interval(low, high, level), {_ESTIMATES[y is None]: median_of(shifts)}
 
 
 def _approximate_limits(
@@ -91,20 +91,22 @@ def _approximate_limits(
     tol: float,
     single: bool,
     middle: float,
-) -> tuple[Value, float]:
-    first = z(ends[0], correct)
+) -> tuple[Value, Value]:
+    first = z(ends[0], correct) if math.isfinite(sum(ends)) else math.nan
     heights = first, z(ends[1], correct) if first == first else first
     if single and math.isnan(sum(heights)):
         limits = (
             -math.inf if alternative == "less" else math.nan,
             math.inf if alternative == "greater" else math.nan,
         )
-        return interval(*limits, 0.0), sum(ends) / 2
+        return interval(*limits, 0.0), {"midrange": sum(ends) / 2} if ends[0] <= ends[
+            1
+        ] else math.nan
     if math.isnan(sum(heights)):
         raise RError("missing value where TRUE/FALSE needed")
     alpha, sides = 1 - level, 2 if alternative == "two.sided" else 1
     while single and alpha < 1:
-        reach = qnorm(alpha / sides, False)
+        reach = qnorm(alpha / (1 if alternative == "greater" else 2), False)
         if (alternative == "less" or heights[0] >= reach) and (
             alternative == "greater" or heights[1] <= -reach
         ):
@@ -126,7 +128,8 @@ def _approximate_limits(
 
     low = -math.inf if alternative == "less" else root(qnorm(alpha / sides, False))
     high = math.inf if alternative == "greater" else root(qnorm(alpha / sides))
-    return interval(low, high, level), find_root(lambda shift: z(shift, False), *ends, tol=tol).x
+    centre = find_root(lambda shift: z(shift, False), *ends, tol=tol).x
+    return interval(low, high, level), {_ESTIMATES[single]: centre}
 
 
 @builtin("wilcox.test.default")
@@ -163,14 +166,14 @@ def wilcox_test_default(
     if second is not None and not len(second):
         raise RError("not enough 'y' observations")
     ranked, single = _Ranked(first, second, null, digits_rank), second is None
-    first = first[first != null] if single else first
+    first = first[first != null] if ranked.zeros else first
     sizes = [len(first)] if second is None else [len(first), len(second)]
     exact = max(sizes) < 50 if exact is None else exact
-    method, limits, estimate = f"Wilcoxon {'signed rank' if single else 'rank sum'} ", MISSING, 0.0
+    method = f"Wilcoxon {'signed rank' if single else 'rank sum'} "
+    limits = estimate = MISSING
     if exact and not ranked.ties and not ranked.zeros:
         method, family = method + "exact test", SIGNED_RANK if single else RANK_SUM
-        below = family.p(True, False, float(ranked.statistic), *sizes)
-        p = sided(alternative, below, family.p(False, False, float(ranked.statistic) - 1, *sizes))
+        p = sided(alternative, *family.tails(int(ranked.statistic), *sizes))
         if conf_int:
             limits, estimate = _exact_limits(
                 first, second, alternative, confidence_level(conf_level)
@@ -188,6 +191,8 @@ def wilcox_test_default(
 
         if conf_int:
             other = np.zeros(1) if second is None else second
+            # R's rounding, which decides where on a flat stretch the search ends.
+            first = first - null + null if single else first
             ends = (
                 first.min(initial=math.inf) - other.max(),
                 first.max(initial=-math.inf) - other.min(),
@@ -202,9 +207,6 @@ def wilcox_test_default(
                 if conf_int:
                     what = "interval" if single else "intervals"
                     warn(f"cannot compute exact confidence {what} with {cause}")
-    label = "(pseudo)median" if single else "difference in location"
-    if single and conf_int and ranked.ties and not np.ptp(first):
-        label = "midrange"
     return htest(
         statistic={"V" if single else "W": ranked.statistic},
         parameter=None,
@@ -214,5 +216,5 @@ def wilcox_test_default(
         method=method,
         data_name=data_name(ctx, "x") if y is None else data_name(ctx, "x", "y"),
         conf_int=limits,
-        estimate={label: estimate} if conf_int else MISSING,
+        estimate=estimate,
     )
