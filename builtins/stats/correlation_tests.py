@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -19,13 +20,14 @@ from minir.values import (
     RError,
     Value,
     as_doubles,
+    is_na_real,
     is_numeric,
     length_of,
     row_count,
     warn,
 )
 
-from .covariance import Method
+from .covariance import Method, association
 from .formula_samples import complete_pairs, formula_frame, frame_name, with_parts
 from .htest import (
     Alternative,
@@ -69,6 +71,7 @@ def cor_test_formula(
     return with_parts(call("cor.test", *frame.data, dots), data_name=frame_name(frame, " and "))
 
 
+@lru_cache(maxsize=8)
 def _kendall_chances(n: int) -> Array:
     """The distribution of the number of concordant pairs."""
     chances = np.ones(1)
@@ -91,19 +94,25 @@ def _kendall_z(x: Array, y: Array, tau: float, continuity: bool) -> float:
     return float((score - continuity * np.sign(score)) / np.sqrt(variance))
 
 
+@lru_cache(maxsize=8)
+def _spearman_counts(n: int) -> Array:
+    """How many orderings have each sum of squared rank differences."""
+    counts = np.zeros((2**n, n * (n * n - 1) // 3 + 1))  # By the set of ranks used so far.
+    counts[0, 0] = 1
+    for used in range(2**n):
+        for rank in (rank for rank in range(n) if not used >> rank & 1):
+            cost = (rank - used.bit_count()) ** 2
+            counts[used | 1 << rank, cost:] += counts[used, : counts.shape[1] - cost]
+    return counts[-1].copy()
+
+
 def _spearman_tail(s: int, n: int, lower: bool) -> float:
     """The chance that the sum of squared rank differences is below `s`, or at least `s` (AS 89)."""
     if s <= 0 or s > n * (n * n - 1) / 3:
         return float((s > 0) == lower)
     if n <= 9:
-        # For each set of ranks used so far, the counts of each sum.
-        counts = np.zeros((2**n, n * (n * n - 1) // 3 + 1))
-        counts[0, 0] = 1
-        for used in range(2**n):
-            for rank in (rank for rank in range(n) if not used >> rank & 1):
-                cost = (rank - used.bit_count()) ** 2
-                counts[used | 1 << rank, cost:] += counts[used, : counts.shape[1] - cost]
-        return (counts[-1, :s] if lower else counts[-1, s:]).sum() / math.factorial(n)
+        counts = _spearman_counts(n)
+        return (counts[:s] if lower else counts[s:]).sum() / math.factorial(n)
     b = 1 / n
     x = (6 * (s - 1) * b / (n * n - 1) - 1) * math.sqrt(n - 1)
     y = x * x
@@ -121,7 +130,7 @@ def _spearman_tail(s: int, n: int, lower: bool) -> float:
 def cor_test_default(
     ctx: Context,
     x: Value,
-    y: Value,
+    y: Value = MISSING,
     alternative: Alternative = "two.sided",
     method: Method = "pearson",
     exact: bool | None = None,
@@ -131,6 +140,8 @@ def cor_test_default(
 ) -> Value:
     """Pearson's, Kendall's or Spearman's test on two vectors."""
     for label, values in (("x", x), ("y", y)):
+        if values is MISSING:
+            raise RError('argument "y" is missing, with no default')
         if not is_numeric(values):
             raise RError(f"'{label}' must be a numeric vector")
     if length_of(x) != length_of(y):
@@ -139,17 +150,19 @@ def cor_test_default(
     n, limits, parameter = len(first), MISSING, None
     if n < (3 if method == "pearson" else 2):
         raise RError("not enough finite observations")
-    r = np.float64(call("cor", first, second, method=method))
+    r = np.float64(association(first, second, method))
+    if is_na_real(r):
+        warn("the standard deviation is zero")
     if method != "pearson":
         exact = (method == "spearman" or n < 50) if exact is None else exact
-        if exact and r == r and min(len(np.unique(first)), len(np.unique(second))) < n:
+        if exact and r == r and min(len({*first.tolist()}), len({*second.tolist()})) < n:
             warn("Cannot compute exact p-value with ties")
             exact = False
     if method == "pearson":
         title, label, null = "Pearson's product-moment correlation", "cor", "correlation"
-        t = math.sqrt(n - 2) * r / np.sqrt(1 - r * r)
+        t = float(math.sqrt(n - 2) * r / np.sqrt(1 - r * r))
         statistic, parameter = {"t": t}, {"df": n - 2}
-        p = sided(alternative, pt(t, n - 2), pt(t, n - 2, False))
+        p = sided(alternative, pt(t, n - 2.0), pt(t, n - 2.0, False))
         if n > 3:
             level = confidence_level(conf_level)
             reach = qnorm((1 + level) / 2 if alternative == "two.sided" else level) / math.sqrt(
@@ -250,8 +263,8 @@ _UNIT_ROOT_POINTS = {
 def pp_test(ctx: Context, x: Value, lshort: bool = True) -> Value:
     """The Phillips-Perron test of whether a series has a unit root."""
     series = _series(x)
-    if np.isnan(series).any():
-        raise RError("missing values in object")
+    if not np.isfinite(series).all():
+        raise RError("NA/NaN/Inf in 'x'")
     n = len(series) - 1
     design = np.column_stack([np.ones(n), np.arange(1, n + 1) - n / 2, series[:-1]])
     coefficients, _, rank, _ = np.linalg.lstsq(design, series[1:])

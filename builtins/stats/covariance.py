@@ -1,4 +1,4 @@
-"""Variances, covariances, correlations and weighted means."""
+"""Variances, covariances and correlations."""
 
 from __future__ import annotations
 
@@ -25,9 +25,7 @@ from minir.values import (
     as_doubles,
     box,
     dimnames_of,
-    get_attr,
     is_atomic,
-    is_character,
     is_factor,
     is_matrix,
     is_numeric,
@@ -35,7 +33,7 @@ from minir.values import (
     length_of,
     make_matrix,
     make_named,
-    set_attr,
+    na_real_mask,
     warn,
 )
 from minir.values.storage import any_missing
@@ -155,6 +153,10 @@ def _columns(value: Value) -> Array:
     return as_array(value) if is_matrix(value) else as_doubles(value).reshape(-1, 1)
 
 
+def _column_ranks(x: Array) -> Array:
+    return np.array([average_ranks(column) for column in x.T]).reshape(x.shape[::-1]).T
+
+
 def _associations(x: Array, y: Array, use: str, method: str, scaled: bool) -> Array:
     same = y is x
     gaps_x, gaps_y = np.isnan(x), np.isnan(y)
@@ -170,10 +172,12 @@ def _associations(x: Array, y: Array, use: str, method: str, scaled: bool) -> Ar
     if len(x) < 2:
         return result
     unknown: Array = np.logical_or.outer(gaps_x.any(axis=0), gaps_y.any(axis=0))
-    if method == "pearson":
-        result = np.where(unknown, NA_REAL, _pearson_matrix(x, y, scaled))
+    if method != "kendall":
+        left = _column_ranks(x) if method == "spearman" else x
+        right = left if same else _column_ranks(y) if method == "spearman" else y
+        result = np.where(unknown, NA_REAL, _pearson_matrix(left, right, scaled))
     pairwise = use == "pairwise.complete.obs"
-    for i, j in np.argwhere((unknown & pairwise) | (~unknown & (method != "pearson"))).tolist():
+    for i, j in np.argwhere((unknown & pairwise) | (~unknown & (method == "kendall"))).tolist():
         kept = ~(gaps_x[:, i] | gaps_y[:, j])
         unknown[i, j] = kept.sum() < 2
         mirrored = same and j < i
@@ -182,11 +186,7 @@ def _associations(x: Array, y: Array, use: str, method: str, scaled: bool) -> Ar
         )
     if scaled and same and not pairwise:
         np.fill_diagonal(result, 1)
-    if (
-        scaled
-        and (np.isnan(result) & ~unknown).any()
-        and not (np.isinf(x).any() or np.isinf(y).any())
-    ):
+    if scaled and (na_real_mask(result) & ~unknown).any():
         warn("the standard deviation is zero")
     return result
 
@@ -222,8 +222,9 @@ def _is_sample(x: Value) -> bool:
 
 
 def _checked(x: Value, y: Value, use: str, method: str, scaled: bool) -> Value:
-    if _is_sample(x) and _is_sample(y) and len(x.data) == len(y.data) and method == "pearson":
-        quick = _pair(x.data, y.data, scaled)
+    if _is_sample(x) and _is_sample(y) and len(x.data) == len(y.data):
+        is_ready = method == "pearson" or not (any_missing(x) or any_missing(y))
+        quick = association(x.data, y.data, method, scaled) if is_ready else NA_REAL
         if quick == quick and (use == "everything" or use in _USES):
             return quick
     x, y = frame_as_matrix(x), frame_as_matrix(y)
@@ -317,7 +318,8 @@ def cov2cor(V: Value) -> Value:
     """The correlation matrix that goes with a covariance matrix."""
     if not is_numeric(V) or not is_matrix(V) or len(set(as_array(V).shape)) != 1:
         raise RError("'V' is not a square numeric matrix")
-    scale = np.sqrt(1 / np.diag(as_array(V)))
+    variances = np.diag(as_array(V))
+    scale = np.sqrt(1 / np.where(variances > 0, variances, np.nan))
     if not np.isfinite(scale).all():
         warn("diag(V) had non-positive or NA entries; the non-finite result may be dubious")
     result = scale[:, None] * as_array(V) * scale
@@ -371,31 +373,3 @@ def mahalanobis(
     rows = rows - as_doubles(center)
     distances = (rows @ inverse * rows).sum(axis=1, dtype=np.longdouble).astype(float)
     return make_named(distances, dimnames_of(x)[0] if is_matrix(x) else None)
-
-
-@builtin("weighted.mean", dispatch="generic")
-def weighted_mean(x: Value, w: Value = MISSING, dots: Dots = NO_DOTS, na_rm: bool = False) -> Value:
-    """The mean of values that count unequally.
-
-    x: the values.
-    w: one weight for each value.
-    na.rm: whether to leave out missing values.
-
-    Example:
-        weighted.mean(c(70, 90), c(1, 3))
-    """
-    if w is MISSING:
-        return call("sum" if is_character(x) else "mean", x, na_rm=na_rm)  # `sum` refuses text.
-    if length_of(w) != length_of(x):
-        raise RError("'x' and 'w' must have the same length")
-    products, weights = as_doubles(call("*", Double(as_doubles(x)), w)), as_doubles(w)
-    if na_rm:
-        known = ~np.isnan(as_doubles(x))
-        products, weights = products[known], weights[known]
-    mean = call("/", call("sum", products[weights != 0]), call("sum", weights))
-    for name in ("class", "tzone", "units") if call("inherits", x, _TIMES) else ():
-        mean = set_attr(mean, name, get_attr(x, name))
-    return mean
-
-
-_TIMES = np.array(["Date", "POSIXct", "difftime"], object)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from minir.runtime import Context, builtin, call, match_choice
 from minir.values import (
     EPSILON,
-    MISSING,
     Array,
     Double,
     RError,
@@ -24,7 +23,6 @@ from minir.values import (
 
 from ..base.shapes import frame_as_matrix
 from .contingency import ALMOST_ONE, checked_counts, cross_classified, simulation_note
-from .discrete_families import HYPERGEOMETRIC
 from .htest import Alternative, chi_squared_htest, confidence_level, data_name, htest, interval
 from .probabilities import pchisq, pnorm, qnorm
 from .random_matrices import log_factorials, random_tables
@@ -34,6 +32,13 @@ from .table_network import CochranRule, network_p_value
 _COCHRAN = {"expect": 5.0, "percent": 80.0, "Emin": 1.0}
 
 
+def _log_weights(x: Array, m: float, n: float, k: float) -> Array:
+    """Hypergeometric log probabilities, but for a constant that makes the greatest 0."""
+    x, logs = x[:-1], np.zeros(len(x))
+    np.log((m - x) * (k - x) / ((x + 1) * (n - k + 1 + x))).cumsum(out=logs[1:])
+    return logs - logs.max()
+
+
 class _OddsRatio:
     """The distribution of the total of the first cells of some 2 by 2 tables, by odds ratio."""
 
@@ -41,52 +46,59 @@ class _OddsRatio:
         self.observed, start = tables[:, 0, 0].sum(), 0.0
         self.logs = np.zeros(1)
         for table in tables:
-            margins = (*table.sum(axis=0), table[0].sum())
-            low, high = HYPERGEOMETRIC.support(*margins)
-            logs = HYPERGEOMETRIC.mass(np.arange(low, high + 1), *margins, log=True)
+            (a, b), (c, d) = table.tolist()
+            margins, low, high = (a + c, b + d, a + b), max(0, a - d), a + min(b, c)
+            logs = _log_weights(np.arange(low, high + 1), *margins)
             alone = len(tables) == 1
             self.logs = logs if alone else np.log(np.convolve(np.exp(self.logs), np.exp(logs)))
             start += low
         self.support = start + np.arange(len(self.logs))
+        self.gaps = self.support - self.observed
 
-    def chances(self, ratio: float) -> Array:
+    def _weights(self, ratio: float) -> Array:
         if ratio in (0, math.inf):
             return 1.0 * (self.support == self.support[-1 if ratio else 0])
-        logs = self.logs + math.log(ratio) * self.support
-        weights = np.exp(logs - logs.max())
-        return weights / weights.sum()
+        logs = self.logs + math.log(ratio) * self.gaps
+        return np.exp(logs - logs.item(logs.argmax()))
 
-    def tail(self, ratio: float, lower: bool) -> float:
-        gaps = self.support - self.observed
-        return min(self.chances(ratio)[gaps <= 0 if lower else gaps >= 0].sum(), 1.0)
+    def _expectation(self, values: Array) -> Callable[[float], float]:
+        """The mean of a value for each total, as a function of the odds ratio."""
+        rows = np.array([values, np.ones(len(values))])
+
+        def mean(ratio: float) -> float:
+            weighted, total = rows.dot(self._weights(ratio)).tolist()
+            return weighted / total
+
+        return mean
 
     def p_value(self, ratio: float, alternative: str) -> float:
-        if alternative != "two.sided":
-            return self.tail(ratio, alternative == "less")
-        chances = self.chances(ratio)
-        return min(
-            chances[chances <= chances[self.support == self.observed] * (1 + 1e-7)].sum(), 1.0
-        )
+        if alternative == "two.sided":
+            weights = self._weights(ratio)
+            counted = weights <= weights[self.gaps == 0] * (1 + 1e-7)
+        else:
+            counted = self.gaps <= 0 if alternative == "less" else self.gaps >= 0
+        return min(self._expectation(counted)(ratio), 1.0)
 
-    def _solve(self, rising: Any) -> float:
-        """Where an increasing function of the odds ratio is zero."""
-        if rising(1.0) == 0:
+    def _solve(self, values: Array, target: float, rises: bool = True) -> float:
+        """The odds ratio at which the mean of some values meets a target."""
+        mean = self._expectation(values)
+        if (gap := mean(1.0) - target) == 0:
             return 1.0
-        if rising(1.0) > 0:
-            return find_root(rising, 0.0, 1.0).x
-        return 1 / find_root(lambda t: rising(1 / t), EPSILON, 1.0).x
+        if (gap > 0) == rises:
+            return find_root(lambda ratio: mean(ratio) - target, 0.0, 1.0).x
+        return 1 / find_root(lambda t: mean(1 / t) - target, EPSILON, 1.0).x
 
     def estimate(self) -> float:
         if self.observed in (self.support[0], self.support[-1]):
             return 0.0 if self.observed == self.support[0] else math.inf
-        return self._solve(lambda ratio: self.support @ self.chances(ratio) - self.observed)
+        return self._solve(self.support, self.observed)
 
     def limits(self, alternative: str, level: float) -> Value:
         alpha, low, high = (1 - level) / (2 if alternative == "two.sided" else 1), 0.0, math.inf
         if alternative != "less" and self.observed != self.support[0]:
-            low = self._solve(lambda ratio: self.tail(ratio, False) - alpha)
+            low = self._solve(self.gaps >= 0, alpha)
         if alternative != "greater" and self.observed != self.support[-1]:
-            high = self._solve(lambda ratio: alpha - self.tail(ratio, True))
+            high = self._solve(self.gaps <= 0, alpha, False)
         return interval(low, high, level)
 
 
@@ -123,7 +135,8 @@ def fisher_test(
     if min(counts.shape) < 2:
         raise RError("'x' must have at least 2 rows and columns")
     table = np.rint(counts).astype(int)
-    if (gap := call("all.equal", counts.ravel(), np.rint(counts).ravel())) is not True:
+    gap = (table == counts).all() or call("all.equal", counts.ravel(), np.rint(counts).ravel())
+    if type(gap) is str:
         warn(f"'x' has been rounded to integer: {gap}")
     method, side = (
         "Fisher's Exact Test for Count Data",
@@ -131,6 +144,7 @@ def fisher_test(
     )
     if table.shape != (2, 2):
         if simulate_p_value:
+            method += simulation_note(B)
             table, logs = (
                 table[table.any(axis=1)][:, table.any(axis=0)],
                 log_factorials(table.sum()),
@@ -144,7 +158,6 @@ def fisher_test(
             p = (1 + sum((logs[batch].sum(axis=(1, 2)) >= bound).sum() for batch in batches)) / (
                 B + 1
             )
-            method += simulation_note(B)
         elif hybrid:
             rule = _cochran_rule(hybridPars)
             p = network_p_value(table, rule)
@@ -161,7 +174,7 @@ def fisher_test(
     level, odds = confidence_level(conf_level), _OddsRatio(table[None].astype(float))
     return htest(
         p_value=odds.p_value(or_, side),
-        conf_int=odds.limits(side, level) if conf_int else MISSING,
+        conf_int=odds.limits(side, level) if conf_int else None,
         estimate={"odds ratio": odds.estimate()},
         null_value={"odds ratio": or_},
         alternative=side,
@@ -213,7 +226,7 @@ def mantelhaen_test(
         return _general_association(tables, name)
     level, (a, b), (c, d) = confidence_level(conf_level), *counts
     if exact:
-        odds = _OddsRatio(tables)
+        odds = _OddsRatio(np.rint(tables))
         head = {"statistic": {"S": odds.observed}, "p_value": odds.p_value(1.0, alternative)}
         estimate, limits = odds.estimate(), odds.limits(alternative, level)
         method = "Exact conditional test of independence in 2 x 2 x k tables"

@@ -21,6 +21,7 @@ from minir.values import (
     as_doubles,
     as_float,
     as_str,
+    as_strings,
     field,
     fields,
     is_character,
@@ -80,6 +81,8 @@ def bw_nrd(x: Double) -> float:
 
 def _pair_sum(x: Array, bins: int) -> Callable[[float, Callable[[Array], Array]], float]:
     """Sums a function of the squared distance in bandwidths over all pairs, on binned data."""
+    if not np.isfinite(x).all():
+        raise RError(f"non-finite x[{np.isfinite(x).argmin() + 1}] in bandwidth calculation")
     width = np.ptp(x) * 1.01 / bins
     if not width:
         raise RError("data are constant in bandwidth calculation")
@@ -264,6 +267,8 @@ def density_default(
     end = values.max(initial=-math.inf) + cut * bw if to is MISSING else to
     if not math.isfinite(start + end):
         raise RError(f"non-finite '{'to' if math.isfinite(start) else 'from'}'")
+    if n < 0:
+        raise RError("'length.out' must be a non-negative number")
     size, low, high = 1 << (max(n, 512) - 1).bit_length(), start - ext * bw, end + ext * bw
     places = np.clip((values - low) / ((high - low) / (size - 1)), -1, size) + 1
     cells, shares = np.floor(places).astype(int), places % 1
@@ -286,7 +291,7 @@ def print_density(x: Value, digits: Value = None, dots: Dots = NO_DOTS) -> Value
     parts = fields(x)
     bandwidth = call("formatC", parts["bw"], digits=digits)
     source = f"Data: {as_str(parts['data.name'])} ({as_str(parts['n'])} obs.);"
-    write_lines("", "Call:", f"\t{call('deparse1', parts['call'])}", "")
+    write_lines("", "Call:", "\t" + "".join(as_strings(call("deparse", parts["call"]))), "")
     write_lines(f"{source}\tBandwidth 'bw' = {bandwidth}", "")
     call(
         "print",

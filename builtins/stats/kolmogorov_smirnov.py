@@ -19,11 +19,14 @@ from minir.values import (
     as_doubles,
     inherits,
     is_character,
+    is_factor,
     is_numeric,
     set_class,
     warn,
 )
 
+from ..base.hot_loops import HotLoop, Input, Output
+from ..base.shapes import frame_as_matrix
 from .formula_samples import known
 from .htest import Alternative, data_name, htest
 from .random_matrices import log_factorials, random_tables
@@ -52,10 +55,10 @@ def _two_sided_above(d: float, n: int) -> float:
     matrix *= np.exp(-log_factorials(size))[np.maximum(orders, 0)]
     vector, log_scale = 1.0 * (np.arange(size) == k - 1), 0.0
     for step in range(1, n + 1):
-        vector = matrix @ vector * (step / n)
-        if (top := vector.max()) > 0:
+        vector = matrix.dot(vector)
+        if step % 64 == 0 and (top := vector.max()) > 0:
             vector, log_scale = vector / top, log_scale + math.log(top)
-    return 1 - vector[k - 1] * math.exp(log_scale)
+    return 1 - vector[k - 1] * np.exp(log_scale + math.lgamma(n + 1) - n * math.log(n))
 
 
 def _one_sided_above(d: float, n: int) -> float:
@@ -75,21 +78,36 @@ def _tie_sizes(pooled: Array | None, total: int) -> Array:
     return np.ones(total, int) if pooled is None else np.unique(pooled, return_counts=True)[1]
 
 
-def _exact_above(d: float, m: int, n: int, pooled: Array | None, alternative: str) -> float:
-    """Follows the lattice path of a random ordering; only the end of a run of ties counts."""
-    bound = (0.5 + math.floor(d * m * n - 1e-7)) / (m * n)
-    checked = set(_tie_sizes(pooled, m + n).cumsum().tolist())
-    taken, crossed = np.arange(m + 1), 0.0
-    chances = 1.0 * (taken == 0)
+@HotLoop
+def _crossing(m: int, n: int, low: float, high: float, checked: Input, chances: Output) -> float:
+    """The chance that the lattice path of a random ordering leaves a band at a checked step."""
+    crossed = 0.0
     for step in range(1, m + n + 1):
-        moving = chances * (m - taken) / (m + n - step + 1)
-        chances = chances * np.maximum(n - (step - 1 - taken), 0) / (m + n - step + 1)
-        chances[1:] += moving[:-1]
-        if step in checked:
-            outside = _directed(taken / m - (step - taken) / n, alternative) >= bound
-            crossed += chances[outside].sum()
-            chances[outside] = 0
+        for i in reversed(range(max(0, step - n), min(m, step) + 1)):
+            chance = chances[i] * (n - step + 1 + i)
+            if i:
+                chance += chances[i - 1] * (m - i + 1)
+            chances[i] = chance / (m + n - step + 1)
+            gap = i / m - (step - i) / n
+            if checked[step] and (gap <= low or gap >= high):
+                crossed += chances[i]
+                chances[i] = 0.0
     return crossed
+
+
+def _exact_above(d: float, m: int, n: int, pooled: Array | None, alternative: str) -> float:
+    """Only the end of a run of ties counts."""
+    bound = (0.5 + math.floor(d * m * n - 1e-7)) / (m * n)
+    low, high = (
+        -2.0 if alternative == "greater" else -bound,
+        2.0 if alternative == "less" else bound,
+    )
+    checked, chances = np.ones(m + n + 1, np.int64), np.zeros(m + 1)
+    if pooled is not None:
+        ordered = np.sort(pooled)
+        checked[1:-1] = ordered[1:] != ordered[:-1]
+    chances[0] = 1
+    return _crossing(4 * m * n, m, n, low, high, checked, chances)
 
 
 def _simulated(count: int, m: int, n: int, pooled: Array | None, alternative: str) -> Array:
@@ -122,6 +140,8 @@ def psmirnov(
     if len(sizes) != 2 or sizes.data.min() < 1:
         raise RError("argument 'sizes' must be a vector of length 2")
     (m, n), pooled = sizes.data.tolist(), None if z is None else z.data
+    if z is not None and len(z) != m + n:
+        raise RError("'z' must hold the values of both samples")
     drawn = _simulated(B, m, n, pooled, alternative) if simulate and not exact else None
 
     def above(d: float) -> float:
@@ -182,6 +202,9 @@ def ks_test_default(
     B: int = 2000,
 ) -> Value:
     """Compare a sample with a second one, or with a distribution function and its parameters."""
+    x = frame_as_matrix(x)
+    if not is_numeric(y) and (is_character(x) or (is_factor(x) and not inherits(x, "ordered"))):
+        raise RError("Non-numeric argument to mathematical function")
     first = np.sort(known(x))
     if not (m := len(first)):
         raise RError("not enough 'x' data")
@@ -193,9 +216,13 @@ def ks_test_default(
             raise RError("not enough 'y' data")
         pooled = np.concatenate([first, second])
         exact = not simulate_p_value and (m * n < 10000 if exact is None else exact)
-        gaps = first.searchsorted(pooled, "right") / m - second.searchsorted(pooled, "right") / n
+        order = pooled.argsort(kind="stable")
+        pooled = pooled[order]
+        # A running sum, whose rounding noise R shows where the statistic is 0.
+        gaps = np.where(order < m, 1 / m, -1 / n).cumsum(dtype=np.longdouble).astype(float)
+        gaps = gaps[np.append(pooled[1:] != pooled[:-1], True)]
         d, simulate = _directed(gaps, alternative).max(), simulate_p_value
-        if not exact and not simulate and len(np.unique(pooled)) < m + n:
+        if not exact and not simulate and len(gaps) < m + n:
             warn("p-value will be approximate in the presence of ties")
         p = psmirnov(
             Double([d]), Integer([m, n]), Double(pooled), alternative, exact, simulate, B, False
@@ -206,7 +233,7 @@ def ks_test_default(
     else:
         if not is_character(y) and not isinstance(y, Function):
             raise RError("'y' must be numeric or a function or a string naming a valid function")
-        ties = len(np.unique(first)) < m
+        ties = bool(np.count_nonzero(first[1:] == first[:-1]))
         if ties:
             warn("ties should not be present for the one-sample Kolmogorov-Smirnov test")
         exact = m < 100 and not ties if exact is None else exact

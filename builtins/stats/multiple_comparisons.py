@@ -27,6 +27,7 @@ from minir.values import (
     dimnames_of,
     field,
     fields,
+    is_factor,
     is_matrix,
     keep_attrs,
     length_of,
@@ -76,9 +77,10 @@ def p_adjust(p: Double, method: Adjustment = "holm", n: int | Missing = MISSING)
         raise RError("n >= lp is not TRUE")
     n, adjusted = count if n is MISSING else n, p.data.copy()
     if n > 1 and method != "none":
-        order = np.argsort(p.data, kind="stable")[:count]
+        order = np.argsort(p.data)[:count]
         adjusted[order] = np.minimum(_adjust_sorted(p.data[order], method, n), 1)
-    return Double(adjusted, keep_attrs(p, ("names",)))
+    names = names_of(p)
+    return Double(adjusted, {"names": Character(names)} if names else None)
 
 
 def _table(compare: Callable[[int, int], Value], levels: list[str], method: Adjustment) -> Value:
@@ -132,9 +134,12 @@ def pairwise_t_test(
     pooled = not paired if pool_sd is MISSING else pool_sd
     if pooled and paired:
         raise RError("pooling of SD is incompatible with paired tests")
+    if pooled and is_factor(x):
+        call("var", x)  # Refuses a factor.
     samples, levels = _groups(x, g)
     sizes, means, variances = group_moments([known(sample) for sample in samples])
     df = (sizes - 1).sum()
+    variance = np.sum(variances * (sizes - 1), where=sizes != 1) / df
 
     def compare(i: int, j: int) -> Value:
         if not pooled:
@@ -142,9 +147,7 @@ def pairwise_t_test(
                 "t.test", samples[i], samples[j], dots, paired=paired, alternative=alternative
             )
             return field(test, "p.value")
-        t = (means[i] - means[j]) / np.sqrt(
-            variances @ (sizes - 1) / df * (1 / sizes[i] + 1 / sizes[j])
-        )
+        t = (means[i] - means[j]) / np.sqrt(variance * (1 / sizes[i] + 1 / sizes[j]))
         return sided(alternative, pt(t, df), pt(t, df, False))
 
     method = "paired t tests" if paired else f"t tests with {'' if pooled else 'non-'}pooled SD"

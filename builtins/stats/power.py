@@ -61,6 +61,9 @@ def _complete(
     target = numbers.pop("power")
     if unknown == "power":
         longest = max(given.values(), key=lambda value: len(as_doubles(value)))
+        is_single = all(len(column) == 1 for column in numbers.values())
+        if is_single and not attrs_of(longest):
+            return given | {"power": float(power(*(column[0] for column in numbers.values())))}
         powers = power(*recycle_together(*numbers.values()))
         return given | {"power": Double(powers, attrs_of(longest) if len(powers) else None)}
     if any(

@@ -23,8 +23,11 @@ from minir.values import (
     is_matrix,
     length_of,
     make_named,
+    names_of,
+    set_names,
     warn,
 )
+from minir.values.storage import lies_between, smallest
 
 from .contingency import APPROXIMATION_WARNING
 from .discrete_families import BINOMIAL, POISSON
@@ -35,40 +38,53 @@ from .probabilities import pchisq, pnorm, qbeta, qchisq, qnorm
 _HALF, _ONE = Double([0.5]), Double([1])
 
 
+def _first_unlikely(x: float, mean: float, trials: float) -> float:
+    """The first count past the mean that is no likelier than `x`; Poisson's trials are infinite."""
+    step, reach = 1 if x < mean else -1, 2 * abs(mean - x) + 16
+    while True:
+        points = np.arange(x, min(max(x + step * reach, 0), trials) + step, step)
+        lower = points[:-1] if step > 0 else points[1:]
+        rises = (
+            mean / (lower + 1) * ((trials - lower) / (trials - mean) if trials < math.inf else 1)
+        )
+        unlikely = (step * np.log(rises).cumsum() <= 1e-7) & (step * (points[1:] - mean) >= 0)
+        if unlikely[-1]:
+            return points.item(unlikely.argmax() + 1)
+        if points[-1] in (0, trials):
+            return points.item(-1) + step
+        reach *= 2
+
+
 def _exact_p_value(
     family: Discrete, x: float, mean: float, alternative: str, *given: float
 ) -> Value:
     """A two-sided p-value adds the outcomes on the far side that are no likelier than `x`."""
     parameters = [np.float64(parameter) for parameter in given]
+    low, high = family.support(*parameters)
 
     def tail(point: float, lower: bool) -> float:
-        return float(
-            family.cumulative(np.float64(point if lower else point - 1), *parameters, lower=lower)
-        )
-
-    def mass(point: float) -> float:
-        return family.mass(np.float64(point), *parameters)
+        edge = point if lower else point - 1
+        if not low <= edge < high:
+            return float(lower == (edge >= high))
+        return float(family.tail(lower, np.float64(edge), *parameters))
 
     if alternative != "two.sided":
         return tail(x, alternative == "less")
-    low, high = family.support(*parameters)
     if low == high:
         return bool(x == low)
     if x == mean:
         return 1.0
     if not math.isfinite(mean):
         raise RError("the expected count must be a finite number")
-    bound, step = mass(x) * (1 + 1e-7), 1 if x < mean else -1
-    start = math.ceil(mean) if x < mean else math.floor(mean)
-    likelier, distance = -1, 0
-    while mass(start + step * distance) > bound:
-        likelier, distance = distance, 2 * distance + 1
-    while distance - likelier > 1:
-        middle = (distance + likelier) // 2
-        likelier, distance = (
-            (middle, distance) if mass(start + step * middle) > bound else (likelier, middle)
-        )
-    return min(tail(x, x < mean) + tail(start + step * distance, x > mean), 1.0)
+    if not (near := tail(x, x < mean)):
+        return 0.0
+    return min(near + tail(_first_unlikely(x, mean, float(high)), x > mean), 1.0)
+
+
+def _named_as(p: Value, x: Double) -> Value:
+    """A p-value takes the name of its count."""
+    names = names_of(x)
+    return set_names(p, names[:1]) if names and p != 1 else p
 
 
 def _alphas(alternative: str, level: float) -> tuple[float, float]:
@@ -77,8 +93,14 @@ def _alphas(alternative: str, level: float) -> tuple[float, float]:
     return {"less": (0, alpha), "greater": (alpha, 0)}.get(alternative, (alpha / 2, alpha / 2))
 
 
+def proper_level(level: Value) -> float:
+    """A confidence level that is neither 0 nor 1."""
+    number = confidence_level(level)
+    return number if 0 < number < 1 else confidence_level(math.nan)
+
+
 def _whole(numbers: Array) -> bool:
-    return bool(((numbers >= 0) & (abs(numbers - np.rint(numbers)) <= 1e-7)).all())
+    return all(0 <= x < math.inf and abs(x - round(x)) <= 1e-7 for x in numbers.tolist())
 
 
 @builtin("binom.test")
@@ -95,30 +117,37 @@ def binom_test(
         raise RError("'x' must be nonnegative and integer")
     if len(x) not in (1, 2):
         raise RError("incorrect length of 'x'")
-    successes, trials, name = np.rint(x.data[0]), np.rint(x.data).sum(), data_name(ctx, "x")
+    successes, trials, name = *np.rint(x.data).cumsum()[[0, -1]].tolist(), ""
     if len(x) == 1:
         if n is MISSING:
             raise RError('argument "n" is missing, with no default')
-        if len(n) != 1 or not _whole(n.data) or np.rint(n.data[0]) < max(successes, 1):
+        if len(n) != 1 or not _whole(n.data) or round(n.data.item(0)) < max(successes, 1):
             raise RError("'n' must be a positive integer >= 'x'")
-        trials, name = np.rint(n.data[0]), data_name(ctx, "x", "n")
+        trials, name = float(round(n.data.item(0))), data_name(ctx, "x", "n")
     if len(p) != 1 or not 0 <= (chance := p.data.item(0)) <= 1:
         raise RError("'p' must be a single number between 0 and 1")
-    level = confidence_level(conf_level)
+    level = proper_level(conf_level)
     below, above = _alphas(alternative, level)
     low = qbeta(below, successes, trials - successes + 1) if successes else 0
     high = qbeta(1 - above, successes + 1, trials - successes) if successes < trials else 1
+    p_value = _exact_p_value(BINOMIAL, successes, trials * chance, alternative, trials, chance)
     return htest(
         statistic={"number of successes": successes},
         parameter={"number of trials": trials},
-        p_value=_exact_p_value(BINOMIAL, successes, trials * chance, alternative, trials, chance),
+        p_value=_named_as(p_value, x),
         conf_int=interval(low, high, level),
-        estimate={"probability of success": successes / trials},
+        estimate={"probability of success": np.float64(successes) / trials},
         null_value={"probability of success": chance},
         alternative=alternative,
         method="Exact binomial test",
-        data_name=name,
+        data_name=name or data_name(ctx, "x"),
     )
+
+
+def _suffix(values: Double) -> str:
+    """What `c(label = values[1])` adds to the label."""
+    names = names_of(values)
+    return f".{names[0]}" if names and names[0] else ""
 
 
 @builtin("poisson.test")
@@ -148,20 +177,21 @@ def poisson_test(
         split = binom_test(ctx, x, MISSING, Double([share]), alternative, level)
         ends = as_doubles(field(split, "conf.int"))
         low, high = ends / (1 - ends) * scale
-        statistic, parameter = {"count1": count}, {"expected count1": x.data.sum() * share}
+        statistic = {f"count1{_suffix(x)}": count}
+        parameter = {f"expected count1{_suffix(T)}": x.data.sum() * share}
         p, label, estimate = field(split, "p.value"), "rate ratio", count / x.data[1] * scale
     else:
         below, above = _alphas(alternative, level)
         low, high = qchisq(below, 2 * count) / 2 / time, qchisq(1 - above, 2 * count + 2) / 2 / time
         statistic, parameter = {"number of events": count}, {"time base": time}
-        p = _exact_p_value(POISSON, count, r * time, alternative, r * time)
+        p = _named_as(_exact_p_value(POISSON, count, r * time, alternative, r * time), x)
         label, estimate = "event rate", count / time
     return htest(
         statistic=statistic,
         parameter=parameter,
         p_value=p,
         conf_int=interval(low, high, level),
-        estimate={label: estimate},
+        estimate={label + _suffix(x) * (len(x) == 2): estimate},
         null_value={label: r},
         alternative=alternative,
         method="Comparison of Poisson rates" if len(x) == 2 else "Exact Poisson test",
@@ -220,27 +250,34 @@ def prop_test(
     """
     successes, trials = successes_and_trials(x, n)
     name = data_name(ctx, "x")
-    if not is_matrix(x) and not (inherits(x, "table") and n is MISSING):
+    if not is_matrix(x) and not inherits(x, "table"):
         name += f" out of {data_name(ctx, 'n')}"
     complete = ~np.isnan(successes + trials)
-    successes, trials, k = successes[complete], trials[complete], int(complete.sum())
+    successes, trials, k = successes[complete], trials[complete], int(np.count_nonzero(complete))
+    chances = _HALF if p is None and k == 1 else p
     for wrong, complaint in (
         (k < 1, "not enough data"),
-        ((trials <= 0).any(), "elements of 'n' must be positive"),
-        ((successes < 0).any(), "elements of 'x' must be nonnegative"),
-        ((successes > trials).any(), "elements of 'x' must not be greater than those of 'n'"),
-        (p is not None and len(p) != len(complete), "'p' must have the same length as 'x' and 'n'"),
-        (p is not None and (abs(p.data - 0.5) >= 0.5).any(), "elements of 'p' must be in (0,1)"),
+        (k and smallest(trials) <= 0, "elements of 'n' must be positive"),
+        (k and smallest(successes) < 0, "elements of 'x' must be nonnegative"),
+        (
+            np.count_nonzero(successes > trials),
+            "elements of 'x' must not be greater than those of 'n'",
+        ),
+        (
+            chances is not None and len(chances) != len(complete),
+            "'p' must have the same length as 'x' and 'n'",
+        ),
+        (p is not None and not lies_between(p.data, 0, 1), "elements of 'p' must be in (0,1)"),
     ):
         if wrong:
             raise RError(complaint)
-    p = _HALF if p is None and k == 1 else p
+    p = chances
     if p is not None:
         shown = "0.5" if p is _HALF else data_name(ctx, "p")
         name += f", null {'probability' if k == 1 else 'probabilities'} {shown}"
     if k > 2 or (k == 2 and p is not None):
         alternative = "two.sided"
-    level, estimates, limits = confidence_level(conf_level), successes / trials, None
+    level, estimates, limits = proper_level(conf_level), successes / trials, None
     null = successes.sum() / trials.sum() if p is None else p.data[complete]
     yates, gap = 0.5 if correct and k <= 2 else 0.0, 0.0
     z = qnorm((1 + level) / 2 if alternative == "two.sided" else level)
@@ -264,11 +301,11 @@ def prop_test(
             -1 if alternative == "less" else low, 1 if alternative == "greater" else high, level
         )
     expected = np.array([trials * null, trials * (1 - null)])
-    if (expected < 5).any():
+    if smallest(expected) < 5:
         warn(APPROXIMATION_WARNING)
     statistic = ((abs([successes, trials - successes] - expected) - yates) ** 2 / expected).sum()
     df = k - 1.0 if p is None else k
-    one_sided = pnorm(np.sign(gap) * np.sqrt(statistic), alternative == "less")
+    one_sided = pnorm(math.copysign(math.sqrt(statistic), gap), alternative == "less")
     labels = ["p"] if k == 1 else [f"prop {at + 1}" for at in np.flatnonzero(complete)]
     title = (
         "proportions test"
@@ -292,6 +329,8 @@ def prop_test(
 def prop_trend_test(ctx: Context, x: Double, n: Double, score: Double | Missing = MISSING) -> Value:
     """Test whether proportions rise or fall along ordered groups."""
     successes, trials = successes_and_trials(Double(x.data), n)
+    if (trials < 0).any():
+        raise RError("missing or negative weights not allowed")
     scores = np.arange(1.0, len(x) + 1) if score is MISSING else score.data
     overall, centred = successes.sum() / trials.sum(), scores - scores @ trials / trials.sum()
     statistic = (successes @ centred) ** 2 / (overall * (1 - overall) * (trials @ centred**2))

@@ -33,6 +33,7 @@ from minir.values import (
     is_data_frame,
     is_factor,
     is_object,
+    keep_attrs,
     length_of,
     names_of,
     set_attrs,
@@ -222,12 +223,15 @@ def fivenum(x: Atomic, na_rm: bool = True) -> Value:
     missing = x.missing()
     if missing.all() or (missing.any() and not na_rm):
         return Logical([Logical.na] * 5)
-    ordered = call("sort", x)
+    is_plain = type(x) is Double and not x.attrs
+    ordered = Double(_sorted_copy(x.data[~missing])) if is_plain else call("sort", x)
     count = length_of(ordered)
     hinge = (count + 3) // 2 / 2
     depths = np.array([1, hinge, (count + 1) / 2, count + 1 - hinge, count])
-    halves = [call("*", 0.5, call("[", ordered, at)) for at in (np.floor(depths), np.ceil(depths))]
-    return call("+", *halves)
+    ends = np.floor(depths).astype(int), np.ceil(depths).astype(int)
+    if is_plain:
+        return 0.5 * ordered.data[ends[0] - 1] + 0.5 * ordered.data[ends[1] - 1]
+    return call("+", *(call("*", 0.5, call("[", ordered, at)) for at in ends))
 
 
 @builtin("mad")
@@ -238,16 +242,19 @@ def mad(
     na_rm: bool = False,
     low: bool = False,
     high: bool = False,
-) -> float:
+) -> Value:
     """The median distance from the median, scaled to estimate a normal standard deviation."""
     if na_rm:
         x = call("[", x, call("!", call("is.na", x)))
-    distances = abs(as_doubles(call("-", x, call("median", x) if center is MISSING else center)))
-    if (low or high) and len(distances) % 2 == 0 and not np.isnan(distances).any():
+    gaps = call("-", x, call("median", x) if center is MISSING else center)
+    distances = abs(as_doubles(gaps))
+    middle = median_of(distances)
+    if (low or high) and len(distances) % 2 == 0 and middle == middle:
         if low and high:
             raise RError("'low' and 'high' cannot be both TRUE")
-        return constant * float(np.sort(distances)[len(distances) // 2 - low])
-    return constant * median_of(distances)
+        middle = float(np.sort(distances)[len(distances) // 2 - low])
+    is_time = inherits(gaps, "difftime")
+    return Double([constant * middle], keep_attrs(gaps, ("class", "units")) if is_time else None)
 
 
 @builtin("ppoints")

@@ -10,3 +10,7 @@ rt(2, 3); rf(2, 3, 4); rchisq(2, 3, ncp = 2); rgeom(3, 0.2); rnbinom(3, 3, mu = 
 rsignrank(3, 10); rwilcox(3, 4, 5)
 rmultinom(2, 50, c(a = 1, b = 2, c = 4)); r2dtable(1, c(3, 5), c(2, 6)); rWishart(1, 4, diag(2))
 tryCatch(rnorm(1, sd = -1), warning = conditionMessage)
+sum(rbinom(3000, 1:300, runif(7))); sum(rhyper(3000, 1:200, 150, 90)); rmultinom(2, 500, 1:4)
+sum(rweibull(3000, 1:3, 2)); sum(rsignrank(500, 12)); sum(rwilcox(500, 5, 6))
+sum(sample(300, 3000, TRUE, runif(300))); sum(sample(400, 200, prob = runif(400)) * 1:200)
+Reduce(`+`, r2dtable(200, c(30, 20, 9), c(25, 25, 9)))
