@@ -78,10 +78,8 @@ def beta_tails(x: float, a: int, b: int) -> tuple[float, float] | None:
     y = 0.5 - x + 0.5
     if min(a, b) >= 8:
         return None
-    if min(a, b) == 1:
-        swapped = x > 0.5
-    else:
-        swapped = ((a + b) * y - b if a > b else a - (a + b) * x) < 0
+    below_mean = (a + b) * y - b if a > b else a - (a + b) * x
+    swapped = x > 0.5 if min(a, b) == 1 else below_mean < 0
     if swapped:
         a, b, x, y = b, a, y, x
     if b == 1 or (b * x <= 0.7 and (a > 1 or x < 0.1)):
