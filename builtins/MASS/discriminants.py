@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from minir.runtime import Context, Promise, builtin, call, match_function
+from minir.runtime import Context, Promise, builtin, call, choose, match_function
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -21,7 +21,9 @@ from minir.values import (
     RError,
     Value,
     as_array,
+    as_bool,
     as_doubles,
+    as_float,
     dimnames_of,
     explicit_class,
     field,
@@ -44,7 +46,7 @@ from minir.values import (
 from ..stats.models.design import build_design
 from ..stats.models.frame import model_frame
 from ..stats.models.lm import Fields
-from .fitting import generic_call, in_frame_order, without_intercept, without_nulls
+from .fitting import generic_call, in_frame_order, matched_as, without_intercept, without_nulls
 
 Estimator = Literal["moment", "mle", "mve", "t"]
 
@@ -279,8 +281,15 @@ def discriminant(
         table(predict(fit)$class, iris$Species)
     """
     kind = ctx.function.name[:3]
-    if CV and method in ("mve", "t"):
-        raise RError(f"cannot use leave-one-out CV with method ‘{method}’")
+    own = matched_as(ctx, "x", "grouping", "prior", *["tol"] * (kind == "lda"), "method", "CV")
+    prior, tol, CV = (
+        own.get("prior", prior),
+        as_float(own.get("tol", tol)),
+        as_bool(own.get("CV", CV)),
+    )
+    estimator = choose(own.get("method", method), get_args(Estimator))
+    if CV and estimator in ("mve", "t"):
+        raise RError(f"cannot use leave-one-out CV with method ‘{estimator}’")
     if subset is not MISSING:
         x, grouping = (
             call("[", call("as.matrix", x), subset, MISSING, drop=False),
@@ -291,13 +300,12 @@ def discriminant(
             match_function(na_action, ctx.env),
             make_frame({"g": grouping, "x": call("as.matrix", x)}),
         ).data
-    if prior is MISSING and dots and not dots.names[0]:
-        prior = dots.values[0]
+
     sample = _sample(x, grouping, prior, kind)
     if kind == "lda":
-        parts = _linear(sample, method, nu, tol, CV)
+        parts = _linear(sample, estimator, nu, tol, CV)
     else:
-        parts = _quadratic(sample, method, nu, CV)
+        parts = _quadratic(sample, estimator, nu, CV)
     made_by = generic_call(ctx)
     if is_data_frame(x) and "grouping" not in ctx.names:
         names = ["" if name == "grouping" else name for name in made_by.names]

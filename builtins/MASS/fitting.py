@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from minir.runtime import Builtin, Context, builtin, call, write, write_lines
+from minir.runtime import Builtin, Context, builtin, call, force, write, write_lines
 from minir.runtime.dispatch import as_call_of
+from minir.runtime.matching import match_names
 from minir.values import (
     NO_DOTS,
     Array,
@@ -50,6 +51,12 @@ def refuse(dots: Dots, *names: str) -> None:
     for name in names:
         if name in dots.names:
             raise unsupported(f"the argument '{name}'")
+
+
+def matched_as(ctx: Context, *formals: str) -> Fields:
+    """The arguments as a method with these parameters takes them: by position or short name too."""
+    positions = match_names((*formals, "..."), ctx.names).positions
+    return {name: force(ctx.args[at]) for name, at in positions.items()}
 
 
 def generic_call(ctx: Context) -> Call:

@@ -91,6 +91,13 @@ def boxcox(
         return logs * (1 + t / 2 * (1 + t / 3 * (1 + t / 4)))
 
     heights = -len(y) / 2 * _log_residual_squares(fit, map(transformed, powers.tolist()))
+    return power_profile(powers, heights, plotit, interp, xlab, ylab)
+
+
+def power_profile(
+    powers: Array, heights: Array, plotit: bool, interp: bool | Missing, xlab: Value, ylab: Value
+) -> Value:
+    """The likelihood of each power, drawn with its 95% interval if asked."""
     if default(interp, plotit and len(powers) < 100):
         powers, heights = map(as_doubles, call("spline", powers, heights, n=100).data)
     if not plotit:

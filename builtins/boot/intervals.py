@@ -82,7 +82,7 @@ def _influence_by_regression(replicates: Value, t: Array) -> Value:
     values[free] = as_doubles(field(fit, "coefficients"))[1:]
     for rows in groups:
         values[rows] -= values[rows].mean()
-    return make_named(values, as_strings(call("as.integer", call("as.factor", strata))))
+    return make_named(values, as_strings(call("as.integer", call("factor", strata))))
 
 
 @builtin("empinf")

@@ -31,7 +31,7 @@ from minir.values import (
     wrap,
 )
 
-from ..graphics.forwarding import forward, with_defaults
+from ..graphics.forwarding import forward, only, with_defaults
 from ..stats.models.accessors import weight_array
 from ..stats.models.tables import formatted
 from .regressions import glm_diag
@@ -53,8 +53,8 @@ def plot_boot(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """A histogram and a quantile plot of the replicates."""
-    if jack:
-        raise unsupported("the jackknife-after-bootstrap plot")
+    own = only(dots, "L", "useJ", "stinf", "alpha")
+    dots = dots.without(*own.names)
     if t is None:
         t, t0 = (
             as_array(field(x, "t"))[:, index - 1],
@@ -71,6 +71,8 @@ def plot_boot(
         np.floor((values[0] - origin) / width), np.ceil((values[-1] - origin) / width) + 1
     )
     old, chances = forward("par", mfrow=(1, 2)), np.arange(1, len(values) + 1) / (len(values) + 1)
+    if jack:
+        call("layout", np.array([[1, 2], [3, 3]]))
     forward("hist", values, breaks=edges, probability=True, xlab="t*", main="Histogram of t")
     forward("abline", v=t0, lty=2)
     if qdist == "norm":
@@ -94,6 +96,8 @@ def plot_boot(
             ylab="t*",
         )
         forward("abline", 0, 1, lty=2)
+    if jack:
+        call("boot::jack.after.boot", x, own, t=t)
     call("par", old)
     return x
 

@@ -21,12 +21,13 @@ from minir.values import (
     as_float,
     as_str,
     default,
+    explicit_class,
     field,
     inherits,
     warn,
 )
 
-from ..MASS.fitting import without_intercept
+from ..MASS.fitting import matched_as, without_intercept
 from ..MASS.ordinal_tests import deviance_with
 from ..stats.models.accessors import weight_array
 from ..stats.models.anova import response_text
@@ -44,6 +45,16 @@ from .multivariate import multivariate_anova
 
 _Pairs = dict[str, tuple[list[int], list[int]]]
 """For each term, the columns of a model without it, and of one with it."""
+
+
+_OTHERS = ("type", "test.statistic", "vcov.")
+_PARAMETERS = {
+    "glm": ("type", "test.statistic", "error", "error.estimate", "vcov."),
+    "mlm": _OTHERS,
+    "rlm": _OTHERS,
+    "lm": ("error", "type", "white.adjust", "vcov."),
+}
+"""The order of the parameters of car's method for each class."""
 
 
 def _comparisons(model: Value, design: Design, kind: str, with_intercept: bool) -> _Pairs:
@@ -154,30 +165,25 @@ def anova(
         car::Anova(lm(mpg ~ wt * factor(cyl), mtcars))
     """
 
-    def given(name: str, value: Value) -> Value:
-        return next((own for short, own in dots.named().items() if name.startswith(short)), value)
-
-    unnamed = [value for name, value in dots.items() if not name]
-    if unnamed and inherits(mod, "glm", "mlm", "polr"):
-        type = unnamed[0]
-    elif unnamed:
-        error = unnamed[0]
+    order = next((_PARAMETERS[c] for c in explicit_class(mod) if c in _PARAMETERS), _OTHERS)
+    given = matched_as(ctx, "mod", *order)
+    type, error = given.get("type", type), given.get("error", error)
     if error is not None and not inherits(error, "lm"):
         raise RError("'error' must be a fitted model; name the type, as in type = 3")
     if inherits(mod, "aovlist"):
         call("vcov", mod)  # Refuses error strata, as R does.
     is_repeated = inherits(mod, "mlm") and bool({"idata", "imatrix"} & set(dots.names))
     if inherits(mod, "glm"):
-        white_adjust, dots = False, dots.without("white", "white.adj")
+        white_adjust = False
     kind = {"2": "II", "3": "III"}.get(
         chosen := choose(as_str(type), ("II", "III", "2", "3")), chosen
     )
     test, white_adjust = (
-        given("test.statistic", test_statistic),
-        given("white.adjust", white_adjust),
+        given.get("test.statistic", dots.get("test", test_statistic)),
+        given.get("white.adjust", white_adjust),
     )
     covariance, design = (
-        supplied_covariance(mod, given("vcov.", None), white_adjust),
+        supplied_covariance(mod, given.get("vcov."), white_adjust),
         design_of(mod),
     )
     design = without_intercept(design) if inherits(mod, "polr") else design
@@ -204,6 +210,8 @@ def anova(
     source = mod if error is None else error
     error_df = as_float(dots.get("error.df", residual_df(source)))
     if by_deviance:
+        if covariance is not None:
+            warn(f'test.statistic="{test}"; vcov. argument ignored')
         changes, df = _deviances(mod, design, pairs)
         dispersion = field(call("summary", source), "dispersion") if inherits(mod, "glm") else 1
         if test == "LR":
@@ -233,7 +241,7 @@ def anova(
     if covariance is not None or inherits(mod, "glm", "rlm") or not inherits(mod, "lm"):
         if covariance is not None:
             written = {name[:4]: expr for name, expr in zip(dots.names, dots.exprs, strict=True)}
-            maker = "hccm()" if white_adjust else code_text(written["vcov"])
+            maker = "hccm()" if white_adjust else code_text(written.get("vcov"))
             message(f"Coefficient covariances computed by {maker}")
         statistics, df = _wald_statistics(mod, covariance, pairs)
         if test in ("Wald", "Chisq"):

@@ -141,6 +141,8 @@ def levene_test(
     Example:
         car::leveneTest(weight ~ group, data = PlantGrowth)
     """
+    if inherits(y, "lm") and group is not None:
+        raise RError("name the function that finds the centres, as in center = mean")
     if is_call(y, "~") or inherits(y, "lm"):
         frame = model_frame_of_fit(y) if inherits(y, "lm") else model_frame(y, default(data, group))
         y, *factors = frame.data

@@ -78,6 +78,7 @@ def qq_plot(
     distribution: Value = MISSING,
     dots: Dots = NO_DOTS,
     data: Value = None,
+    subset: Promise | Missing = MISSING,
     groups: Value = None,
     layout: Value = None,
     envelope: Value = True,
@@ -89,14 +90,13 @@ def qq_plot(
 ) -> Value:
     """A variable, or a model's studentised residuals, against a distribution's quantiles."""
     label, is_model, glab = ctx.label("x"), inherits(x, "lm"), label_of(ctx, "groups")
-    refuse(dots, "subset")
     if inherits(x, "glm"):
         raise RError("QQ plot for studentized residuals not available for glm")
     if is_call(x, "~"):
         data, distribution = (
             (distribution, MISSING) if is_data_frame(distribution) else (data, distribution)
         )
-        frame = formula_frame(x, data)
+        frame = formula_frame(x, data, subset)
         (label, glab, *_), (x, groups, *_) = [*fields(frame), ""], [*frame.data, None]
         x = set_names(x, row_labels(frame).data)
     family = as_str(default(distribution, "t" if is_model else "norm"))

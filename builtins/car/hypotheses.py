@@ -141,8 +141,14 @@ def _parsed(text: str, names: list[str]) -> Array:
 def hypothesis_rows(given: Value, rhs: Value, names: list[str]) -> tuple[Array, Array, Any]:
     """The multipliers, right sides and labels of equations, or of the rows of a matrix."""
     if is_character(given) and names:
+        if rhs is not None and (equations := [text for text in as_strings(given) if "=" in text]):
+            raise RError(
+                f'The hypothesis "{equations[0]}" is not well formed: '
+                "contains a = sign although rhs was specified."
+            )
         rows = np.array([_parsed(text, names) for text in as_strings(given)])
-        return rows[:, :-1], rows[:, -1], as_strings(given)
+        right = rows[:, -1] if rhs is None else recycle(as_doubles(rhs), len(rows))
+        return rows[:, :-1], right, as_strings(given)
     matrix = np.atleast_2d(as_array(given))
     if matrix.shape[1] != len(names):
         raise RError("non-conformable arguments")
@@ -200,11 +206,10 @@ def linear_hypothesis(
         "vcov": make_matrix(spread, labels, labels),
     }
     if verbose:
+        right_names = ["*rhs*"] if count == 1 and is_character(hypothesis_matrix) else None
         shown = {
             "Hypothesis matrix:": make_matrix(matrix, labels, names if labels else None),
-            "Right-hand-side vector:": make_named(
-                right, ["*rhs*"] if count == 1 and labels else labels
-            ),
+            "Right-hand-side vector:": make_named(right, right_names),
             "Estimated linear function (hypothesis.matrix %*% coef - rhs)": make_named(
                 values, labels
             ),
@@ -301,6 +306,7 @@ def print_delta_method(x: Value, dots: Dots = NO_DOTS) -> Value:
 
 @builtin("Confint")
 def confint_with_estimates(
+    ctx: Context,
     object: Value,
     estimate: bool = True,
     parm: Value = MISSING,
@@ -316,6 +322,10 @@ def confint_with_estimates(
         with muffling("message"):
             ends = call("confint", object, dots, parm=parm, level=level)
     else:
+        source = (
+            ctx.expr("vcov") if "vcov." not in dots.names else dots.exprs[dots.names.index("vcov.")]
+        )
+        write(f"Standard errors computed by {code_text(source)} \n")
         ends = wald_intervals(
             call("coef", object),
             covariance,
@@ -364,9 +374,7 @@ def compare_coefs(
         )
     wanted, titles = (
         np.flatnonzero([True, se, zvals, pvals]).tolist(),
-        [name or f"Model {at + 1}" for at, name in enumerate(dots.names)]
-        if len(fits) > 1
-        else None,
+        [name or f"Model {at + 1}" for at, name in enumerate(dots.names)],
     )
     texts = np.full((len(names), 5, len(fits)), "", object)
     texts[:, 3] = np.reshape(

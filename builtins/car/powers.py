@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, cast, get_args
 
 import numpy as np
 
-from minir.runtime import Context, Promise, builtin, call, force, invisible, visible, write
+from minir.runtime import Context, Promise, builtin, call, choose, invisible, write
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -44,8 +44,9 @@ from minir.values import (
 
 from ..base.printing import shown_digits
 from ..base.shapes import frame_as_matrix
-from ..MASS.fitting import numeric_function, refuse, without_intercept
-from ..stats.models.accessors import like
+from ..MASS.fitting import matched_as, numeric_function, refuse, without_intercept
+from ..MASS.regression import power_profile
+from ..stats.models.accessors import like, qr_of
 from ..stats.models.design import Design, build_design, design_of
 from ..stats.models.expansion import code_text
 from ..stats.models.formula import to_formula
@@ -78,6 +79,8 @@ def power_family(
     ctx: Context, U: Value, lambda_: Double, jacobian_adjusted: bool = False, gamma: Value = None
 ) -> Value:
     """Box-Cox, Yeo-Johnson or plain powers of a variable, or of each column."""
+    if ctx.generic == "basicPower":
+        gamma, jacobian_adjusted = matched_as(ctx, "U", "lambda", "gamma").get("gamma"), False
     U = call("+", frame_as_matrix(U), default(gamma, 0.0))
     if not is_matrix(U):
         return like(_transformed(as_doubles(U), lambda_.data[0], ctx.generic, jacobian_adjusted), U)
@@ -116,6 +119,9 @@ def power_transform(
     ctx: Context, object: Value, dots: LazyDots = NO_DOTS, family: Kind = "bcPower"
 ) -> Value:
     """The powers that bring variables, or a model's errors, nearest to normal."""
+    if not is_call(object, "~"):
+        given = matched_as(ctx, "object", "family").get("family", family)
+        family = cast(Kind, choose(given, get_args(Kind)))
     if is_call(object, "~") or inherits(object, "lm"):
         fit = object if inherits(object, "lm") else call("lm", object, dots)
         y, x, weights, name = (
@@ -249,16 +255,33 @@ def print_summary_powers(x: Value, digits: int = 4, dots: Dots = NO_DOTS) -> Non
 
 
 @builtin("boxCox", visible=None)
-def box_cox_profile(object: Value, dots: LazyDots = NO_DOTS) -> Value:
+def box_cox_profile(
+    object: Value,
+    lambda_: Value = MISSING,
+    plotit: bool = True,
+    dots: LazyDots = NO_DOTS,
+    family: Kind = "bcPower",
+    interp: bool | Missing = MISSING,
+    xlab: Value = MISSING,
+    ylab: Value = "log-likelihood",
+    main: Value = "Profile Log-likelihood",
+    grid: bool = True,
+) -> Value:
     """The profile log-likelihood of a power of the response."""
-    if force(dots.get("family", "bcPower")) != "bcPower":
-        raise unsupported("a family other than bcPower in boxCox()")
     refuse(dots, "param", "gamma")
-    profile = call("MASS::boxcox", object, dots.without("family", "main"))
-    if force(dots.get("plotit", True)):
-        call("title", force(dots.get("main", "Profile Log-likelihood")))
-        return invisible(profile)
-    return visible(profile)
+    fit = call("lm", object, dots) if is_call(object, "~") else object
+    y, qr = as_doubles(model_frame_of_fit(fit).data[0]), qr_of(fit)
+    if len(y) != len(qr.qr):
+        raise RError("'qr' and 'y' must have the same number of rows")
+    powers = as_doubles(default(lambda_, call("seq", -2.0, 2.0, 0.1)))
+    squares = [(qr.resid(_transformed(y, power, family, True)) ** 2).sum() for power in powers]
+    profile = power_profile(powers, -len(y) / 2 * np.log(squares), plotit, interp, xlab, ylab)
+    if not plotit:
+        return profile
+    if grid:
+        call("grid", lty=1, equilogs=False)
+    call("title", main)
+    return invisible(profile)
 
 
 @builtin("boxTidwell")

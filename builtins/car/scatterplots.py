@@ -84,7 +84,7 @@ class _Layers(NamedTuple):
                     y[rows],
                     [labels[row] if labels else str(row + 1) for row in rows],
                     self.id,
-                    "mahal",
+                    self._oddness(x[rows], y[rows]),
                     col=nth(self.col, at),
                 )
                 named += rows[chosen].tolist()
@@ -93,6 +93,11 @@ class _Layers(NamedTuple):
         if not self.by_groups:
             self._summarise(x[np.isfinite(x + y)], y[np.isfinite(x + y)], nth(self.col, 0), True)
         return sorted(named)
+
+    def _oddness(self, x: Array, y: Array) -> Array:
+        """Each point's leverage, on the scales that are drawn."""
+        u, v = np.log(x) if "x" in self.log else x, np.log(y) if "y" in self.log else y
+        return as_doubles(call("hat", np.column_stack((u, v))))
 
     def _summarise(self, x: Array, y: Array, col: Value, spread: bool) -> None:
         smooth_line(x, y, self.smooth, col, 2, spread, self.log)

@@ -33,6 +33,7 @@ from minir.values import (
 from ..base.printing import shown_digits
 from ..stats.models.expansion import code_text
 from ..stats.models.glm_summary import write_deviances
+from ..stats.models.intervals import wald_intervals
 from ..stats.models.missing_rows import write_left_out
 from ..stats.models.tables import (
     coefficient_table,
@@ -57,6 +58,14 @@ def _with_covariance(summary: Value, covariance: Value, df: float) -> dict[str, 
         wald = beta[-count:] @ np.linalg.solve(matrix[-count:, -count:], beta[-count:])
         parts["fstatistic"] = call("replace", overall, 1, float(wald / count))
     return parts
+
+
+@builtin("sigmaHat")
+def sigma_hat(object: Value) -> Value:
+    """The residual standard deviation; for a generalised model, the root of the dispersion."""
+    if inherits(object, "glm"):
+        return call("sqrt", field(call("summary", object), "dispersion"))
+    return call("sigma", object)
 
 
 @builtin("S", dispatch="generic")
@@ -88,7 +97,14 @@ def short_summary(
     if exponentiate is MISSING:
         exponentiate = field(field(object, "family"), "link") in ("log", "logit")
     if general and exponentiate and not brief:
-        parts["exponentiated"] = call("exp", call("car::Confint", object, vcov_=covariance))
+        if covariance is None:
+            bounds = call("car::Confint", object)
+        else:
+            beta = call("coef", object)
+            bounds = call(
+                "cbind", Estimate=beta, **{"": wald_intervals(beta, covariance, MISSING, 0.95)}
+            )
+        parts["exponentiated"] = call("exp", bounds)
     return make_list(parts, "S.glm" if general else "S.lm")
 
 

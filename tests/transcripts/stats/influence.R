@@ -24,3 +24,4 @@ withCallingHandlers(plot(alone, 1:6), warning = function(w) {
 plot(gaps)
 said(termplot(lm(mpg ~ wt * factor(am), mtcars)))
 termplot(lm(breaks ~ wool + tension, warpbreaks), plot = FALSE, se = TRUE)
+hatvalues(glm(cbind(c(3, 5), c(4, 1)) ~ gl(2, 1), binomial))
