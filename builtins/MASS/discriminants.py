@@ -24,6 +24,7 @@ from minir.values import (
     as_bool,
     as_doubles,
     as_float,
+    default,
     dimnames_of,
     explicit_class,
     field,
@@ -110,10 +111,11 @@ def classified(misfits: Array, rows: Labels, groups: Any, levels: list[str]) -> 
 
 
 def _description(sample: _Sample) -> Fields:
+    numbers = [str(at + 1) for at in range(sample.x.shape[1])]
     return {
         "prior": make_named(sample.prior, sample.groups),
         "counts": make_named(sample.counts, sample.groups),
-        "means": make_matrix(sample.means, sample.groups, sample.names),
+        "means": make_matrix(sample.means, sample.groups, default(sample.names, numbers)),
     }
 
 

@@ -12,6 +12,7 @@ from minir.values import (
     NO_DOTS,
     Dots,
     Double,
+    RError,
     Value,
     as_array,
     as_doubles,
@@ -100,6 +101,11 @@ def harvtest(ctx: Context, formula: Value, order_by: Value = None, data: Value =
     """Harvey and Collier's t test of whether the recursive residuals have mean zero."""
     x, y, _, _ = Regression.of(formula, data, order_by)
     n, k = x.shape
+    if (rank := decompose(x[:k]).rank) < k:
+        raise RError(
+            f"element ({rank + 1}, {rank + 1}) is zero, so the inverse cannot be computed",
+            hint=f"The first {k} rows must determine the coefficients: try order.by.",
+        )
     # The triangular factor of the rows so far, with the response as a last column.
     r = upper_triangle(decompose(np.column_stack([x[:k], y[:k]])).qr)
     recursive = np.empty(n - k)

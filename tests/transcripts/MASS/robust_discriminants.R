@@ -12,3 +12,6 @@ predict(lda(Species ~ ., some), iris[71, ], dimen = 1, prior = c(0.2, 0.3, 0.5))
 said(lda(Species ~ ., iris[1:100, ]))
 said(qda(Species ~ ., iris[1:100, ]))
 said(lda(Species ~ . + I(2 * Sepal.Length), iris))
+unnamed <- lda(unname(as.matrix(iris[1:2])), iris$Species)
+unnamed$means
+said(predict(unnamed, iris[1:2]))
