@@ -3,6 +3,7 @@
 import pytest
 
 from minir import Session
+from minir.builtins.base import hot_loops
 from minir.builtins.stats import hot_draws
 
 SCRIPT = """
@@ -41,3 +42,24 @@ def test_a_hot_sampler_is_unchanged(call, monkeypatch):
     (cold, hot), (before, after) = run_cold_and_hot(call, "c(9, 300, 30, 20000)", monkeypatch)
     assert hot == cold
     assert after < before / 4
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "rbinom(n, 1:400, runif(7))",
+        "rhyper(n, 1:200, 150, 90)",
+        "rmultinom(n, 200, 1:4)",
+        "unlist(r2dtable(n, c(30, 20, 9), c(25, 0, 34)))",
+        "sample(300, n, TRUE, runif(300))",
+        "sample(n, n / 2, prob = runif(n))",
+    ],
+)
+def test_a_native_loop_of_counts_is_unchanged(call, monkeypatch):
+    outputs = []
+    for steps in (float("inf"), 0):
+        monkeypatch.setattr(hot_loops, "HOT_STEPS", steps)
+        result = Session().run(SCRIPT.format(call=call, sizes="c(10, 600)"))
+        assert result.error is None
+        outputs.append(result.output)
+    assert outputs[0] == outputs[1]

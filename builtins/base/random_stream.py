@@ -13,6 +13,7 @@ import numpy as np
 
 from minir.runtime import builtin
 from minir.values import (
+    INT_MAX,
     UNBOUND,
     Array,
     Binding,
@@ -27,6 +28,7 @@ from minir.values import (
     warn,
 )
 
+from .hot_loops import HotLoop, Input, Output
 from .normal_methods import NORMAL_METHODS, NormalMethod
 from .normal_quantile import normal_quantile, normal_quantiles
 from .small_generators import GENERATORS, Generator, State
@@ -34,6 +36,7 @@ from .small_generators import GENERATORS, Generator, State
 SEED_NAME = ".Random.seed"
 _WORDS = 624
 _LARGEST_REFILL = 16384
+_LARGEST_SUPPLY, _STEPS_A_UNIFORM = 1 << 26, 3
 _TWISTER_CODE, _INVERSION_CODE = 3, 4
 _UNIT = 2.3283064365386963e-10
 _SMALLEST = 0.5 * 2.328306437080797e-10
@@ -67,6 +70,12 @@ def _in_pieces(draw: Callable[[int], Array], count: int) -> Array:
         piece = numbers[start : start + _LARGEST_REFILL]
         piece[:] = draw(len(piece))
     return numbers
+
+
+def next_uniform(uniforms: Input, used: Output) -> float:
+    """For a loop that `RandomStream.feed` runs."""
+    used[0] += 1
+    return uniforms[used[0] - 1]
 
 
 class RandomStream(Binding):
@@ -212,6 +221,23 @@ class RandomStream(Binding):
         self.position += count
         return numbers
 
+    def feed(self, loop: HotLoop, supply: int, *args: Any) -> None:
+        """Run `loop(uniforms, used, *args)`, which probably takes at most `supply` uniforms.
+
+        If it runs out, it is started again with more.
+        """
+        while True:
+            used = np.zeros(1, np.int64)
+            try:
+                loop(_STEPS_A_UNIFORM * supply, self.peek(supply), used, *args)
+            except IndexError:
+                if supply > _LARGEST_SUPPLY:
+                    raise
+                supply = 2 * supply + 8
+            else:
+                self.position += used.item(0)
+                return
+
     def _normal_table(self, parity: int) -> Array:
         """Normals for the whole buffer at once cost less than a few made one by one."""
         pairs = (len(self.buffer) - parity) // 2
@@ -319,7 +345,7 @@ class RandomStream(Binding):
     def index(self, count: int) -> int:
         """A whole number from 0 to `count - 1`."""
         if self.rounding:
-            return int(count * self.uniform())
+            return self.indices(count, 1).item(0)
         bits = (count - 1).bit_length()
         mask = (1 << bits) - 1
         while True:
@@ -340,6 +366,9 @@ class RandomStream(Binding):
 
     def indices(self, count: int, size: int) -> Array:
         """`size` results of `index(count)`."""
+        if self.rounding and count > INT_MAX:
+            high, low = self.uniforms(2 * size).reshape(size, 2).T
+            return ((np.floor(high * 2**25) + low) / 2**25 * count).astype(np.int64)
         if self.rounding:
             return (self.uniforms(size) * count).astype(np.int64)
         bits = (count - 1).bit_length()

@@ -27,9 +27,11 @@ from minir.values import (
 )
 
 from .conversion import dispatched_length
-from .random_stream import RandomStream, stream
+from .hot_loops import HotLoop, Input, Output
+from .random_stream import RandomStream, next_uniform, stream
 from .scipy_parts import lapack
 
+_BLOCK = 8192
 _TOO_LARGE = "cannot take a sample larger than the population when 'replace = FALSE'"
 
 
@@ -183,6 +185,36 @@ class _Weights:
 _recent_weights = lru_cache(maxsize=8)(_Weights)
 
 
+@HotLoop
+def _pick_cells(
+    uniforms: Input, used: Output, cells: Output, points: Output, count: int, width: int, span: int
+) -> None:
+    """Cells of an alias table as `RandomStream.index` picks them, each with a point inside it."""
+    for at in range(len(cells)):
+        cell = count
+        while cell >= count:
+            cell = 0
+            for _ in range(width):
+                cell = cell * 65536 + int(next_uniform(uniforms, used) * 65536)
+            cell -= cell // span * span
+        cells[at], points[at] = cell, cell + next_uniform(uniforms, used)
+
+
+@HotLoop
+def _pick_once_each(uniforms: Input, chances: Output, drawn: Output) -> None:
+    mass = 1.0
+    for turn, uniform in enumerate(uniforms):
+        target, total, picked = mass * uniform, 0.0, 0
+        for at, chance in enumerate(chances):
+            if chance:
+                total, picked = total + chance, at
+                if total >= target:
+                    break
+        drawn[turn] = picked
+        mass -= chances[picked]
+        chances[picked] = 0.0
+
+
 def _weighted(random: RandomStream, prob: Array, size: int, replace: bool) -> Array:
     weights = _recent_weights(prob.tobytes())
     if not replace and size > len(prob):
@@ -193,23 +225,20 @@ def _weighted(random: RandomStream, prob: Array, size: int, replace: bool) -> Ar
             points = random.uniforms(size) * len(prob)
             cells = points.astype(np.int64)
         else:
-            pairs = [(random.index(len(prob)), random.uniform()) for _ in range(size)]
-            cells, points = np.array(pairs).reshape(size, 2).T
-            cells, points = cells.astype(np.int64), cells + points
+            cells, points = np.empty(size, np.int64), np.empty(size)
+            bits = (len(prob) - 1).bit_length()
+            for start in range(0, size, _BLOCK):
+                part = cells[start : start + _BLOCK], points[start : start + _BLOCK]
+                supply = len(part[0]) * (2 * (bits // 16) + 3) + 8
+                random.feed(_pick_cells, supply, *part, len(prob), bits // 16 + 1, 1 << bits)
         return np.where(points < cutoffs[cells], cells, alias[cells])
     order, totals = weights.descending()
     if replace or size < 2:
         return order[totals.searchsorted(random.uniforms(size))]
     if size > weights.positive:
         raise RError("too few positive probabilities")
-    chances, mass, drawn = weights.chances[order], 1.0, []
-    for uniform in random.uniforms(size).tolist():
-        at = chances.cumsum().searchsorted(mass * uniform)
-        if at == len(chances):
-            at = np.flatnonzero(chances)[-1]
-        drawn.append(at)
-        mass -= chances[at]
-        chances[at] = 0
+    chances, drawn = weights.chances[order], np.empty(size, np.int64)
+    _pick_once_each(size * len(prob) // 4, random.uniforms(size), chances, drawn)
     return order[drawn]
 
 

@@ -38,7 +38,7 @@ from . import continuous_variates as continuous
 from . import discrete_variates as discrete
 from .hot_draws import draws
 from .parameter_forms import gamma_scale, is_given_by_mean, reciprocal
-from .special_functions import Numbers
+from .special_functions import Numbers, all_between
 
 _INF = math.inf
 
@@ -104,10 +104,10 @@ def _each(
     """One draw after another; `bulk` may be able to make them all at once."""
     count, random = _count(n), stream()
     parameters = [v if type(v) is float else _parameter(v, count) for v in values]
-    if bulk and count > 1 and (len(values) == 1 or type(parameters[0]) is float):
+    if bulk and count > 1:
         numbers = bulk(random, count, *parameters)
         if numbers is not None:
-            return Integer(numbers)
+            return Integer(numbers) if whole else Double(numbers)
     if count == 1 and np.ndarray not in map(type, parameters):
         number = draw(random, *parameters)
         if number <= INT_MAX:
@@ -206,13 +206,23 @@ def rcauchy(n: Value, location: Value = 0.0, scale: Value = 1.0) -> Value:
 def _weibull(random: RandomStream, shape: float, scale: float) -> float:
     if not (0 < shape < _INF and 0 < scale < _INF):
         return 0.0 if scale == 0 else math.nan
-    return scale * float(np.float_power(-math.log(random.uniform()), 1 / shape))
+    return _weibull_from(-math.log(random.uniform()), shape, scale).item()
+
+
+def _weibull_from(exponentials: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+    return scale * np.float_power(exponentials, 1 / shape)
+
+
+def _weibulls(random: RandomStream, count: int, shape: Numbers, scale: Numbers) -> Array | None:
+    if not (all_between(shape, 0, _INF) and all_between(scale, 0, _INF)):
+        return None
+    return _weibull_from(-from_libm(np.log)(random.uniforms(count)), shape, scale)
 
 
 @builtin("rweibull")
 def rweibull(n: Value, shape: Value, scale: Value = 1.0) -> Value:
     """Random numbers from the Weibull distribution."""
-    return _each(n, _weibull, shape, scale)
+    return _each(n, _weibull, shape, scale, bulk=_weibulls)
 
 
 @builtin("rgamma")
@@ -298,19 +308,25 @@ def rnbinom(n: Value, size: Value, prob: Value = MISSING, mu: Value = MISSING) -
 @builtin("rhyper")
 def rhyper(nn: Value, m: Value, n: Value, k: Value) -> Value:
     """Random counts of the white balls among k drawn from m white and n black."""
-    return _each(nn, discrete.hypergeometric, m, n, k, whole=True)
+    return _each(nn, discrete.hypergeometric, m, n, k, whole=True, bulk=discrete.hypergeometrics)
 
 
 def _signed_rank(random: RandomStream, n: float) -> float:
     if not 0 <= n < _INF:
         return math.nan
-    return float((random.uniforms(round(n)) >= 0.5) @ np.arange(1, round(n) + 1))
+    return float(_signed_ranks(random, 1, n)[0])
+
+
+def _signed_ranks(random: RandomStream, count: int, n: float) -> Array:
+    ranks = np.arange(1, round(n) + 1)
+    return (random.uniforms(count * len(ranks)) >= 0.5).reshape(count, len(ranks)) @ ranks
 
 
 @builtin("rsignrank")
 def rsignrank(nn: Value, n: Value) -> Value:
     """Random values of Wilcoxon's signed rank statistic."""
-    return _each(nn, _signed_rank, n, whole=True)
+    is_ordinary = type(n) in (int, float) and 0 <= n <= 1000 and n * _count(nn) <= 1e7
+    return _each(nn, _signed_rank, n, whole=True, bulk=is_ordinary and _signed_ranks)
 
 
 def _rank_sum(random: RandomStream, m: float, n: float) -> float:

@@ -22,63 +22,28 @@ from minir.values import (
     names_of,
 )
 
-from ..base.random_stream import RandomStream, stream
+from ..base.random_stream import stream
 from ..base.sampling import normalised_weights
 from .continuous_variates import chi_squared
-from .discrete_variates import binomial
+from .count_loops import HAT_SIZE, fill_tables, multinomial_counts
+
+_BLOCK = 32768
 
 
 def log_factorials(top: int) -> Array:
     return np.concatenate([[0.0], np.log(np.arange(1, top + 1)).cumsum()])
 
 
-def _cell(random: RandomStream, row: int, column: int, total: int, logs: list[float]) -> int:
-    """A hypergeometric count, by inversion outward from its mean (Patefield 1981)."""
-    rest, u = total - row - column, random.uniform()
-    start = int(row * (column / total) + 0.5)
-    margins = logs[row] + logs[total - row] + logs[total - column] + logs[column] - logs[total]
-    peak = math.exp(
-        margins - logs[start] - logs[column - start] - logs[row - start] - logs[rest + start]
-    )
-    up = down = start
-    above = below = mass = peak
-    while mass < u:
-        rising, falling = (column - up) * (row - up), down * (rest + down)
-        if rising:
-            up += 1
-            above *= rising / (up * (rest + up))
-            mass += above
-            if mass >= u:
-                return up
-        if falling:
-            down -= 1
-            below *= falling / ((column - down) * (row - down))
-            mass += below
-            if mass >= u:
-                return down
-        if not (rising or falling):
-            break
-    return start
-
-
 def random_tables(count: int, rows: list[int], columns: list[int]) -> Iterator[Array]:
     """Batches of tables with these margins; each batch is indexed by table, row and column."""
-    random, logs = stream(), log_factorials(sum(rows)).tolist()
-    for done in range(0, count, 4096):
-        cells: list[int] = []
-        for _ in range(min(4096, count - done)):
-            left = columns.copy()
-            for row in rows[:-1]:
-                total = sum(left)
-                for at in range(len(left) - 1):
-                    column = left[at]
-                    cell = _cell(random, row, column, total, logs) if total else 0
-                    cells.append(cell)
-                    row, total, left[at] = row - cell, total - column, column - cell
-                cells.append(row)
-                left[-1] -= row
-            cells += left
-        yield np.array(cells).reshape(-1, len(rows), len(columns))
+    random, logs = stream(), log_factorials(sum(rows))
+    step = max(1, _BLOCK // (len(rows) * len(columns)))
+    for done in range(0, count, step):
+        tables = np.zeros((min(step, count - done), len(rows), len(columns)), np.int64)
+        random.feed(
+            fill_tables, tables[:, 1:, 1:].size, tables, *map(np.array, (rows, columns)), logs
+        )
+        yield tables
 
 
 @builtin("r2dtable")
@@ -104,15 +69,13 @@ def rmultinom(n: int, size: int, prob: Double) -> Value:
         raise RError("no positive probabilities")
     chances = normalised_weights(prob.data).astype(np.longdouble)
     remaining = np.subtract.accumulate(np.concatenate([[chances.cumsum()[-1]], chances[:-1]]))
-    shares = np.where(chances > 0, np.minimum(chances / remaining, 1), 0).astype(float).tolist()
-    random, counts = stream(), []
-    for _ in range(n):
-        left = size
-        for share in shares[:-1]:
-            counts.append(int(binomial(random, left, share)))
-            left -= counts[-1]
-        counts.append(left)
-    return make_matrix(np.array(counts, int).reshape(n, len(prob)).T, names_of(prob))
+    shares = np.where(chances > 0, np.minimum(chances / remaining, 1), 0).astype(float)
+    random, counts = stream(), np.zeros((n, len(prob)), np.int64)
+    step = max(1, _BLOCK // len(prob))
+    for start in range(0, n, step):
+        rows = counts[start : start + step]
+        random.feed(multinomial_counts, 3 * rows.size, rows, np.zeros(HAT_SIZE), size, shares[:-1])
+    return make_matrix(counts.T, names_of(prob))
 
 
 @builtin("dmultinom")

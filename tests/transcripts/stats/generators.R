@@ -14,3 +14,4 @@ sum(rbinom(3000, 1:300, runif(7))); sum(rhyper(3000, 1:200, 150, 90)); rmultinom
 sum(rweibull(3000, 1:3, 2)); sum(rsignrank(500, 12)); sum(rwilcox(500, 5, 6))
 sum(sample(300, 3000, TRUE, runif(300))); sum(sample(400, 200, prob = runif(400)) * 1:200)
 Reduce(`+`, r2dtable(200, c(30, 20, 9), c(25, 25, 9)))
+RNGkind(sample.kind = "Rounding"); sample(3e9, 2); RNGkind(sample.kind = "default")

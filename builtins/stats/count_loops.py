@@ -1,0 +1,225 @@
+"""Samplers of counts that need only uniform numbers, as loops that can become native code.
+
+Each reads `uniforms` in turn from `used[0]`, which it moves on; see `RandomStream.feed`.
+"""
+
+from __future__ import annotations
+
+from math import exp, log, pow, sqrt
+
+from ..base.hot_loops import HotLoop, Input, Output
+from ..base.random_stream import next_uniform
+from .special_functions import LOG_SQRT_2PI
+
+HAT_SIZE = 10
+
+
+def _stirling(x: float) -> float:
+    square = x * x
+    return (13860 - (462 - (132 - (99 - 140 / square) / square) / square) / square) / x / 166320
+
+
+def _log_factorial(k: float) -> float:
+    if k >= 16:
+        return (k + 0.5) * log(k) - k + LOG_SQRT_2PI + _stirling(k)
+    product = 1.0
+    for factor in range(2, int(k) + 1):
+        product *= factor
+    return log(product)
+
+
+def _set_binomial_hat(hat: Output, n: int, p: float) -> None:
+    q, peak = 1 - p, n * p + p
+    p1 = int(2.195 * sqrt(n * p * q) - 4.6 * q) + 0.5
+    middle = int(peak) + 0.5
+    left, right, c = middle - p1, middle + p1, 0.134 + 20.5 / (15.3 + int(peak))
+    a, b = (peak - left) / (peak - left * p), (right - peak) / (right * q)
+    hat[0], hat[1], hat[2], hat[3], hat[4], hat[5] = n, p, middle, p1, c, p1 * (1 + c + c)
+    hat[6], hat[7] = a * (1 + 0.5 * a), b * (1 + 0.5 * b)
+    hat[8] = hat[5] + c / hat[6]
+    hat[9] = hat[8] + c / hat[7]
+
+
+def _is_under_binomial(x: int, v: float, n: int, p: float, mode: int) -> bool:
+    """Whether `v` is at most the probability of `x` over that of the mode."""
+    q = 1 - p
+    k, variance = max(x - mode, mode - x), n * p * q
+    if k <= 20 or k >= variance / 2 - 1:
+        ratio, odds = 1.0, p / q
+        for i in range(min(x, mode) + 1, max(x, mode) + 1):
+            ratio *= odds * (n + 1) / i - odds
+        return v <= ratio if x > mode else v * ratio <= 1
+    margin = k / variance * ((k * (k / 3 + 0.625) + 0.1666666666666) / variance + 0.5)
+    normal, height = -k * k / (2 * variance), log(v)
+    if height < normal - margin or height > normal + margin:
+        return height < normal
+    x1, f1, z, w = x + 1.0, mode + 1.0, n + 1.0 - mode, n - x + 1.0
+    bound = (mode + 0.5) * log(f1 / x1) + (n - mode + 0.5) * log(z / w)
+    errors = _stirling(f1) + _stirling(z) + _stirling(x1) + _stirling(w)
+    return height <= bound + (x - mode) * log(w * p / (x1 * q)) + errors
+
+
+def _large_binomial(uniforms: Input, used: Output, hat: Output, n: int, p: float) -> int:
+    """Kachitvichyanukul and Schmeiser's (1988) algorithm BTPE."""
+    if hat[0] != n or hat[1] != p:
+        _set_binomial_hat(hat, n, p)
+    middle, p1, p2, p3, x = hat[2], hat[3], hat[5], hat[8], -1
+    while x < 0:
+        u, v = next_uniform(uniforms, used) * hat[9], next_uniform(uniforms, used)
+        if u <= p1:
+            return int(middle - p1 * v + u)
+        if u <= p2:
+            point = middle - p1 + (u - p1) / hat[4]
+            x, v = int(point), v * hat[4] + 1 - abs(middle - point) / p1
+        elif u > p3:
+            x, v = int(middle + p1 - log(v) / hat[7]), v * (u - p3) * hat[7]
+        else:
+            x, v = int(middle - p1 + log(v) / hat[6]), v * (u - p2) * hat[6]
+        is_possible = x >= 0 and x <= n and v > 0 and (v <= 1 or u > p2)
+        if not (is_possible and _is_under_binomial(x, v, n, p, int(middle))):
+            x = -1
+    return x
+
+
+def binomial_count(uniforms: Input, used: Output, hat: Output, n: int, prob: float) -> int:
+    """`hat` has room for `HAT_SIZE` numbers, which are kept from one draw for the next."""
+    p, x = min(prob, 1 - prob), 0
+    if n * p >= 30:
+        x = _large_binomial(uniforms, used, hat, n, p)
+    elif n * p > 0:
+        odds, u = p / (1 - p), next_uniform(uniforms, used)
+        total = term = pow(1 - p, n)
+        while total <= u and x < n and x < 110:
+            x += 1
+            term *= odds * (n + 1) / x - odds
+            total += term
+    return n - x if prob > 0.5 else x
+
+
+@HotLoop
+def binomial_counts(
+    uniforms: Input, used: Output, counts: Output, hat: Output, sizes: Input, probs: Input
+) -> None:
+    for at in range(len(counts)):
+        counts[at] = binomial_count(uniforms, used, hat, int(sizes[at]), probs[at])
+
+
+@HotLoop
+def multinomial_counts(
+    uniforms: Input, used: Output, rows: Output, hat: Output, size: int, shares: Input
+) -> None:
+    """`shares` are the chances of each category but the last, among it and the later ones."""
+    for row in rows:
+        left = size
+        for at, share in enumerate(shares):
+            row[at] = binomial_count(uniforms, used, hat, left, share)
+            left -= row[at]
+        row[len(shares)] = left
+
+
+def _table_weight(x: int, n1: int, n2: int, k: int) -> float:
+    first = _log_factorial(x) + _log_factorial(n1 - x)
+    return first + _log_factorial(k - x) + _log_factorial(n2 - k + x)
+
+
+def _large_hypergeometric(
+    uniforms: Input, used: Output, n1: int, n2: int, k: int, mode: int
+) -> int:
+    """Kachitvichyanukul and Schmeiser's (1985) algorithm H2PE, always with the exact test."""
+    total = n1 + n2 + 0.0
+    half = int(1.5 * sqrt((total - k) * k * n1 * n2 / (total - 1) / total / total)) + 0.5
+    left, right, peak = mode - half + 0.5, mode + half + 0.5, _table_weight(mode, n1, n2, k)
+    left_rate = -log(left * (n2 - k + left) / (n1 - left + 1) / (k - left + 1))
+    right_rate = -log((n1 - right + 1) * (k - right + 1) / right / (n2 - k + right))
+    p1, x = 2 * half, -1
+    p2 = p1 + exp(peak - _table_weight(int(left), n1, n2, k)) / left_rate
+    p3 = p2 + exp(peak - _table_weight(int(right - 1), n1, n2, k)) / right_rate
+    while x < 0:
+        u, v = next_uniform(uniforms, used) * p3, next_uniform(uniforms, used)
+        if u < p1:
+            x = int(left + u)
+        elif u <= p2:
+            x, v = int(left + log(v) / left_rate), v * (u - p1) * left_rate
+        else:
+            x, v = int(right - log(v) / right_rate), v * (u - p2) * right_rate
+        is_possible = x >= max(0, k - n2) and x <= min(n1, k)
+        if not (is_possible and (v <= 0 or log(v) <= peak - _table_weight(x, n1, n2, k))):
+            x = -1
+    return x
+
+
+def hypergeometric_count(uniforms: Input, used: Output, white: int, black: int, drawn: int) -> int:
+    total = white + black
+    n1, n2, k = min(white, black), max(white, black), min(drawn, total - drawn)
+    x, mode = 0, int((k + 1.0) * (n1 + 1) / (total + 2))
+    if mode >= 10:
+        x = _large_hypergeometric(uniforms, used, n1, n2, k, mode)
+    elif n1 > 0 and k > 0:
+        u, ways = next_uniform(uniforms, used), _log_factorial(n2) + _log_factorial(total - k)
+        term = exp(ways - _log_factorial(n2 - k) - _log_factorial(total))
+        while u > term and x < min(n1, k):
+            u -= term
+            term *= (n1 - x) * (k - x) / (x + 1) / (n2 - k + x + 1)
+            x += 1
+    if 2 * drawn >= total:
+        return drawn - black + x if white > black else white - x
+    return drawn - x if white > black else x
+
+
+@HotLoop
+def hypergeometric_counts(
+    uniforms: Input, used: Output, counts: Output, whites: Input, blacks: Input, sizes: Input
+) -> None:
+    for at in range(len(counts)):
+        white, black = int(whites[at]), int(blacks[at])
+        counts[at] = hypergeometric_count(uniforms, used, white, black, int(sizes[at]))
+
+
+def _cell(u: float, row: int, column: int, total: int, logs: Input) -> int:
+    """A hypergeometric count, by inversion outward from its mean (Patefield 1981)."""
+    rest, start = total - row - column, int(row * (column / total) + 0.5)
+    margins = logs[row] + logs[total - row] + logs[total - column] + logs[column] - logs[total]
+    up = down = start
+    above = below = mass = exp(
+        margins - logs[start] - logs[column - start] - logs[row - start] - logs[rest + start]
+    )
+    while mass < u:
+        rising, falling = (column - up) * (row - up), down * (rest + down)
+        if rising:
+            up += 1
+            above *= rising / (up * (rest + up))
+            mass += above
+            if mass >= u:
+                return up
+        if falling:
+            down -= 1
+            below *= falling / ((column - down) * (row - down))
+            mass += below
+            if mass >= u:
+                return down
+        if rising == 0 and falling == 0:
+            break
+    return start
+
+
+@HotLoop
+def fill_tables(
+    uniforms: Input, used: Output, tables: Output, rows: Input, columns: Input, logs: Input
+) -> None:
+    """`logs` are the log factorials up to the grand total."""
+    last = len(columns) - 1
+    for table in tables:
+        left, everything = table[len(rows) - 1], len(logs) - 1
+        for at, column in enumerate(columns):
+            left[at] = column
+        for i in range(len(rows) - 1):
+            cells, row, total = table[i], rows[i], everything
+            everything -= row
+            for at in range(last):
+                column, cell = left[at], 0
+                if total:
+                    cell = _cell(next_uniform(uniforms, used), row, column, total, logs)
+                cells[at], left[at] = cell, column - cell
+                row, total = row - cell, total - column
+            cells[last] = row
+            left[last] -= row
