@@ -17,6 +17,7 @@ from minir.values import (
     Character,
     Dots,
     Double,
+    RError,
     Value,
     as_array,
     as_doubles,
@@ -188,6 +189,22 @@ def tidy_test(x: Value) -> Value:
         zip(("conf.low", "conf.high"), as_doubles(field(x, "conf.int")).tolist(), strict=False)
     )
     return bare_table(columns | {"method": method.strip(), "alternative": field(x, "alternative")})
+
+
+@builtin("augment.htest")
+def augment_test(x: Value) -> Value:
+    """A row for each cell of a chi-squared test, with its shares, expected count and residuals."""
+    if "Chi-squared test" not in as_strings(field(x, "method"))[0] or field(x, "observed") is None:
+        raise RError("`augment.htest()` is only defined for chi squared hypothesis tests.")
+    table = call("as.table", field(x, "observed"))
+    columns = columns_of(call("as.data.frame", table, responseName=".observed"))
+    margins: dict[str, int | None] = {".prop": None}
+    if call("is.matrix", table):
+        margins |= {".row.prop": 1, ".col.prop": 2}
+    figures = {name: call("prop.table", table, margin) for name, margin in margins.items()}
+    parts = {".expected": "expected", ".resid": "residuals", ".std.resid": "stdres"}
+    figures |= {name: field(x, part) for name, part in parts.items()}
+    return make_tibble(columns | {name: call("as.vector", v) for name, v in figures.items()})
 
 
 def _likelihood(x: Value) -> Columns:
