@@ -44,17 +44,17 @@ def make_contrasts(contr: Value, how_many: int | Missing = MISSING) -> Value:
     """The coding of a factor whose coefficients estimate the comparisons in the rows of `contr`."""
     weights = _rows(contr)
     count, levels = weights.shape
-    how_many = levels if how_many is MISSING else min(how_many, levels)
-    if count >= how_many:
+    width = levels if how_many is MISSING else min(how_many, levels)
+    if count >= width:
         raise RError(
             "Too many contrasts specified. Must be less than the number of factor levels (columns)."
         )
     coding = np.column_stack([np.ones(levels), np.linalg.pinv(weights)])
     if np.linalg.matrix_rank(coding) <= count:
         raise RError("singular contrast matrix")
-    spare = np.linalg.qr(coding, "complete")[0][:, count + 1 : how_many]
+    spare = np.linalg.qr(coding, "complete")[0][:, count + 1 : width]
     rows, columns = dimnames_of(contr) if is_matrix(contr) else (None, None)
-    names = [*(rows or ()), *(f"C{at + 1}" for at in range(len(rows or ()), how_many - 1))]
+    names = [*(rows or ()), *(f"C{at + 1}" for at in range(len(rows or ()), width - 1))]
     labels = columns or [f"V{at + 1}" for at in range(levels)]
     return make_matrix(np.column_stack([coding[:, 1:], spare]), labels, names)
 

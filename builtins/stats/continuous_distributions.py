@@ -8,8 +8,8 @@ from minir.values import MISSING, Value
 from .continuous_families import (
     BOUNDED_UNIFORM,
     CAUCHY,
+    EXPONENTIAL,
     GAMMA,
-    INSTANT_WEIBULL,
     LOG_NORMAL,
     LOGISTIC,
     NORMAL,
@@ -177,19 +177,19 @@ def qunif(
 @builtin("dexp")
 def dexp(x: Value, rate: Value = 1.0, log: bool = False) -> Value:
     """The density of the exponential distribution."""
-    return WEIBULL.d(log, x, 1.0, reciprocal(rate))
+    return EXPONENTIAL.d(log, x, 1.0, reciprocal(rate))
 
 
 @builtin("pexp")
 def pexp(q: Value, rate: Value = 1.0, lower_tail: bool = True, log_p: bool = False) -> Value:
     """Cumulative probabilities of the exponential distribution."""
-    return INSTANT_WEIBULL.p(lower_tail, log_p, q, 1.0, reciprocal(rate))
+    return EXPONENTIAL.p(lower_tail, log_p, q, 1.0, reciprocal(rate))
 
 
 @builtin("qexp")
 def qexp(p: Value, rate: Value = 1.0, lower_tail: bool = True, log_p: bool = False) -> Value:
     """Quantiles of the exponential distribution."""
-    return INSTANT_WEIBULL.q(lower_tail, log_p, p, 1.0, reciprocal(rate))
+    return EXPONENTIAL.q(lower_tail, log_p, p, 1.0, reciprocal(rate))
 
 
 @builtin("dweibull")

@@ -15,6 +15,7 @@ from .special_functions import (
     all_between,
     anywhere,
     binomial_term,
+    libm_log,
     log_beta_tail,
     log_gamma_tail,
     patch,
@@ -170,7 +171,9 @@ class LogNormal(Positive):
         return np.exp(low), np.exp(high)
 
     def density(self, log: bool, x: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
-        density = _times(log, NORMAL.density(log, np.log(x), mean, sd), 1 / x)
+        z = (libm_log(x) - mean) / sd
+        density = NORMAL.density(log, z, 0.0, 1.0)
+        density = density - libm_log(x * sd) if log else density / (x * sd)
         return pick(x == 0, -_INF if log else 0.0, density)
 
     def tail(self, lower: bool, x: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
@@ -207,11 +210,14 @@ class Weibull(Positive):
         return scale * (-(np.log1p(-p) if lower else np.log(p))) ** (1 / shape)
 
 
-class InstantWeibull(Weibull):
-    """For the exponential's tails and quantiles, which an infinite rate puts at 0."""
+class Exponential(Weibull):
+    """Its shape is 1; an infinite rate puts it all at 0."""
 
     def valid(self, *parameters: Numbers) -> Numbers:
         return parameters[1] >= 0
+
+    def density(self, log: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
+        return -x / scale - libm_log(scale) if log else np.exp(-x / scale) / scale
 
 
 class Gamma(Positive):
@@ -371,4 +377,4 @@ class Fisher(Positive):
 
 NORMAL, LOGISTIC, CAUCHY, UNIFORM = Normal(), Logistic(), Cauchy(), Uniform()
 LOG_NORMAL, WEIBULL, GAMMA, BETA = LogNormal(), Weibull(), Gamma(), Beta()
-STUDENT, FISHER, INSTANT_WEIBULL = Student(), Fisher(), InstantWeibull()
+STUDENT, FISHER, EXPONENTIAL = Student(), Fisher(), Exponential()

@@ -28,14 +28,14 @@ LOG_2PI = 1.837877066409345483560659472811
 LOG_SQRT_2PI = 0.918938533204672741780329736406
 
 
-def _log(x: Numbers) -> Numbers:
+def libm_log(x: Numbers) -> Numbers:
     """The C library's, whose last bit decides how a probability such as 1/32 is rounded."""
     if type(x) is Traced:
         return x.from_libm("log")
     return from_libm(np.log)(x) if type(x) is np.ndarray else math.log(x) if x > 0 else np.log(x)
 
 
-def _exp(x: Numbers) -> Numbers:
+def libm_exp(x: Numbers) -> Numbers:
     if type(x) is np.ndarray:
         return from_libm(np.exp)(x)
     if type(x) is Traced:
@@ -167,7 +167,7 @@ def _close_deviance(x: Numbers, mean: Numbers) -> Numbers:
 
 def deviance_part(x: Numbers, mean: Numbers) -> Numbers:
     """`x log(x / mean) + mean - x`, without cancellation (Loader 2000)."""
-    logarithm = _log(x / mean)
+    logarithm = libm_log(x / mean)
     direct = pick(x > mean, x * (logarithm - 1) + mean, x * logarithm + mean - x)
     return patch(direct, abs(x - mean) < 0.1 * (x + mean), _close_deviance, x, mean)
 
@@ -184,9 +184,9 @@ def binomial_term(x: Numbers, n: Numbers, p: Numbers, q: Numbers, log: bool) -> 
     """The binomial probability by Loader's saddle point method, for any real 0 <= x <= n."""
     core = stirling_error(n) - stirling_error(x) - stirling_error(n - x)
     core = core - deviance_part(x, n * p) - deviance_part(n - x, n * q)
-    result = core - 0.5 * (LOG_2PI + _log(x) + np.log1p(-x / n))
+    result = core - 0.5 * (LOG_2PI + libm_log(x) + np.log1p(-x / n))
     if not log:
-        result = _exp(result)
+        result = libm_exp(result)
     if all_between(x, 0, n):
         return result
     result = patch(result, x == 0, partial(_power, log=log), q, p, n)
