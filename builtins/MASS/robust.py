@@ -1,4 +1,4 @@
-"""M-estimates of regressions and of location (Huber 1981)."""
+"""M-estimates of regressions (Huber 1981)."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ def psi_hampel(u: Double, a: float = 2.0, b: float = 4.0, c: float = 8.0, deriv:
     return like(np.interp(size, [0, a, b, c], [0, a, a, 0]) / size, u)
 
 
-def _clipped_variance(k: float) -> float:
+def clipped_variance(k: float) -> float:
     """The variance of a standard normal variable that is clipped at k."""
     inside = math.erf(k / math.sqrt(2))
     return inside + k * k * (1 - inside) - 2 * k * call("dnorm", k)
@@ -168,7 +168,7 @@ def rlm(
                 cases
                 @ np.minimum(residuals**2, (k2 * scale) ** 2)
                 / (cases.sum() - p)
-                / _clipped_variance(k2)
+                / clipped_variance(k2)
             )
         if scale == 0:
             break
@@ -359,50 +359,3 @@ def predict_rlm(
     return call(
         "predict.lm", plain, dots, newdata=default(newdata, MISSING), scale=field(object, "s")
     )
-
-
-@builtin("huber")
-def huber(y: Double, k: float = 1.5, tol: float = 1e-6) -> Value:
-    """Huber's estimate of location, with the MAD as its scale."""
-    values = y.data[~y.missing()]
-    centre, scale = float(np.median(values)), call("mad", values)
-    if scale == 0:
-        raise RError("cannot estimate scale: MAD is zero for this sample")
-    while (
-        abs((moved := np.clip(values, centre - k * scale, centre + k * scale).mean()) - centre)
-        >= tol * scale
-    ):
-        centre = moved
-    return {"mu": centre, "s": scale}
-
-
-@builtin("hubers")
-def hubers(
-    y: Double,
-    k: float = 1.5,
-    mu: float | Missing = MISSING,
-    s: float | Missing = MISSING,
-    initmu: float | Missing = MISSING,
-    tol: float = 1e-6,
-) -> Value:
-    """Huber's joint estimates of location and scale; either may be given."""
-    values = y.data[~y.missing()]
-    centre, scale = (
-        default(mu, default(initmu, float(np.median(values)))),
-        default(s, call("mad", values)),
-    )
-    for _ in range(30 if scale else 0):
-        clipped = np.clip(values, centre - k * scale, centre + k * scale)
-        moved = default(mu, clipped.mean())
-        spread = default(
-            s,
-            math.sqrt(
-                ((clipped - moved) ** 2).sum()
-                / (len(values) - (mu is MISSING))
-                / _clipped_variance(k)
-            ),
-        )
-        if max(abs(moved - centre), abs(spread - scale)) < tol * scale:
-            break
-        centre, scale = moved, spread
-    return {"mu": centre, "s": scale}
