@@ -15,7 +15,7 @@ from minir.values import INT_MAX, Array
 from ..base.hot_loops import HotLoop
 from ..base.normal_quantile import polynomial
 from ..base.random_stream import RandomStream
-from .continuous_variates import gamma
+from .continuous_variates import chi_squared, gamma
 from .count_loops import (
     HAT_SIZE,
     binomial_count,
@@ -186,6 +186,12 @@ def negative_binomial_by_mean(random: RandomStream, size: float, mean: float) ->
         return nan
     size = min(size, _LARGEST_SIZE)
     return poisson(random, gamma(random, size, mean / size))
+
+
+def noncentral_chi_squared(random: RandomStream, df: float, ncp: float) -> float:
+    if not (0 <= df < inf and 0 <= ncp < inf):
+        return nan
+    return chi_squared(random, 2.0 * poisson(random, ncp / 2)) + chi_squared(random, df)
 
 
 def hypergeometric(random: RandomStream, white: float, black: float, drawn: float) -> float:

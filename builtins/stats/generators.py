@@ -231,19 +231,12 @@ def rgamma(n: Value, shape: Value, rate: Value = MISSING, scale: Value = MISSING
     return _each(n, continuous.gamma, shape, gamma_scale(rate, scale))
 
 
-def _noncentral_chi_squared(random: RandomStream, df: float, ncp: float) -> float:
-    if not (0 <= df < _INF and 0 <= ncp < _INF):
-        return math.nan
-    shift = continuous.chi_squared(random, 2.0 * discrete.poisson(random, ncp / 2))
-    return shift + continuous.chi_squared(random, df)
-
-
 @builtin("rchisq")
 def rchisq(n: Value, df: Value, ncp: Value = MISSING) -> Value:
     """Random numbers from the chi-squared distribution."""
     if ncp is MISSING:
         return _each(n, continuous.chi_squared, df)
-    return _each(n, _noncentral_chi_squared, df, ncp)
+    return _each(n, discrete.noncentral_chi_squared, df, ncp)
 
 
 @builtin("rt")

@@ -55,7 +55,7 @@ def _two_sided_above(d: float, n: int) -> float:
     matrix *= np.exp(-log_factorials(size))[np.maximum(orders, 0)]
     vector, log_scale = 1.0 * (np.arange(size) == k - 1), 0.0
     for step in range(1, n + 1):
-        vector = matrix @ vector
+        vector = np.dot(matrix, vector)
         if step % 64 == 0 and (top := vector.max()) > 0:
             vector, log_scale = vector / top, log_scale + math.log(top)
     return 1 - vector[k - 1] * np.exp(log_scale + math.lgamma(n + 1) - n * math.log(n))
