@@ -14,6 +14,7 @@ from minir.values import (
     NO_DOTS,
     Array,
     Call,
+    Character,
     Dots,
     Double,
     Integer,
@@ -25,7 +26,9 @@ from minir.values import (
     box,
     current,
     dim_of,
+    explicit_class,
     field,
+    fields,
     inherits,
     is_call,
     is_factor,
@@ -33,6 +36,7 @@ from minir.values import (
     length_of,
     levels_of,
     make_call,
+    make_list,
     names_of,
     shared_names,
     wrap,
@@ -127,6 +131,9 @@ def two_sample_test(
         raise RError("'formula' missing or incorrect")
     samples, (one, other) = _two_groups(response, frame.data[1])
     result = _run(test, samples, dots, _ON_GROUPS)
+    if test == "ks.test":
+        extra = {"response": next(iter(fields(frame))), "groups": Character((one, other))}
+        result = make_list(fields(result) | extra, *explicit_class(result))
     if test != "t.test":
         return with_parts(result, data_name=frame_name(frame))
     means = shared_names((f"mean in group {one}", f"mean in group {other}"))
@@ -170,7 +177,8 @@ class Grouped(NamedTuple):
     name: str
 
     def samples(self) -> list[Array]:
-        return [self.values[self.groups == code] for code in range(self.groups.max() + 1)]
+        ends = np.bincount(self.groups).cumsum()[:-1]
+        return np.split(self.values[self.groups.argsort(kind="stable")], ends)
 
 
 def grouped(ctx: Context, x: Value, g: Value) -> Grouped:

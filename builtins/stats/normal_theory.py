@@ -221,8 +221,13 @@ def bartlett_test_default(
         df, variances = np.array([_residual_variance(fit) for fit in x.data]).T
         name = data_name(ctx, "x")
     else:
+        if is_factor(x):
+            return call("var", x)
         data = grouped(ctx, x, g)
-        sizes, _, variances = group_moments(data.samples())
+        samples = data.samples()
+        if isinstance(x, List):
+            samples = [sample[np.isfinite(sample)] for sample in samples]
+        sizes, _, variances = group_moments(samples)
         df, name = sizes - 1, data.name
     if (df <= 0).any():
         raise RError("there must be at least 2 observations in each group")
@@ -253,10 +258,13 @@ def oneway_test(
     groups = call("factor", call("interaction", *frame.data[1:]))
     if groups.data.max() < 2:
         raise RError("not enough groups")
-    samples = Grouped(as_doubles(frame.data[0]), groups.data - 1, "").samples()
+    placed = groups.data > 0
+    samples = Grouped(as_doubles(frame.data[0])[placed], groups.data[placed] - 1, "").samples()
     sizes, means, variances = group_moments(samples)
     if (sizes < 2).any():
         raise RError("not enough observations")
+    if is_factor(frame.data[0]):
+        return call("var", frame.data[0])
     k = len(sizes)
     if var_equal:
         df = sizes.sum() - k

@@ -173,7 +173,8 @@ def summary_prcomp(object: Value, dots: Dots = NO_DOTS) -> Value:
     shares = sdev**2 / (sdev @ sdev)
     rounded = [as_doubles(call("round", row, 5)) for row in (shares, shares.cumsum())]
     rows = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
-    labels = [f"PC{number + 1}" for number in range(len(sdev))]
+    named = dimnames_of(parts["rotation"])[1] or []
+    labels = named + [""] * (len(sdev) - len(named))
     parts["importance"] = make_matrix(np.array([sdev, *rounded]), rows, labels)
     return make_list(parts, "summary.prcomp")
 

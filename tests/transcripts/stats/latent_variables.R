@@ -6,3 +6,4 @@ par("usr")
 factanal(attitude, 2, rotation = "promax")
 varimax(loadings(components)[, 1:2])
 cancor(swiss[1:2], swiss[3:5])$cor
+summary(prcomp(USArrests, rank. = 2))$importance
