@@ -27,7 +27,7 @@ _first_byte = ctypes.c_char.from_buffer
 
 def _address(array: Array) -> int:
     try:
-        return ctypes.addressof(_first_byte(array))
+        return ctypes.addressof(_first_byte(array.data))
     except (TypeError, ValueError):  # The quick way takes no empty or read-only array.
         return array.ctypes.data
 

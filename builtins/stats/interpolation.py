@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Literal
 
@@ -25,6 +26,8 @@ from minir.values import (
     make_list,
     warn,
 )
+
+from ..base.hot_loops import HotLoop, Input, Output
 
 LineMethod = Literal["linear", "constant"]
 SplineMethod = Literal["fmm", "periodic", "natural", "monoH.FC", "hyman"]
@@ -128,27 +131,42 @@ def approxfun(
     return Builtin(interpolate)
 
 
+@HotLoop
+def _eliminate(below: Input, pivots: Output, above: Input, solution: Output) -> None:
+    last = len(pivots) - 1
+    for at in range(last):
+        factor = below[at] / pivots[at]
+        pivots[at + 1] -= factor * above[at]
+        solution[at + 1] -= factor * solution[at]
+    solution[last] /= pivots[last]
+    for at in reversed(range(last)):
+        solution[at] = (solution[at] - above[at] * solution[at + 1]) / pivots[at]
+
+
 def _solve_tridiagonal(below: Array, diagonal: Array, above: Array, right: Array) -> Array:
     if not np.isfinite(right).all():
         return np.full(len(right), np.nan)
-    lower, pivots, upper, solution = (part.tolist() for part in (below, diagonal, above, right))
-    for at in range(1, len(pivots)):
-        factor = lower[at - 1] / pivots[at - 1]
-        pivots[at] -= factor * upper[at - 1]
-        solution[at] -= factor * solution[at - 1]
-    solution[-1] /= pivots[-1]
-    for at in range(len(pivots) - 2, -1, -1):
-        solution[at] = (solution[at] - upper[at] * solution[at + 1]) / pivots[at]
-    return np.array(solution)
+    _eliminate(4 * len(right), below, diagonal.copy(), above, solution := right.copy())
+    return solution
+
+
+def _periodic_curvatures(h: Array, secants: Array) -> Array:
+    """The first point's curvature is found last, from the system for the others."""
+    if len(h) < 2:
+        return np.zeros(2)
+    diagonal, right = 2 * (h + np.roll(h, 1)), secants - np.roll(secants, 1)
+    border = np.zeros(len(h) - 1)
+    border[0] += h[0]
+    border[-1] += h[-1]
+    free, bound = (_solve_tridiagonal(h[1:], diagonal[1:], h[1:], b) for b in (right[1:], border))
+    first = (right[0] - border @ free) / (diagonal[0] - border @ bound)
+    return np.concatenate([[first], free - first * bound, [first]])
 
 
 def _curvatures(h: Array, secants: Array, method: str) -> Array:
     """A sixth of the spline's second derivative at each point."""
     if method == "periodic":
-        system = np.diag(2 * (h + np.roll(h, 1)))
-        neighbours = np.roll(np.diag(h), 1, axis=1)
-        cycle = np.linalg.solve(system + neighbours + neighbours.T, secants - np.roll(secants, 1))
-        return np.append(cycle, cycle[0])
+        return _periodic_curvatures(h, secants)
     if len(h) < 2:
         return np.zeros(2)
     diagonal = np.concatenate(([-h[0]], 2 * (h[:-1] + h[1:]), [-h[-1]]))
@@ -232,8 +250,10 @@ def _cubic(xs: Array, pieces: Array, method: SplineMethod) -> Callable[[Array, i
         if method == "periodic" and len(xs) > 1:
             v = (v - xs[0]) % (xs[-1] - xs[0]) + xs[0]
         at = np.searchsorted(xs, v, "right")
-        derived = np.polynomial.polynomial.polyder(pieces[:, at], deriv)
-        return np.polynomial.polynomial.polyval(v - origins[at], derived, tensor=False)
+        offsets, total = v - origins[at], math.perm(3, deriv) * pieces[3].take(at)
+        for power in reversed(range(deriv, 3)):
+            total = math.perm(power, deriv) * pieces[power].take(at) + offsets * total
+        return np.where(np.isnan(v), v, total)
 
     return values
 

@@ -24,6 +24,7 @@ from minir.values import (
     attrs_of,
     get_attr,
     make_matrix,
+    recycle,
     set_attr,
     type_of,
 )
@@ -195,7 +196,11 @@ def gauss_newton(model: Model, point: Point, free: Array, trace: bool = False) -
     for iteration in range(most):
         step, offset = newton_step(point, free, settings.scaleOffset)
         if trace:
-            trace_line(point, offset, bool(settings.scaleOffset))
+            trace_line(
+                point._replace(parameters=point.parameters[free]),
+                offset,
+                bool(settings.scaleOffset),
+            )
         if offset <= settings.tol or not free.any():
             return Outcome(point, iteration, offset)
         before = evaluations
@@ -221,7 +226,12 @@ def gauss_newton(model: Model, point: Point, free: Array, trace: bool = False) -
     return Outcome(point, most, offset, 3, f"number of iterations exceeded maximum of {most}")
 
 
-def bounded_fit(model: Model, point: Point, box: tuple[Array, Array], limits: Limits) -> Outcome:
+def bounds_of(lower: Value, upper: Value, count: int) -> tuple[Array, Array]:
+    low, high = (recycle(as_doubles(call("unlist", bound)), count) for bound in (lower, upper))
+    return low, high
+
+
+def bounded_fit(model: Model, point: Point, box: tuple[Array, Array], trace: bool) -> Outcome:
     """Gauss-Newton steps within a trust region and between bounds."""
 
     def half_squares(x: Array) -> float:
@@ -237,7 +247,8 @@ def bounded_fit(model: Model, point: Point, box: tuple[Array, Array], limits: Li
     def curvature(x: Array) -> Array:
         return point.gradient.T @ point.gradient
 
-    scale = np.linalg.norm(point.gradient, axis=0)
+    scale = np.maximum(np.linalg.norm(point.gradient, axis=0), 1e-6)
+    limits = Limits(iter_max=model.settings.maxiter, trace=trace)
     search = Search(half_squares, slopes, curvature, box, scale, limits)
     code = search.run(point.parameters)
     text = "Convergence failure: " * (code > 6) + MESSAGES[code]

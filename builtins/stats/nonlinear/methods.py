@@ -32,7 +32,6 @@ from minir.values import (
     names_of,
     set_attr,
     set_attrs,
-    unsupported,
 )
 
 from ...base.printing import shown_digits
@@ -49,7 +48,7 @@ from ..models.tables import (
     rounded_text,
     shows_stars,
 )
-from .gauss_newton import Model, Point, gauss_newton
+from .gauss_newton import Model, Outcome, Point, bounded_fit, bounds_of, gauss_newton
 from .nls import settings_of
 
 
@@ -265,13 +264,20 @@ def profile_nls(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """The signed root of the rise in the sum of squares, as each parameter is held off its best."""
-    if {"lower", "upper"} & set(field(fitted, "call").names):
-        raise unsupported("profiling a fit with bounds")
+    made_by = field(fitted, "call")
+    given = dict(zip(made_by.names, made_by.args, strict=True))
     model, summary, estimates = _model_of(fitted), summary_nls(fitted), _read(fitted, "getPars")
     best, names = model.at(as_doubles(estimates)), names_of(estimates) or []
     errors, df = as_array(field(summary, "coefficients"))[:, 1], df_residual_nls(fitted)
     cutoff = math.sqrt(call("qf", 1 - alphamax, 1, df))
     stride = cutoff / 5 if delta_t is MISSING else as_float(delta_t)
+    low, high = bounds_of(given.get("lower", -math.inf), given.get("upper", math.inf), len(names))
+
+    def refit(guess: Array, free: Array) -> Outcome:
+        if given.get("algorithm") != "port":
+            return gauss_newton(model, model.at(guess), free, given.get("trace") is True)
+        box = np.where(free, low, guess), np.where(free, high, guess)
+        return bounded_fit(model, model.at(guess.clip(*box)), box, given.get("trace") is True)
 
     def trail(at: int, sign: int) -> list[tuple[float, Point]]:
         free, points = np.arange(len(names)) != at, [(0.0, best)]
@@ -279,7 +285,9 @@ def profile_nls(
         while (
             len(points) <= maxpts and abs(guess - best.parameters)[at] <= 10 * cutoff * errors[at]
         ):
-            if (found := gauss_newton(model, model.at(guess), free)).code:
+            if given.get("algorithm") == "port" and not low[at] <= guess[at] <= high[at]:
+                break
+            if not (found := refit(guess, free)).has_converged:
                 raise RError(found.message)
             rise = (found.point.deviance - best.deviance) / (best.deviance / df)
             tau, (before, previous) = sign * math.sqrt(max(rise, 0)), points[-1]

@@ -50,13 +50,13 @@ from minir.values import (
 
 from ..models.formula import formula_env, make_formula, to_formula, with_arguments
 from ..models.frame import data_scope, model_frame
-from ..optimisation.trust_region import Limits
 from .gauss_newton import (
     Model,
     Outcome,
     Point,
     Settings,
     bounded_fit,
+    bounds_of,
     gauss_newton,
     is_singular,
     newton_step,
@@ -85,8 +85,7 @@ def settings_of(control: Value) -> Settings:
 
 def parameter_names(model: Model) -> list[str]:
     """The parameters' names, with those of a partly linear model's coefficients."""
-    bare = {name: set_names(value, None) for name, value in model.start.items()}
-    names = as_strings(call("names", call("unlist", bare)))
+    names = as_strings(call("names", call("unlist", model.start)))
     if model.is_partly_linear:
         columns = call("as.matrix", evaluate(model.expr, model.env))
         linear = make_named(np.zeros(call("ncol", columns)), dimnames_of(columns)[1])
@@ -136,8 +135,7 @@ def search(model: Model, start: Array, bounds: tuple[Array, Array] | None, trace
     if bounds:
         if (start < bounds[0]).any() or (start > bounds[1]).any():
             raise RError("Convergence failure: initial par violates constraints")
-        limits = Limits(iter_max=model.settings.maxiter, trace=trace)
-        outcome = bounded_fit(model, point, bounds, limits)
+        outcome = bounded_fit(model, point, bounds, trace)
     else:
         outcome = gauss_newton(model, point, np.ones(len(start), bool), trace)
     if not outcome.has_converged:
@@ -239,16 +237,21 @@ def nls(
     settings = settings_of(control)
     problem = Model(formula.args[1], env, first, response, roots, settings, algorithm == "plinear")
     guess = as_doubles(call("unlist", first))
-    low, high = (recycle(as_doubles(call("unlist", bound)), len(guess)) for bound in (lower, upper))
+    low, high = bounds_of(lower, upper, len(guess))
     if algorithm != "port" and np.isfinite([low, high]).any():
         warn('upper and lower bounds ignored unless algorithm = "port"')
     found = search(problem, guess, (low, high) if algorithm == "port" else None, trace)
+    if found.iterations:
+        # In R, the names within a starting value last only until the first step.
+        problem = problem._replace(start={name: set_names(x, None) for name, x in first.items()})
     report = {"isConv": found.has_converged, "finIter": found.iterations, "finTol": found.offset}
     is_port, counts = algorithm == "port", Integer([found.evaluations, found.iterations + 1])
     if is_port:
         report["nEval"] = make_named(counts, ["function", "gradient"])
     report |= {"stopCode": found.code, "stopMessage": found.message}
     changes = {"algorithm": algorithm, "control": make_list(settings._asdict()), "trace": trace}
+    if is_port:
+        changes = {"algorithm": algorithm, "lower": lower, "upper": upper} | changes
     used = Character(
         [name for name in as_strings(call("all.vars", formula.args[1])) if name in fields(frame)]
     )

@@ -155,8 +155,8 @@ def _target(
         breaks, elapsed = _room(x, -g, lower, upper), 0.0
         free = (breaks > 0) & ~((g == 0) & ((x <= lower) | (x >= upper)))
         direction = np.where(free, -g, 0.0)
+        segments, moving = int(direction.any()), np.count_nonzero(direction)
         while direction.any():
-            segments += 1
             image, at = model.times(direction), int(np.where(free, breaks, np.inf).argmin())
             length = max(-(dot(g, direction) + dot(image, point - x)) / dot(direction, image), 0)
             if not free[at] or length < breaks[at] - elapsed:
@@ -165,6 +165,7 @@ def _target(
             point += (breaks[at] - elapsed) * direction
             point[at] = lower[at] if direction[at] < 0 else upper[at]
             direction[at], free[at], elapsed = 0.0, False, breaks[at]
+            segments += moving < len(x) or bool(direction.any())
     if len(model.k) and free.any():
         direction = np.zeros(len(x))
         direction[free] = model.solve(free, -(g + model.times(point - x) if boxed else g)[free])

@@ -38,8 +38,6 @@ def bfgs(f: Objective, gradient: Gradient, start: Array, control: Control) -> Mi
     g, inverse, lower = gradient(x), np.eye(n), np.tri(n, dtype=bool)
     evaluations = gradients = restarted = iterations = 1
     while True:
-        if control.trace and iterations % control.REPORT == 0:
-            write(f"iter{iterations:4} value {value:f}\n")
         if restarted == gradients:
             inverse = np.eye(n)
         origin, direction = x, -(inverse * g[:, None]).sum(axis=0)
@@ -67,6 +65,8 @@ def bfgs(f: Objective, gradient: Gradient, start: Array, control: Control) -> Mi
                 restarted = gradients
         elif restarted < gradients:
             stalled, restarted = False, gradients
+        if control.trace and iterations % control.REPORT == 0:
+            write(f"iter{iterations:4} value {value:f}\n")
         if iterations >= control.maxit or stalled:
             break
         if gradients - restarted > 2 * n:

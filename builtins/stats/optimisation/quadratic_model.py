@@ -103,7 +103,8 @@ def best_step(
             if not shares[at] < 1:
                 break
             stopped = np.flatnonzero(free)[at]
-            move[stopped], free[stopped], is_newton = limits[at], False, False
+            move[stopped], free[stopped] = limits[at], False
+            is_newton = not free.any()
         newton = newtons[0] if newtons else pull
     best = (-1.0, 0.0) if newton is None else (norm(newton), -float(pull.dot(newton)) / 2)
     return Step(move, norm(move), float(g.dot(move)), gain, is_newton, *best)

@@ -172,6 +172,8 @@ def _adapt(
         if len(pieces) == 2 or exhausted:
             continue
         wide_errors += (new_error if abs(middle - old.a) > small else 0) - old.error
+        # Only as many pieces are looked at as could still be halved.
+        ranked = ranked[: most + 3 - len(pieces)]
         wide = [index for index in ranked if abs(pieces[index].b - pieces[index].a) > small]
         if not extrapolating and at in wide:
             continue

@@ -249,7 +249,7 @@ def limits_of(control: Value) -> Limits:
     known = ("maxiter", *(name.replace("_", ".") for name in Limits._fields))
     names = {name: match_choice(name, known) for name in fields(control)}
     if unknown := [name for name in names if names[name] is None]:
-        plural = "s" * (len(unknown) > 1)
+        plural = "s" * (len(names) > 1)
         warn(f"unrecognized control element{plural} named {quoted_list(unknown)} ignored")
     return Limits(
         **{
@@ -305,6 +305,9 @@ def nlminb(
             raise RError("'hessian' must be a function")
         bends = _checked(of_numbers(hessian, dots, names, "hessian"), "Hessian", (n, n))
     units, low, high = (recycle(as_doubles(part), n) for part in (scale, lower, upper))
+    if min(limits) < 0:
+        name = Limits._fields[limits.index(min(limits))].replace("_", ".")
+        raise RError(f"'control' component '{name}' = {min(limits):g}, is out of range")
     if not (units > 0).all():
         raise RError("'scale' must be positive")
     search = Search(height, slopes, bends, (low, high), units, limits)

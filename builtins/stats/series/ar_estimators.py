@@ -133,7 +133,7 @@ def _likelihood_terms(x: Array, free: Array) -> tuple[float, float]:
             break
         errors[at] = (x[at] - stationary(free[:at]) @ x[:at][::-1]) / math.sqrt(variance)
         logs += math.log(variance)
-    return errors @ errors / len(x), logs / len(x)
+    return float(errors @ errors) / len(x), logs / len(x)
 
 
 def maximum_likelihood(x: Array, order: int, demean: bool) -> Fit:

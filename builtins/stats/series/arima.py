@@ -237,7 +237,8 @@ def arima(
     if len(labels) > 1 and free[arma:].all() and len(rows) >= len(labels):
         known_rows = design[~np.isnan(design).any(axis=1)]
         rotation[arma:, arma:] = np.linalg.svd(known_rows, full_matrices=False)[2].T
-        design = design @ rotation[arma:, arma:]
+        design = as_array(call("%*%", design, rotation[arma:, arma:]))
+    design = np.asfortranarray(design)
     if labels:
         start[arma:], errors = _regression(y, design, orders)
         scale[arma:] = 10 * errors

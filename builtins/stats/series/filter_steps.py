@@ -45,6 +45,23 @@ def _predict_variance(
     return not changes
 
 
+def _predict_arma_variance(ar: Input, matrices: Output) -> bool:
+    """The same, quicker, for a transition with `ar` in its first column that shifts the rest."""
+    spread, ahead, noise, size, changes = matrices[0], matrices[1], matrices[2], len(ar), 0
+    first = spread[0]
+    for i, target in enumerate(ahead):
+        for j, value in enumerate(noise[i]):
+            value += ar[i] * ar[j] * first[0]
+            if i + 1 < size and j + 1 < size:
+                value += spread[i + 1][j + 1]
+            if j + 1 < size:
+                value += ar[i] * first[j + 1]
+            if i + 1 < size:
+                value += ar[j] * first[i + 1]
+            changes, target[j] = changes + (value != target[j]), value
+    return not changes
+
+
 def _observe(places: Input, seen: Input, row: Input, total: float) -> float:
     for place, weight in zip(places, seen, strict=False):
         total += weight * row[place]
@@ -57,6 +74,7 @@ def filter_steps(
     rows: Input,
     columns: Input,
     weights: Input,
+    ar: Input,
     places: Input,
     seen: Input,
     error_variance: float,
@@ -70,13 +88,17 @@ def filter_steps(
     """`vectors` holds the state and two spare rows, and `matrices` P, Pn, V and a spare one.
 
     `found` gets the errors and their variances; `states` and `spreads` may have no rows.
+    `ar` is empty unless the model is a stationary ARMA.
     """
     state, moved, link, spread, ahead = vectors[0], vectors[1], vectors[2], matrices[0], matrices[1]
     is_settled, was_seen, variance = False, False, 0.0
     for step, value in enumerate(y):
         if step > fresh and not is_settled:
             # Once the variances stop changing, only the state needs updating.
-            is_settled = _predict_variance(rows, columns, weights, matrices, moved) and was_seen
+            if len(ar):
+                is_settled = _predict_arma_variance(ar, matrices) and was_seen
+            else:
+                is_settled = _predict_variance(rows, columns, weights, matrices, moved) and was_seen
         _move(rows, columns, weights, state, moved)
         was_seen = value == value
         if was_seen:

@@ -23,6 +23,7 @@ from minir.values import (
 )
 
 from ...base.elementwise import from_libm
+from ...base.householder import identity
 from .arma import nonsingular, padded, with_one
 from .filter_steps import filter_steps
 from .state_variance import state_variance
@@ -82,7 +83,15 @@ def run_filter(
     vectors[0], found = model.a, np.full((2, n), NA_REAL)
     kept = np.zeros((n * states, size)), np.zeros((n * spreads, size, size))
     places, seen = model.T.nonzero(), model.Z.nonzero()[0]
-    terms = *places, model.T[places], seen, model.Z[seen], float(model.h)
+    is_arma = np.array_equal(model.T[:, 1:], identity(size)[:, :-1]) and not model.h
+    terms = (
+        *places,
+        model.T[places],
+        model.T[: size * is_arma, 0],
+        seen,
+        model.Z[seen],
+        float(model.h),
+    )
     filter_steps(n * (20 + 6 * size * size), y, *terms, fresh, vectors, matrices, found, *kept)
     last = model._replace(a=vectors[0], P=matrices[0], Pn=matrices[1])
     return Filtered(found[0], found[1], last, *kept)

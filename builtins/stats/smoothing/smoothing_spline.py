@@ -34,6 +34,7 @@ from minir.values import (
     warn,
 )
 
+from ...base.hot_loops import HotLoop, Output
 from ...grDevices.coordinates import coordinates
 from ..models.tables import formatted, print_call
 from ..optimisation.direct_search import brent
@@ -64,33 +65,43 @@ def _bands(first: Array, size: int, products: list[Array]) -> Array:
     return bands
 
 
-def _solve(bands: Array, right: Array) -> tuple[Array, Array]:
-    """The solution of a banded system, and the bands of its matrix's inverse."""
-    rows, side, factors = (
-        [*bands.T.tolist(), *([0.0] * 4 for _ in range(3))],
-        [*right.tolist(), 0, 0, 0],
-        [],
-    )
-    for at in range(len(right)):
-        pivot, a, b, c = rows[at]
+@HotLoop
+def _eliminate(rows: Output, side: Output) -> bool:
+    """Turn the bands into those of the inverse, and `side` into the solution, if all is positive.
+
+    Both have three rows of zeros at the end.
+    """
+    for at in range(len(side) - 3):
+        row, one, two = rows[at], rows[at + 1], rows[at + 2]
+        pivot, a, b, c, value = row[0], row[1], row[2], row[3], side[at]
         if not pivot > 0:
-            raise RError("smoothing parameter value too small or too large")
-        factors.append((pivot, p := a / pivot, q := b / pivot, r := c / pivot, side[at] / pivot))
-        one, two = rows[at + 1], rows[at + 2]
+            return False
+        row[1], row[2], row[3] = p, q, r = a / pivot, b / pivot, c / pivot
         one[0], one[1], one[2] = one[0] - p * a, one[1] - p * b, one[2] - p * c
         two[0], two[1] = two[0] - q * b, two[1] - q * c
         rows[at + 3][0] -= r * c
-        for ahead, share in ((1, p), (2, q), (3, r)):
-            side[at + ahead] -= share * side[at]
-    solution, inverse = [0.0] * 3, [(0.0,) * 4] * 3
-    for pivot, p, q, r, value in reversed(factors):
-        solution.append(value - p * solution[-1] - q * solution[-2] - r * solution[-3])
-        three, two, one = inverse[-3:]
+        side[at] = value / pivot
+        side[at + 1] -= p * value
+        side[at + 2] -= q * value
+        side[at + 3] -= r * value
+    for at in reversed(range(len(side) - 3)):
+        row, one, two = rows[at], rows[at + 1], rows[at + 2]
+        p, q, r = row[1], row[2], row[3]
+        side[at] = side[at] - p * side[at + 1] - q * side[at + 2] - r * side[at + 3]
         a = -(p * one[0] + q * one[1] + r * one[2])
         b = -(p * one[1] + q * two[0] + r * two[1])
-        c = -(p * one[2] + q * two[1] + r * three[0])
-        inverse.append((1 / pivot - p * a - q * b - r * c, a, b, c))
-    return np.array(solution[:2:-1]), np.array(inverse[:2:-1]).T
+        c = -(p * one[2] + q * two[1] + r * rows[at + 3][0])
+        row[0], row[1], row[2], row[3] = 1 / row[0] - p * a - q * b - r * c, a, b, c
+    return True
+
+
+def _solve(bands: Array, right: Array) -> tuple[Array, Array]:
+    """The solution of a banded system, and the bands of its matrix's inverse."""
+    rows, side = np.zeros((len(right) + 3, 4)), np.append(right, [0.0] * 3)
+    rows[:-3] = bands.T
+    if not _eliminate(20 * len(right), rows, side):
+        raise RError("smoothing parameter value too small or too large")
+    return side[:-3], rows[:-3].T
 
 
 class _Fit(NamedTuple):

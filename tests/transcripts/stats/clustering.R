@@ -16,3 +16,17 @@ kmeans(trees, 3, nstart = 4)
 for (algorithm in c("Hartigan-Wong", "Lloyd", "MacQueen"))
   print(unlist(kmeans(faithful, 6, 30, algorithm = algorithm)[c("size", "iter")]))
 cmdscale(dist(cars8))
+
+set.seed(3)
+for (method in c("Hartigan-Wong", "Lloyd", "MacQueen")) {
+  found <- kmeans(quakes[1:200, 1:3], 4, iter.max = 40, algorithm = method)
+  cat(found$size, found$iter, found$ifault, found$tot.withinss, "\n")
+}
+kmeans(expand.grid(1:6, 1:6), 3)[c("size", "iter")]
+tryCatch(kmeans(quakes, 6, iter.max = 1), warning = conditionMessage)
+tryCatch(kmeans(rep(1, 5), 2), error = conditionMessage)
+tryCatch(kmeans(c(1, 2, 3, 10), matrix(c(1, 100, 2))), error = conditionMessage)
+tree <- as.dendrogram(hclust(dist(c(a = 1, b = 3, c = 8, d = 9))))
+c(is.leaf(tree), is.leaf(tree[[1]][[1]]))
+order.dendrogram(rev(tree))
+labels(dendrapply(tree, function(node) structure(node, label = toupper(attr(node, "label")))))

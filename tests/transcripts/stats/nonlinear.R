@@ -9,3 +9,15 @@ nls(Volume ~ Girth^b, trees, list(b = 2), algorithm = "plinear")
 coef(nls(Volume ~ a * Girth^b, trees, list(a = 0.1, b = 1.5), algorithm = "port", upper = 2))
 nls(circumference ~ SSlogis(age, top, middle, scale), Orange)
 tryCatch(nls(Volume ~ a * b * Girth, trees, list(a = 1, b = 1)), error = conditionMessage)
+
+dosed <- Theoph[Theoph$Subject == 3, ]
+signif(getInitial(conc ~ SSfol(Dose, Time, lKe, lKa, lCl), dosed), 5)
+sorted <- sortedXyData(quote(conc), quote(rate), Puromycin)
+sorted
+c(NLSstRtAsymptote(sorted), NLSstLfAsymptote(sorted), NLSstClosestX(sorted, 120))
+named <- list(top = c(u = 200, v = 160), half = c(z = 0.05))
+names(coef(nls(rate ~ top[state] * conc / (half + conc), Puromycin, named)))
+unlist(nls.control(maxiter = 5))
+decay <- selfStart(~ exp(-r * x), function(mCall, data, LHS, ...) c(r = 0.4), "r")
+signif(coef(nls(I(mpg / 60) ~ decay(wt, r), mtcars)), 5)
+local({ r <- 2; signif(attr(numericDeriv(quote(r^(1:2)), "r"), "gradient"), 5) })

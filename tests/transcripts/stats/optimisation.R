@@ -17,3 +17,6 @@ why(integrate(function(x) 1 / x, 0, 1))
 why(optim(1:2, identity))
 round(fft(c(2, 0, 1, 5)), 6)
 round(convolve(1:3, 2:1, type = "open"), 6)
+
+optimise(function(x) (x - 1)^2 + sin(x), c(-3, 3))
+round(optimHess(c(a = 1, b = 2), function(p) p[1]^2 * p[2]^3), 4)

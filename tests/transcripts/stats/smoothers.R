@@ -13,3 +13,11 @@ runmed(mtcars$carb, 5)
 smooth(mtcars$carb)
 line(mtcars$wt, mtcars$mpg)
 fitted(isoreg(trees$Volume[1:10]))
+
+lowess(1:20, replace(sin(1:20), 6, NA), f = 0.3)$y
+runmed(c(NA, NA, NA, 4, 9, 6, NA, NA), 3)
+smoothEnds(c(9, 2, 3, 4, 5, -3))
+smooth.spline(cars, control.spar = list(maxit = 3))
+print(isoreg(c(1.234567, 3.234567, 2, 4)), digits = 9)
+loess.smooth(cars$speed, cars$dist, evaluation = 3)
+predict(loess(dist ~ speed, cars, control = loess.control(surface = "direct")), 30)
