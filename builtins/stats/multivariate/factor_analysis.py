@@ -21,6 +21,7 @@ from minir.values import (
     as_doubles,
     as_float,
     as_int,
+    as_strings,
     field,
     fields,
     is_matrix,
@@ -32,7 +33,6 @@ from minir.values import (
     set_class,
 )
 
-from ...base.source_text import call_text
 from ..models.missing_rows import restore_rows
 from ..models.tables import formatted, rounded_text
 from ..optimisation.optim import minimise
@@ -203,7 +203,8 @@ def factanal(
 @builtin("print.factanal", visible=False)
 def print_factanal(x: Value, digits: int = 3, dots: Dots = NO_DOTS) -> Value:
     """Print a factor analysis, with the test that its factors suffice."""
-    write(f"\nCall:\n{call_text(field(x, 'call'))}\n\nUniquenesses:\n")
+    made_by = "".join(as_strings(call("deparse", field(x, "call"))))
+    write(f"\nCall:\n{made_by}\n\nUniquenesses:\n")
     call("print", call("round", field(x, "uniquenesses"), digits), dots.without("cutoff", "sort"))
     call("print", field(x, "loadings"), dots, digits=digits)
     count, dof = as_int(field(x, "factors")), as_int(field(x, "dof"))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -70,16 +72,20 @@ def nelder_mead(f: Objective, start: Array, control: Control) -> Minimum:
     if not math.isfinite(first):
         raise RError("function cannot be evaluated at initial parameters")
 
-    def height(x: Array) -> float:
+    # The points are lists, since they are too short for numpy to pay.
+    def height(x: list[float]) -> float:
         nonlocal count
         count += 1
-        return value if math.isfinite(value := f(x)) else _BIG
+        return value if math.isfinite(value := f(np.array(x))) else _BIG
+
+    def blend(share: float, a: list[float], rest: float, b: list[float]) -> list[float]:
+        return [share * a[at] + rest * b[at] for at in range(n)]
 
     tolerance = control.reltol * (abs(first) + control.reltol)
     step = 0.1 * float(np.abs(start).max()) or 0.1
     say(f"function value for initial parameters = {first:f}\n")
     say(f"  Scaled convergence tolerance is {tolerance:g}\nStepsize computed as {step:f}\n")
-    points = np.vstack([start, start + step * np.eye(n)])
+    points: list[list[float]] = [start.tolist(), *(start + step * np.eye(n)).tolist()]
     values, low, size = [first] * (n + 1), 0, 10 * step * n
     action, failure = "BUILD", 0
     while True:
@@ -95,14 +101,11 @@ def nelder_mead(f: Objective, start: Array, control: Control) -> Minimum:
             break
         if control.trace:
             write(f"{action:16}{count:4} {values[high]:f} {values[low]:f}\n")
-        centre = -points[high]
-        for point in points:
-            centre += point
-        centre /= n
-        mirrored = (1 + alpha) * centre - alpha * points[high]
+        centre = [reduce(add, column, -column[high]) / n for column in zip(*points, strict=True)]
+        mirrored = blend(1 + alpha, centre, -alpha, points[high])
         reflected = height(mirrored)
         if reflected < values[low]:
-            action, far = "EXTENSION", gamma * mirrored + (1 - gamma) * centre
+            action, far = "EXTENSION", blend(gamma, mirrored, 1 - gamma, centre)
             value = height(far)
             if not value < reflected:
                 action, far, value = "REFLECTION", mirrored, reflected
@@ -111,12 +114,13 @@ def nelder_mead(f: Objective, start: Array, control: Control) -> Minimum:
             action = "HI-REDUCTION"
             if reflected < values[high]:
                 action, points[high], values[high] = "LO-REDUCTION", mirrored, reflected
-            near = (1 - beta) * points[high] + beta * centre
+            near = blend(1 - beta, points[high], beta, centre)
             if (value := height(near)) < values[high]:
                 points[high], values[high] = near, value
             elif action == "HI-REDUCTION":
-                action, points = "SHRINK", beta * (points - points[low]) + points[low]
-                previous, size = size, float(np.abs(points - points[low]).sum())
+                shrunk = beta * (np.array(points) - points[low]) + points[low]
+                action, points = "SHRINK", shrunk.tolist()
+                previous, size = size, float(np.abs(shrunk - shrunk[low]).sum())
                 if size >= previous:
                     say("Polytope size measure not decreasing\n")
                     failure = 10
@@ -124,7 +128,8 @@ def nelder_mead(f: Objective, start: Array, control: Control) -> Minimum:
         if count > control.maxit:
             break
     say(f"Exiting from Nelder Mead minimizer\n    {count} function evaluations used\n")
-    return Minimum(points[low], values[low], count, None, 1 if count > control.maxit else failure)
+    failure = 1 if count > control.maxit else failure
+    return Minimum(np.array(points[low]), values[low], count, None, failure)
 
 
 def anneal(f: Objective, propose: Gradient | None, start: Array, control: Control) -> Minimum:

@@ -28,7 +28,7 @@ from minir.values import (
     make_named,
 )
 
-from .filters import continued, convolved, distances, recursed
+from .filters import convolved, distances, recursed
 from .times import starting
 
 
@@ -74,7 +74,7 @@ def autocovariances(ar: Array, ma: Array, count: int) -> Array:
     first = np.linalg.solve(system, forcing[: p + 1])
     if count <= p + 1:
         return first[:count]
-    return np.concatenate([first, continued(forcing[p + 1 :], ar, first[:0:-1])])
+    return np.concatenate([first, recursed(forcing[p + 1 :], ar, first[:0:-1])])
 
 
 def extended(ar: Array, partial: float) -> Array:

@@ -34,7 +34,7 @@ from minir.values import (
     warn,
 )
 
-from ...base.scipy_parts import lapack
+from ...base.hot_loops import HotLoop, Input, Output
 from .times import as_ts, column_count, column_names, columns_of, is_ts, like, timed, timing
 
 
@@ -51,21 +51,23 @@ def convolved(x: Array, weights: Array, sides: int = 1, circular: bool = False) 
     return np.where(np.isnan(total), NA_REAL, total)
 
 
-def recursed(x: Array, weights: Array) -> Array:
-    """The solution of y[t] = x[t] + sum(weights[j] * y[t - j]) from a past of zeros."""
-    if not len(weights) or not len(x):
-        return x
-    band = np.empty((len(weights) + 1, len(x)), order="F")
-    band[1:] = -weights[:, None]
-    return lapack().dtbtrs(band, x, uplo="L", diag="U")[0]
+@HotLoop
+def _recurse(weights: Input, values: Output) -> None:
+    for at in range(len(weights), len(values)):
+        total = values[at]
+        for lag, weight in enumerate(weights):
+            total += values[at - lag - 1] * weight
+        values[at] = total
 
 
-def continued(x: Array, weights: Array, past: Array) -> Array:
-    """As `recursed`, from given earlier values, the latest first."""
-    carried = np.zeros(len(x) + len(weights))
-    if len(weights):
-        carried[: len(weights)] = np.correlate(weights, past, "full")[len(past) - 1 :]
-    return recursed(x + carried[: len(x)], weights)
+def recursed(x: Array, weights: Array, past: Array | None = None) -> Array:
+    """The solution of y[t] = x[t] + sum(weights[j] * y[t - j]).
+
+    `past` has a value for each weight, the latest first; by default, zeros.
+    """
+    values = np.concatenate([np.zeros(len(weights)) if past is None else past[::-1], x])
+    _recurse(len(x) * (1 + len(weights)), weights, values)
+    return values[len(weights) :]
 
 
 @builtin("filter")
@@ -102,7 +104,7 @@ def linear_filter(
         if past.shape[1] not in (1, values.shape[1]):
             raise RError(f"'init' must have 1 or {values.shape[1]} columns")
         result = np.column_stack(
-            [continued(y, weights, past[:, at % past.shape[1]]) for at, y in enumerate(values.T)]
+            [recursed(y, weights, past[:, at % past.shape[1]]) for at, y in enumerate(values.T)]
         )
         result[np.isnan(result)] = NA_REAL
     if column_count(x) > 1:

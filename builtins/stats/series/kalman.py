@@ -70,7 +70,10 @@ def state_space(mod: Value) -> StateSpace:
     if any(part is None for part in parts):
         raise RError("invalid argument type")
     seen, state, *_ = numbers = [as_doubles(part) for part in parts]
-    p, t, v, pn = (numbers[at].reshape((len(state),) * 2, order="F") for at in (2, 3, 4, 6))
+    size = len(state)
+    if list(map(len, numbers)) != [size, size, size**2, size**2, size**2, 1, size**2] or not size:
+        raise RError("invalid argument type")
+    p, t, v, pn = (numbers[at].reshape((size, size), order="F") for at in (2, 3, 4, 6))
     return StateSpace(seen, state, p, t, v, float(numbers[5][0]), pn)
 
 
