@@ -155,7 +155,7 @@ def _target(
         breaks, elapsed = _room(x, -g, lower, upper), 0.0
         free = (breaks > 0) & ~((g == 0) & ((x <= lower) | (x >= upper)))
         direction = np.where(free, -g, 0.0)
-        segments, moving = int(direction.any()), np.count_nonzero(direction)
+        segments, moving = int(direction.any()), int(np.count_nonzero(direction))
         while direction.any():
             image, at = model.times(direction), int(np.where(free, breaks, np.inf).argmin())
             length = max(-(dot(g, direction) + dot(image, point - x)) / dot(direction, image), 0)
