@@ -273,12 +273,9 @@ def _compartment(x: Array, out: Any, into: Any) -> Array:
 
 
 def _start_fol(fit: _Fitting, x: Array, y: Array, dose: float) -> list[float]:
-    if (peak := int(y.argmax())) == len(y) - 1:
-        out = -2.5
-    else:
-        out = _log((_log(y[peak]) - _log(y[-1])) / (x[-1] - x[peak]))
-    into, _ = _projected(fit, y, lambda r: [dose * (_decay(x, out) - _decay(x, r))], out + 1)
-    into, out, size = _projected(fit, y, lambda r, s: [dose * _compartment(x, s, r)], into, out)
+    peak = min(int(y.argmax()), len(y) - 3)
+    guess = _log(abs(_line(x[peak:], _log(y[peak:]))[1])), _log(2 / x[max(peak, 1)])
+    out, into, size = _projected(fit, y, lambda *rates: [dose * _compartment(x, *rates)], *guess)
     return [out, into, out + into - _log(size)]
 
 

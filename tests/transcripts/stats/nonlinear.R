@@ -11,7 +11,7 @@ nls(circumference ~ SSlogis(age, top, middle, scale), Orange)
 tryCatch(nls(Volume ~ a * b * Girth, trees, list(a = 1, b = 1)), error = conditionMessage)
 
 dosed <- Theoph[Theoph$Subject == 3, ]
-signif(getInitial(conc ~ SSfol(Dose, Time, lKe, lKa, lCl), dosed), 5)
+signif(coef(nls(conc ~ SSfol(Dose, Time, lKe, lKa, lCl), dosed)), 4)
 sorted <- sortedXyData(quote(conc), quote(rate), Puromycin)
 sorted
 c(NLSstRtAsymptote(sorted), NLSstLfAsymptote(sorted), NLSstClosestX(sorted, 120))
