@@ -16,39 +16,38 @@ for (n in {sizes}) {{
 """
 
 
-def run_cold_and_hot(call, sizes, monkeypatch):
-    """The two outputs, and how many draws the sampler itself made each time."""
-    outputs, counts, slowly = [], [], hot_draws._HotSampler._slowly
-
-    def counted(sampler, random, count, columns):
-        counts[-1] += count
-        numbers = slowly(sampler, random, count, columns)
-        sampler.seconds = 0 if sampler.kernel else sampler.seconds
-        return numbers
-
-    monkeypatch.setattr(hot_draws._HotSampler, "_slowly", counted)
-    for seconds in (float("inf"), 1e-9):
-        hot_draws._hot_sampler.cache_clear()
-        monkeypatch.setattr(hot_draws, "HOT_SECONDS", seconds)
-        counts.append(0)
-        result = Session().run(SCRIPT.format(call=call, sizes=sizes))
-        assert result.error is None
-        outputs.append(result.output)
-    return outputs, counts
-
-
-@pytest.mark.parametrize("call", ["rgamma(n, a, 2)", "rt(n, 4)", "rbeta(n, 2, a)", "rpois(n, 25)"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "rgamma(n, a / 3, 2)",
+        "rt(n, a)",
+        "rf(n, 3, a)",
+        "rbeta(n, rev(a) / 3, a / 3)",
+        "rpois(n, 3 * a)",
+        "rgeom(n, 0.05)",
+        "rnbinom(n, a, 0.3)",
+        "rnbinom(n, 2, mu = a)",
+        "rchisq(n, 2, a)",
+        "rbinom(n, 1:400, runif(7))",
+        "rhyper(n, 1:400, 150, 140)",
+    ],
+)
 def test_a_hot_sampler_is_unchanged(call, monkeypatch):
-    (cold, hot), (before, after) = run_cold_and_hot(call, "c(9, 300, 30, 20000)", monkeypatch)
-    assert hot == cold
-    assert after < before / 4
+    outputs = []
+    for draws in (float("inf"), 0):
+        hot_draws._kernel.cache_clear()
+        monkeypatch.setattr(hot_draws, "HOT_DRAWS", draws)
+        result = Session().run(SCRIPT.format(call=call, sizes="c(9, 300, 30, 9000)"))
+        assert result.error is None
+        assert hot_draws._kernel.cache_info().currsize == (draws == 0)
+        outputs.append(result.output)
+    assert outputs[0] == outputs[1]
 
 
 @pytest.mark.parametrize(
     "call",
     [
-        "rbinom(n, 1:400, runif(7))",
-        "rhyper(n, 1:200, 150, 90)",
+        "rwilcox(n, 7, 12)",
         "rmultinom(n, 200, 1:4)",
         "unlist(r2dtable(n, c(30, 20, 9), c(25, 0, 34)))",
         "sample(300, n, TRUE, runif(300))",

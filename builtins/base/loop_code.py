@@ -1,10 +1,11 @@
 """A small part of Python, translated to LLVM's text for `hot_loops.py`.
 
 It covers floats, integers and truth values, whose variables keep one type; elements and rows of
-arrays, by indices from zero up; `+ - * /`, and `//` of integers that are not negative; `if`,
-`while`, and `for` over `range`, an array, `zip` or `enumerate`; `len`, `int`, `min`, `max` and
-the functions of `_LIBRARY`; global numbers; and calls of other such functions, which are written
-out in place.
+arrays, by indices from zero up; `+ - * /`, `//` of integers that are not negative, and `// 1` of
+floats; `<< >> & |` and `int.bit_length`; `if`, `while`, and `for` over `range`, an array, a tuple,
+`zip` or `enumerate`; `len`, `int`, `min`, `max` and the functions of `_LIBRARY`; global numbers;
+tuples and instances of classes, which exist only during translation; and calls of other such
+functions and methods, which are written out in place.
 """
 
 from __future__ import annotations
@@ -13,8 +14,9 @@ import ast
 import inspect
 import math
 import struct
+import textwrap
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -29,6 +31,10 @@ _ARITHMETIC = {
     ast.Mult: "mul",
     ast.Div: "div",
     ast.FloorDiv: "sdiv",
+    ast.LShift: "shl",
+    ast.RShift: "ashr",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
 }
 _COMPARISONS = {
     ast.Lt: ("olt", "slt"),
@@ -43,6 +49,7 @@ _LIBRARY: dict[object, str] = {
     math.sqrt: "llvm.sqrt.f64",
     math.log: "log",
     math.exp: "exp",
+    math.expm1: "expm1",
     math.pow: "pow",
 }
 _RESULT = "(result)"
@@ -67,7 +74,17 @@ class _Join(NamedTuple):
     sources: list[tuple[str, Variables]]
 
 
-def _constant(number: Any) -> _Term:
+@cache
+def _body(function: Callable[..., Any]) -> list[ast.stmt]:
+    definition: Any = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    return definition.body[bool(ast.get_docstring(definition)) :]
+
+
+def _constant(number: Any) -> Any:
+    if isinstance(number, tuple):
+        return tuple(map(_constant, number))
+    if callable(number):
+        return number
     if isinstance(number, float):
         return _Term("0x" + struct.pack(">d", number).hex(), "double")
     return _Term(str(int(number)), "i1" if type(number) is bool else "i64")
@@ -120,8 +137,9 @@ class _Writer:
         for key, term in join.sources[0][1].items():
             terms = {variables.get(key) for _, variables in join.sources}
             if None not in terms:
-                merged = self.step(_phi(key, join.sources), "") if len(terms) > 1 else term
-                self.variables[key] = term._replace(name=merged.name)
+                if len(terms) > 1:
+                    term = term._replace(name=self.step(_phi(key, join.sources), "").name)
+                self.variables[key] = term
 
     def require(self, condition: _Term) -> None:
         self.jump(_Join("fail", []), condition)
@@ -134,6 +152,8 @@ class _Writer:
     def operate(self, operator: ast.AST, a: _Term, b: _Term) -> _Term:
         kind = type(operator)
         is_real = "double" in (a.type, b.type) or kind is ast.Div
+        if is_real and kind is ast.FloorDiv and b == _constant(1):
+            return self.step(f"call double @llvm.floor.f64(double {a.name})", "double")
         common = "double" if is_real else "i64"
         operands = f"{common} {self.widened(a, common).name}, {self.widened(b, common).name}"
         if kind in _COMPARISONS:
@@ -167,10 +187,14 @@ class _Writer:
         match node:
             case ast.Name(id=name) if name in self.variables:
                 return self.variables[name]
+            case ast.Attribute(value=ast.Name(id=name), attr=field) if name in self.variables:
+                return getattr(self.variables[name], field)
             case ast.Constant() | ast.Name() | ast.Attribute():
                 return _constant(eval(ast.unparse(node), self.globals))
             case ast.Tuple(elts=parts):
                 return tuple(map(self.value, parts))
+            case ast.Subscript(value=ast.Name() as whole) if type(self.value(whole)) is tuple:
+                return eval(f"parts[{ast.unparse(node.slice)}]", {"parts": self.value(whole)})
             case ast.Subscript():
                 return self.item(*self.subscript(node))
             case (
@@ -178,6 +202,9 @@ class _Writer:
                 | ast.Compare(left=a, ops=[operator], comparators=[b])
             ):
                 return self.operate(operator, self.value(a), self.value(b))
+            case ast.Compare(left=a, ops=[first, *rest], comparators=[b, *others]):
+                pair = ast.Compare(a, [first], [b]), ast.Compare(b, rest, others)
+                return self.value(ast.BoolOp(ast.And(), [*pair]))
             case ast.UnaryOp(op=ast.USub(), operand=a):
                 return self.operate(ast.Mult(), _constant(-1), self.value(a))
             case ast.UnaryOp(op=ast.Not(), operand=a):
@@ -191,11 +218,16 @@ class _Writer:
                 choices = ([ast.Assign([ast.Name(_RESULT)], end)] for end in (yes, no))
                 self.statement(ast.If(test, *map(list[ast.stmt], choices)))
                 return self.variables.pop(_RESULT)
+            case ast.Call(func=callee, args=[*args, ast.Starred(value=last)]):
+                function, row = self.value(callee), self.value(last)
+                rest = range(inspect.unwrap(function).__code__.co_argcount - len(args))
+                cells = (self.item(row, _constant(at)) for at in rest)
+                return self.call(function, *map(self.value, args), *cells)
             case ast.Call(func=function, args=args):
-                return self.call(eval(ast.unparse(function), self.globals), *map(self.value, args))
+                return self.call(self.value(function), *map(self.value, args))
         raise TypeError(f"cannot translate {ast.unparse(node)}")
 
-    def call(self, function: Callable[..., Any], *args: _Term) -> Any:
+    def call(self, function: Callable[..., Any], *args: Any) -> Any:
         if function is len:
             return _Term(args[0].shape[0], "i64")
         if function in (min, max):
@@ -204,14 +236,21 @@ class _Writer:
             return self.step(f"select i1 {wins}, {b.type} {b.name}, {a.type} {a.name}", a.type)
         if function is int:
             return self.step(f"fptosi double {self.widened(args[0], 'double').name} to i64", "i64")
+        if function is int.bit_length:
+            zeros = self.step(f"call i64 @llvm.ctlz.i64(i64 {args[0].name}, i1 false)", "i64")
+            return self.operate(ast.Sub(), _constant(64), zeros)
         if function in _LIBRARY:
             numbers = ", ".join(f"double {self.widened(arg, 'double').name}" for arg in args)
             return self.step(f"call double @{_LIBRARY[function]}({numbers})", "double")
-        definition: Any = ast.parse(inspect.getsource(function)).body[0]
+        if inspect.isclass(function):
+            return function(*args)
+        if inspect.ismethod(function):
+            return self.call(function.__func__, function.__self__, *args)
+        function = inspect.unwrap(function)
         outer = self.variables, self.globals, self.exit
         self.variables = dict(zip(function.__code__.co_varnames, args, strict=False))
         self.globals, self.exit = function.__globals__, self.join()
-        self.statements(definition.body[bool(ast.get_docstring(definition)) :])
+        self.statements(_body(function))
         self.enter(self.exit)
         result = self.variables.get(_RESULT)
         self.variables, self.globals, self.exit = outer
@@ -229,8 +268,8 @@ class _Writer:
                 number = self.widened(term, cell.element)
                 self.lines.append(f"store {number.type} {number.name}, ptr {cell.name}")
 
-    def sequence(self, node: ast.expr) -> tuple[_Term, Callable[[_Term], Any]]:
-        """The length of what a `for` runs over, and its item at a position."""
+    def sequence(self, node: ast.expr) -> Any:
+        """The length of what a `for` runs over, and its item at a position; or a list of items."""
         match node:
             case ast.Call(func=ast.Name(id="range"), args=args):
                 first, stop = [_constant(0), *map(self.value, args)][-2:]
@@ -249,11 +288,18 @@ class _Writer:
                 size = reduce(lambda a, b: self.call(min, a, b), (size for size, _ in parts))
                 return size, lambda at: tuple(item(at) for _, item in parts)
         array = self.value(node)
+        if type(array) is tuple:
+            return list(array)
         return self.call(len, array), lambda at: self.item(array, at)
 
     def loop(self, node: ast.For | ast.While) -> None:
         head, end = self.join(), self.join()
         run = self.sequence(node.iter) if isinstance(node, ast.For) else None
+        if isinstance(node, ast.For) and isinstance(run, list):
+            for item in run:
+                self.assign(node.target, item)
+                self.statements(node.body)
+            return
         self.variables[head.label] = _constant(0)
         self.jump(head)
         self.lines.append(f"{head.label}:")
@@ -270,7 +316,8 @@ class _Writer:
                 # Lets other threads run, and an interrupt be heard.
                 raised = self.step("call i1 @interrupted(ptr %polling)", "i1")
                 self.require(self.operate(ast.Eq(), raised, _constant(0)))
-            self.jump(end, self.truth(node.test))
+            if (test := self.truth(node.test)) != _constant(True):
+                self.jump(end, test)
         elif run:
             self.jump(end, self.operate(ast.Lt(), turn, run[0]))
             self.assign(node.target, run[1](turn))
@@ -316,10 +363,11 @@ class _Writer:
             self.statement(node)
 
 
-def loop_code(function: Callable[..., Any], kinds: tuple[str, ...]) -> str:
+def loop_code(function: Callable[..., Any], kinds: tuple[str, ...], *fixed: Any) -> str:
     """`@run` of a buffer of words: room for the result, then each number, or address and shape.
 
     A kind is a dtype's letter, with `[]` for each dimension. The code gives 0 if it was cut short.
+    `fixed` are functions to pass as the last arguments.
     """
     writer, words, args = _Writer(), count(1), list[_Term]()
 
@@ -332,8 +380,9 @@ def loop_code(function: Callable[..., Any], kinds: tuple[str, ...]) -> str:
         name = word("ptr" if rank else type).name
         shape = tuple(word("i64").name for _ in range(rank))
         args.append(_Term(name, "ptr", type, shape) if rank else _Term(name, type))
-    result = writer.widened(writer.call(function, *args) or _constant(0), "double")
+    result = writer.widened(writer.call(function, *args, *fixed) or _constant(0), "double")
     lines = [
+        "declare i64 @llvm.ctlz.i64(i64, i1)",
         "define i64 @run(ptr %buffer, i64 %unused) nounwind {",
         "entry:",
         f"%polling = alloca [{NEXT_POLL + 1} x i64]",

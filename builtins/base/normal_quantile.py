@@ -61,7 +61,8 @@ def normal_quantile(p: float) -> float:
     if abs(offset) <= 0.425:
         return _central(offset)
     r = math.sqrt(-math.log(min(p, 1 - p)))
-    return math.copysign(_ratio(_NEAR, r - 1.6) if r <= 5 else _ratio(_FAR, r - 5), offset)
+    size = _ratio(_NEAR, r - 1.6) if r <= 5 else _ratio(_FAR, r - 5)
+    return size if offset > 0 else -size
 
 
 def normal_quantiles(p: Array) -> Array:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -72,10 +72,34 @@ def _in_pieces(draw: Callable[[int], Array], count: int) -> Array:
     return numbers
 
 
-def next_uniform(uniforms: Input, used: Output) -> float:
-    """For a loop that `RandomStream.feed` runs."""
-    used[0] += 1
-    return uniforms[used[0] - 1]
+class LentUniforms:
+    """The stream as a hot loop reads it: `uniforms` in turn from `used[0]`, which moves on."""
+
+    def __init__(self, uniforms: Input, used: Output) -> None:
+        self.uniforms = uniforms
+        self.used = used
+
+    def uniform(self) -> float:
+        at = self.used[0]
+        self.used[0] = at + 1
+        return self.uniforms[at]
+
+
+def normal_by_inversion(random: UniformSource) -> float:
+    high = int(random.uniform() * _HIGH_BITS)
+    return normal_quantile((high + random.uniform()) / _HIGH_BITS)
+
+
+def index_by_rejection(random: UniformSource, count: int) -> int:
+    """A whole number below `count`, from as many bits as that needs, 16 to a uniform."""
+    bits = int.bit_length(count - 1)
+    mask = (1 << bits) - 1
+    while True:
+        number = int(random.uniform() * 65536)
+        for _ in range(bits >> 4):
+            number = number << 16 | int(random.uniform() * 65536)
+        if number & mask < count:
+            return number & mask
 
 
 class RandomStream(Binding):
@@ -193,10 +217,6 @@ class RandomStream(Binding):
             self.seed(None)
         env.vars[SEED_NAME] = self
 
-    def attempt(self) -> None:
-        """Marks the start of a turn of a rejection loop, which must use nothing of the turn before.
-        Only a stand-in that traces the sampler has a use for it."""
-
     def uniform(self) -> float:
         at = self.position
         try:
@@ -243,7 +263,6 @@ class RandomStream(Binding):
         pairs = (len(self.buffer) - parity) // 2
         table = _normals_from(self.buffer[parity : parity + 2 * pairs])
         self._normal_tables[parity], self._normal_views[parity] = table, table.data
-        self._addresses = []
         return table
 
     def normals_by_position(self) -> Array:
@@ -262,8 +281,7 @@ class RandomStream(Binding):
                 self._spare_normals = self._spare_normals or self.normal_method.draw(self.uniform)
                 return self._spare_normals.pop()
             if at + 2 > len(self._view) or len(self._view) > 2 * _LARGEST_REFILL:
-                high = int(self.uniform() * _HIGH_BITS)
-                return normal_quantile((high + self.uniform()) / _HIGH_BITS)
+                return normal_by_inversion(self)
             number = self._normal_table(at & 1).item(at >> 1)
         self.position = at + 2
         return number
@@ -309,10 +327,10 @@ class RandomStream(Binding):
         return self._exponential_table
 
     def table_addresses(self) -> list[int]:
-        """For native code: the address and length of the uniforms, the normals that start at even
-        and at odd positions, the exponentials and their ends. One not yet made has no length."""
+        """For native code: the address and length of the uniforms, the exponentials and their
+        ends. A table that is not yet made has no length."""
         if not self._addresses:
-            for view in (self._view, *self._normal_views, *self._exponential_table):
+            for view in (self._view, *self._exponential_table):
                 self._addresses += view.obj.ctypes.data if len(view) else 0, len(view)
         return self._addresses
 
@@ -346,14 +364,7 @@ class RandomStream(Binding):
         """A whole number from 0 to `count - 1`."""
         if self.rounding:
             return self.indices(count, 1).item(0)
-        bits = (count - 1).bit_length()
-        mask = (1 << bits) - 1
-        while True:
-            number = int(self.uniform() * 65536)
-            for _ in range(bits >> 4):
-                number = number << 16 | int(self.uniform() * 65536)
-            if number & mask < count:
-                return number & mask
+        return index_by_rejection(self, count)
 
     def candidates(self, tries: int, bits: int) -> tuple[Array, int]:
         """The numbers that `index` would try next, and how many uniforms each takes."""
@@ -381,6 +392,9 @@ class RandomStream(Binding):
             self.position += width * (tries if size else accepted.item(-1) + 1)
             pieces.append(numbers[accepted])
         return pieces[0] if len(pieces) == 1 else np.concatenate([np.empty(0, np.int64), *pieces])
+
+
+UniformSource: TypeAlias = RandomStream | LentUniforms
 
 
 @builtin(".randomStream")

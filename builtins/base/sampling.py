@@ -28,7 +28,7 @@ from minir.values import (
 
 from .conversion import dispatched_length
 from .hot_loops import HotLoop, Input, Output
-from .random_stream import RandomStream, next_uniform, stream
+from .random_stream import LentUniforms, RandomStream, index_by_rejection, stream
 from .scipy_parts import lapack
 
 _BLOCK = 8192
@@ -186,18 +186,12 @@ _recent_weights = lru_cache(maxsize=8)(_Weights)
 
 
 @HotLoop
-def _pick_cells(
-    uniforms: Input, used: Output, cells: Output, points: Output, count: int, width: int, span: int
-) -> None:
-    """Cells of an alias table as `RandomStream.index` picks them, each with a point inside it."""
+def _pick_cells(uniforms: Input, used: Output, cells: Output, points: Output, count: int) -> None:
+    """Cells of an alias table, each with a point inside it."""
+    random = LentUniforms(uniforms, used)
     for at in range(len(cells)):
-        cell = count
-        while cell >= count:
-            cell = 0
-            for _ in range(width):
-                cell = cell * 65536 + int(next_uniform(uniforms, used) * 65536)
-            cell -= cell // span * span
-        cells[at], points[at] = cell, cell + next_uniform(uniforms, used)
+        cells[at] = cell = index_by_rejection(random, count)
+        points[at] = cell + random.uniform()
 
 
 @HotLoop
@@ -230,7 +224,7 @@ def _weighted(random: RandomStream, prob: Array, size: int, replace: bool) -> Ar
             for start in range(0, size, _BLOCK):
                 part = cells[start : start + _BLOCK], points[start : start + _BLOCK]
                 supply = len(part[0]) * (2 * (bits // 16) + 3) + 8
-                random.feed(_pick_cells, supply, *part, len(prob), bits // 16 + 1, 1 << bits)
+                random.feed(_pick_cells, supply, *part, len(prob))
         return np.where(points < cutoffs[cells], cells, alias[cells])
     order, totals = weights.descending()
     if replace or size < 2:

@@ -1,4 +1,4 @@
-"""Single draws from the gamma and beta distributions and their relatives."""
+"""Samplers of the gamma and beta distributions and their relatives, for `hot_draws.py`."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ def _small_gamma(random: RandomStream, shape: float) -> float:
     """Ahrens and Dieter's (1974) algorithm GS."""
     e = 1 + 0.36787944117144233 * shape
     while True:
-        random.attempt()
         p = e * random.uniform()
         x = -log((e - p) / shape) if p >= 1 else exp(log(p) / shape)
         if random.exponential() >= ((1 - shape) * log(x) if p >= 1 else x):
@@ -30,10 +29,12 @@ def _gamma_hat(shape: float) -> tuple[float, float, float, float]:
     square, r = shape - 0.5, 1 / shape
     s, q0 = sqrt(square), polynomial(_Q, r) * r
     if shape <= 3.686:
-        return q0, 0.463 + s + 0.178 * square, 1.235, 0.195 / s - 0.079 + 0.16 * s
-    if shape <= 13.022:
-        return q0, 1.654 + 0.0076 * square, 1.68 / s + 0.275, 0.062 / s + 0.024
-    return q0, 1.77, 0.75, 0.1515 / s
+        centre, spread, c = 0.463 + s + 0.178 * square, 1.235, 0.195 / s - 0.079 + 0.16 * s
+    elif shape <= 13.022:
+        centre, spread, c = 1.654 + 0.0076 * square, 1.68 / s + 0.275, 0.062 / s + 0.024
+    else:
+        centre, spread, c = 1.77, 0.75, 0.1515 / s
+    return q0, centre, spread, c
 
 
 def _log_quotient(t: float, s: float, square: float, q0: float) -> float:
@@ -46,7 +47,7 @@ def _log_quotient(t: float, s: float, square: float, q0: float) -> float:
 def gamma(random: RandomStream, shape: float, scale: float) -> float:
     """Ahrens and Dieter's (1982) algorithm GD."""
     if not (0 < shape < inf and 0 < scale < inf):
-        if math.isnan(shape + scale):
+        if shape != shape or scale != scale:
             return math.nan
         return 0.0 if shape == 0 or scale == 0 else inf if min(shape, scale) > 0 else math.nan
     if shape < 1:
@@ -63,7 +64,6 @@ def gamma(random: RandomStream, shape: float, scale: float) -> float:
     if x > 0 and log(1 - u) <= _log_quotient(t, s, square, q0):
         return scale * (x * x)
     while True:
-        random.attempt()
         e, u = random.exponential(), 2 * random.uniform() - 1
         t = centre - spread * e if u < 0 else centre + spread * e
         if t >= -0.71874483771719:
@@ -77,18 +77,25 @@ def chi_squared(random: RandomStream, df: float) -> float:
     return gamma(random, df / 2, 2.0) if 0 <= df < inf else math.nan
 
 
+def _mean_square(random: RandomStream, df: float) -> float:
+    return chi_squared(random, df) / df if df < inf else 1.0
+
+
 def student(random: RandomStream, df: float) -> float:
     if not df > 0:
         return math.nan
     z = random.normal()
-    return z if df == inf else z / (sqrt(chi_squared(random, df) / df) or 5e-324)
+    spread = sqrt(_mean_square(random, df))
+    return z / spread if spread else z * inf
 
 
 def fisher(random: RandomStream, df1: float, df2: float) -> float:
     if not (df1 > 0 and df2 > 0):
         return math.nan
-    top, bottom = (chi_squared(random, df) / df if df < inf else 1.0 for df in (df1, df2))
-    return top / bottom if bottom else inf
+    top = bottom = 1.0
+    for turn in range(2):  # A loop, so that the native code holds one gamma sampler.
+        top, bottom = bottom, _mean_square(random, df2 if turn else df1)
+    return top / bottom if bottom else top * inf
 
 
 def _log_logistic(u: float, spread: float, scale: float) -> tuple[float, float]:
@@ -104,25 +111,26 @@ def beta(random: RandomStream, first: float, second: float) -> float:
     if a == inf:
         return 0.5
     if b == 0:
-        return float(random.uniform() >= 0.5)
+        return 1.0 * (random.uniform() >= 0.5)
     if a == 0 or b == inf:
-        return float(first > second)
+        return 1.0 * (first > second)
     total = a + b
     if a > 1:
         spread = sqrt((total - 2) / (2 * a * b - total))
+        slope = a + 1 / spread if spread else inf
         while True:
-            random.attempt()
             u1, u2 = random.uniform(), random.uniform()
             v, w = _log_logistic(u1, spread, a)
-            z, r = u1 * u1 * u2, (a + 1 / spread) * v - 1.3862944
+            z, r = u1 * u1 * u2, slope * v - 1.3862944
             s = a + r - w
-            if s + 2.609438 >= 5 * z or s > log(z) or r + total * log(total / (b + w)) >= log(z):
+            is_sure = s + 2.609438 >= 5 * z or s > log(z)
+            # Huge shapes make the test NaN, which accepts.
+            if is_sure or not r + total * log(total / (b + w)) < log(z):
                 return (w if first == a else b) / (b + w)
     spread, gap = 1 / a, 1 + b - a
     k1 = gap * (0.0138889 + 0.0416667 * a) / (b * spread - 0.777778)
     k2 = 0.25 + (0.5 + 0.25 / gap) * a
     while True:
-        random.attempt()
         u1, u2 = random.uniform(), random.uniform()
         z = u1 * u1 * u2
         if 0.25 * u2 + z - u1 * u2 >= k1 if u1 < 0.5 else z > 0.25 and z >= k2:

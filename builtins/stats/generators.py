@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -33,10 +32,9 @@ from minir.values.storage import largest
 
 from ..base.elementwise import from_libm
 from ..base.random_stream import RandomStream, stream
-from ..base.sampling import sample_positions
 from . import continuous_variates as continuous
 from . import discrete_variates as discrete
-from .hot_draws import draws
+from .hot_draws import HOT_DRAWS, Sampler, draws, one_at_a_time
 from .parameter_forms import gamma_scale, is_given_by_mean, reciprocal
 from .special_functions import Numbers, all_between
 
@@ -99,23 +97,25 @@ def _shifted(
 
 
 def _each(
-    n: Value, draw: Callable[..., float], *values: Value, whole: bool = False, bulk: Any = None
+    n: Value,
+    draw: Sampler | None,
+    *values: Value,
+    whole: bool = False,
+    bulk: Callable[..., Array] | None = None,
 ) -> Value:
-    """One draw after another; `bulk` may be able to make them all at once."""
+    """One draw after another; `bulk(random, count, *parameters)` makes many in its own way."""
     count, random = _count(n), stream()
     parameters = [v if type(v) is float else _parameter(v, count) for v in values]
-    if bulk and count > 1:
-        numbers = bulk(random, count, *parameters)
-        if numbers is not None:
-            return Integer(numbers) if whole else Double(numbers)
-    if count == 1 and np.ndarray not in map(type, parameters):
+    if count == 1 and draw and np.ndarray not in map(type, parameters):
         number = draw(random, *parameters)
         if number <= INT_MAX:
             return int(number) if whole else number
         numbers = np.array([number], float)
+    elif bulk:
+        numbers = bulk(random, count, *parameters)
     else:
-        numbers = draws(draw, random, count, parameters)
-    if count and largest(numbers) <= INT_MAX:
+        numbers = draws(draw, random, count, *parameters)
+    if numbers.dtype.kind == "b" or (count and largest(numbers) <= INT_MAX):
         return Integer(numbers) if whole else Double(numbers)
     undefined = np.isnan(numbers)
     if undefined.any():
@@ -168,6 +168,15 @@ def rlnorm(n: Value, meanlog: Value = 0.0, sdlog: Value = 1.0) -> Value:
     return call("exp", rnorm(n, meanlog, sdlog))
 
 
+def _exponential(random: RandomStream) -> float:
+    return random.exponential()
+
+
+def _exponentials(random: RandomStream, count: int) -> Array:
+    is_worth_compiling = count > 10 * HOT_DRAWS
+    return draws(_exponential, random, count) if is_worth_compiling else random.exponentials(count)
+
+
 @builtin("rexp")
 def rexp(n: Value, rate: Value = 1.0) -> Value:
     """Random waiting times, with mean `1 / rate`."""
@@ -175,7 +184,7 @@ def rexp(n: Value, rate: Value = 1.0) -> Value:
         return 1 / rate * stream().exponential()
     count = _count(n)
     scale = _parameter(reciprocal(rate), count)
-    return _shifted(count, RandomStream.exponentials, 0.0, scale, (scale >= 0) & (scale < _INF))
+    return _shifted(count, _exponentials, 0.0, scale, (scale >= 0) & (scale < _INF))
 
 
 def _logistics(random: RandomStream, count: int) -> Array:
@@ -213,9 +222,9 @@ def _weibull_from(exponentials: Numbers, shape: Numbers, scale: Numbers) -> Numb
     return scale * np.float_power(exponentials, 1 / shape)
 
 
-def _weibulls(random: RandomStream, count: int, shape: Numbers, scale: Numbers) -> Array | None:
+def _weibulls(random: RandomStream, count: int, shape: Numbers, scale: Numbers) -> Array:
     if not (all_between(shape, 0, _INF) and all_between(scale, 0, _INF)):
-        return None
+        return one_at_a_time(_weibull, random, count, shape, scale)
     return _weibull_from(-from_libm(np.log)(random.uniforms(count)), shape, scale)
 
 
@@ -304,32 +313,13 @@ def rhyper(nn: Value, m: Value, n: Value, k: Value) -> Value:
     return _each(nn, discrete.hypergeometric, m, n, k, whole=True, bulk=discrete.hypergeometrics)
 
 
-def _signed_rank(random: RandomStream, n: float) -> float:
-    if not 0 <= n < _INF:
-        return math.nan
-    return float(_signed_ranks(random, 1, n)[0])
-
-
-def _signed_ranks(random: RandomStream, count: int, n: float) -> Array:
-    ranks = np.arange(1, round(n) + 1)
-    return (random.uniforms(count * len(ranks)) >= 0.5).reshape(count, len(ranks)) @ ranks
-
-
 @builtin("rsignrank")
 def rsignrank(nn: Value, n: Value) -> Value:
     """Random values of Wilcoxon's signed rank statistic."""
-    is_ordinary = type(n) in (int, float) and 0 <= n <= 1000 and n * _count(nn) <= 1e7
-    return _each(nn, _signed_rank, n, whole=True, bulk=is_ordinary and _signed_ranks)
-
-
-def _rank_sum(random: RandomStream, m: float, n: float) -> float:
-    if not (0 <= m < _INF and 0 <= n < _INF):
-        return math.nan
-    m, n = round(m), round(n)
-    return float(sample_positions(m + n, n).sum() - n * (n - 1) // 2) if m and n else 0.0
+    return _each(nn, None, n, whole=True, bulk=discrete.signed_rank_statistics)
 
 
 @builtin("rwilcox")
 def rwilcox(nn: Value, m: Value, n: Value) -> Value:
     """Random values of Wilcoxon's rank sum statistic."""
-    return _each(nn, _rank_sum, m, n, whole=True)
+    return _each(nn, None, m, n, whole=True, bulk=discrete.rank_sum_statistics)

@@ -1,164 +1,129 @@
-"""Native code for a rejection sampler that has made many draws, traced from the sampler itself.
+"""Native code for a sampler that has made many draws, translated from the sampler itself.
 
-A draw on which the code fails is made again, from the same place in the stream, by the sampler.
+A sampler takes the stream and up to three floats. It keeps to the Python that `loop_code.py`
+describes, and asks the stream only for single uniforms, normals and exponentials.
 """
 
 from __future__ import annotations
 
 import ctypes
-import threading
 from collections.abc import Callable
 from functools import cache
 from itertools import repeat
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from minir.values import Array, current
 
-from ..base.random_stream import RandomStream
+from ..base.hot_loops import Input, Output
+from ..base.random_stream import LentUniforms, RandomStream, normal_by_inversion
 from .special_functions import Numbers
 
 Sampler = Callable[..., float]
+Kernel = Callable[[Any, int], int]
 
-HOT_SECONDS = 0.1
-"""The time in the sampler after which it is compiled; twice as much again, and it is retraced."""
-_TRIALS = 500
-_FEW = 8
-_BLOCK = 4096
-_TRACING = threading.Lock()
-
-# The state is 64-bit words: the position in the stream, the number of draws made, the address and
-# length of each of the stream's tables, and then a row for each draw: its result and parameters.
-_TABLES, _ROWS = 2, 12
-_CODE = """
-define internal ptr @place(ptr %s, i64 %table, i64 %at) nounwind {{
-  %tables = getelementptr i64, ptr %s, i64 {tables}
-  %address = getelementptr [2 x i64], ptr %tables, i64 %table, i64 0
-  %size = getelementptr [2 x i64], ptr %tables, i64 %table, i64 1
-  %first = load ptr, ptr %address
-  %length = load i64, ptr %size
-  %place = getelementptr i64, ptr %first, i64 %at
-  %within = icmp ult i64 %at, %length
-  %result = select i1 %within, ptr %place, ptr null
-  ret ptr %result
-}}
-define internal void @finish(ptr %s, ptr %out, double %number, ptr %cursor) nounwind {{
-  %position = load i64, ptr %cursor
-  store double %number, ptr %out
-  store i64 %position, ptr %s
-  ret void
-}}
-define internal i1 @draw(ptr %s, ptr %out) nounwind {{
-  %cursor = alloca i64
-  %position = load i64, ptr %s
-  store i64 %position, ptr %cursor
-  {parameters}
-  br label %start
-  {paths}
-fail:
-  ret i1 false
-}}
-define i64 @run(ptr %s, i64 %count) nounwind {{
-entry:
-  %word = getelementptr i64, ptr %s, i64 1
-  %made = load i64, ptr %word
-  %rows = getelementptr i64, ptr %s, i64 {rows}
-  br label %loop
-loop:
-  %at = phi i64 [%made, %entry], [%next, %turn]
-  %row = getelementptr [{width} x double], ptr %rows, i64 %at
-  %drawn = call i1 @draw(ptr %s, ptr %row)
-  br i1 %drawn, label %turn, label %stop
-turn:
-  %next = add i64 %at, 1
-  %more = icmp slt i64 %next, %count
-  br i1 %more, label %loop, label %done
-stop:
-  ret i64 %at
-done:
-  ret i64 %count
-}}
-"""
+HOT_DRAWS = 40_000
+"""About as many as Python makes in the time that it takes to load LLVM and compile."""
+_FEW, _BLOCK, _MOST_PARAMETERS = 3, 8192, 3
+_POSITION, _WANTS_EXPONENTIALS, _MADE, _LAST_END = range(4)
 
 
-class _HotSampler:
-    def __init__(self, draw: Sampler) -> None:
-        self.draw = draw
-        self.seconds = 0.0
-        """Spent in the sampler since it was last traced."""
-        self.patience = 1.0
-        self.paths: Any = None
-        self.kernel: Callable[[Any, int], int] | None = None
+class _LentStream(LentUniforms):
+    """The stream as native code reads it; reading past the end of a table stops the code."""
 
-    def _slowly(self, random: RandomStream, count: int, columns: list[Any]) -> Array:
-        start = perf_counter()
-        numbers = np.fromiter(map(self.draw, repeat(random), *columns), float, count)
-        self.seconds += perf_counter() - start
-        return numbers
+    def __init__(self, uniforms: Input, used: Output, exponentials: Input, ends: Input) -> None:
+        super().__init__(uniforms, used)
+        self.exponentials = exponentials
+        self.ends = ends
 
-    def _trace(self, rows: list[list[float]]) -> None:
-        from .path_tracing import Paths
+    def normal(self) -> float:
+        return normal_by_inversion(self)
 
-        self.seconds, self.patience = 0.0, 2 * self.patience
-        width = len(rows[0])
-        loads = (
-            f"%q{at} = getelementptr double, ptr %out, i64 {at + 1}\n"
-            f"%p{at} = load double, ptr %q{at}"
-            for at in range(width)
-        )
-        with _TRACING:
-            paths, self.paths = self.paths or Paths(), None  # An interrupt may leave it half done.
-            trials = (rows[trial * len(rows) // _TRIALS] for trial in range(_TRIALS))
-            followed = sum(paths.follow(self.draw, row) for row in trials)
-            parts = {"parameters": "\n".join(loads), "paths": "\n".join(paths.code())}
-            self.paths = paths
-        if followed < _TRIALS / 2:
-            return
-        try:
-            from minir.compiler.native.machine import assemble
-        except (ImportError, OSError):
-            return
-        self.kernel = assemble(_CODE.format(**parts, tables=_TABLES, rows=_ROWS, width=width + 1))
-
-    def block(self, random: RandomStream, count: int, parameters: list[Numbers]) -> Array:
-        is_due = self.seconds >= HOT_SECONDS * self.patience
-        if count < _FEW or not (self.kernel or is_due) or not current().compiles:
-            columns = [repeat(p) if type(p) is float else p.tolist() for p in parameters]
-            return self._slowly(random, count, columns)
-        state = np.empty(_ROWS + count * (len(parameters) + 1), np.int64)
-        rows = state[_ROWS:].view(float).reshape(count, -1)
-        for at, parameter in enumerate(parameters, 1):
-            rows[:, at] = parameter
-        if is_due:
-            self._trace(rows[:, 1:].tolist())
-        address, made, batch = ctypes.byref(ctypes.c_char.from_buffer(state.data)), 0, 1
-        while made < count:
-            before = made
-            if self.kernel:
-                state[:_ROWS] = random.position, made, *random.table_addresses()
-                made, random.position = self.kernel(address, count), state.item(0)
-            if made < count:
-                # Where the code keeps failing, it is tried less and less often.
-                batch = min(1 if made > before else 2 * batch, count - made)
-                part = rows[made : made + batch]
-                part[:, 0] = self._slowly(random, batch, part[:, 1:].T.tolist())
-                made += batch
-        return rows[:, 0].copy()
+    def exponential(self) -> float:
+        at, self.used[_WANTS_EXPONENTIALS] = self.used[_POSITION], 1
+        self.used[_POSITION] = self.ends[at]
+        return self.exponentials[at]
 
 
-_hot_sampler = cache(_HotSampler)
+def _fill(
+    numbers: Output,
+    uniforms: Input,
+    exponentials: Input,
+    ends: Input,
+    used: Output,
+    rows: Input,
+    draw: Sampler,
+) -> None:
+    random = _LentStream(uniforms, used, exponentials, ends)
+    for at in range(used[_MADE], len(numbers)):
+        numbers[at] = draw(random, *rows[at])
+        used[_MADE], used[_LAST_END] = at + 1, used[_POSITION]
 
 
-def draws(draw: Sampler, random: RandomStream, count: int, parameters: list[Numbers]) -> Array:
+@cache
+def _kernel(draw: Sampler) -> Kernel | None:
+    from ..base.loop_code import loop_code
+
+    try:
+        from minir.compiler.native.machine import assemble
+    except (ImportError, OSError):
+        return None
+    return assemble(loop_code(_fill, ("d[]", "d[]", "d[]", "q[]", "q[]", "d[][]"), draw))
+
+
+class _Workspace:
+    """A session's arguments of `_fill`, kept since packing them takes longer than a few draws."""
+
+    def __init__(self) -> None:
+        self.draws: dict[Sampler, int] = {}
+        self.numbers, self.rows = np.empty(_BLOCK), np.empty((_BLOCK, _MOST_PARAMETERS))
+        self.used = (ctypes.c_int64 * 4)()
+        self.tables: list[int] = []
+        self.words = (ctypes.c_int64 * 14)()
+        self.words[1] = self.numbers.ctypes.data
+        self.words[9:] = ctypes.addressof(self.used), 4, self.rows.ctypes.data, *self.rows.shape
+
+    def run(self, kernel: Kernel, random: RandomStream, count: int, *parameters: Any) -> Array:
+        """The result is overwritten by the next run."""
+        words, used = self.words, self.used
+        for at, parameter in enumerate(parameters):
+            self.rows[:count, at] = parameter
+        words[2], used[_MADE] = count, 0
+        while True:
+            if (tables := random.table_addresses()) is not self.tables:
+                words[3:9] = self.tables = tables
+            used[_POSITION] = used[_LAST_END] = random.position
+            is_done = kernel(words, 0)
+            random.position = used[_LAST_END]
+            if is_done:
+                return self.numbers[:count]
+            if not used[_WANTS_EXPONENTIALS] or tables[-1]:
+                random.refill()
+            else:
+                random.exponentials_by_position()
+            used[_WANTS_EXPONENTIALS] = 0
+
+
+def one_at_a_time(draw: Sampler, random: RandomStream, count: int, *parameters: Numbers) -> Array:
+    """Like `draws`, for a sampler in any Python."""
+    columns = [repeat(p) if type(p) is float else p.data for p in parameters]
+    return np.fromiter(map(draw, repeat(random, count), *columns), float, count)
+
+
+def draws(draw: Sampler, random: RandomStream, count: int, *parameters: Numbers) -> Array:
     """Results of `draw(random, *parameters)`; each parameter is a float, or one for each draw."""
-    sampler = _hot_sampler(draw)
+    interpreter = current()
+    space = interpreter.state(_Workspace)
+    total = space.draws[draw] = space.draws.get(draw, 0) + count
+    is_hot = total >= HOT_DRAWS and count >= _FEW and interpreter.compiles
+    if not is_hot or random.normal_method or not (kernel := _kernel(draw)):
+        return one_at_a_time(draw, random, count, *parameters)
     if count <= _BLOCK:
-        return sampler.block(random, count, parameters)
+        return space.run(kernel, random, count, *parameters).copy()
     numbers = np.empty(count)
     for start in range(0, count, _BLOCK):
         part = slice(start, start + _BLOCK)
         given = [p if type(p) is float else p[part] for p in parameters]
-        numbers[part] = sampler.block(random, len(numbers[part]), given)
+        numbers[part] = space.run(kernel, random, len(numbers[part]), *given)
     return numbers

@@ -25,7 +25,7 @@ from minir.values import (
 from ..base.random_stream import stream
 from ..base.sampling import normalised_weights
 from .continuous_variates import chi_squared
-from .count_loops import HAT_SIZE, fill_tables, multinomial_counts
+from .count_loops import fill_tables, multinomial_counts
 
 _BLOCK = 32768
 
@@ -74,7 +74,7 @@ def rmultinom(n: int, size: int, prob: Double) -> Value:
     step = max(1, _BLOCK // len(prob))
     for start in range(0, n, step):
         rows = counts[start : start + step]
-        random.feed(multinomial_counts, 3 * rows.size, rows, np.zeros(HAT_SIZE), size, shares[:-1])
+        random.feed(multinomial_counts, 3 * rows.size, rows, size, shares[:-1])
     return make_matrix(counts.T, names_of(prob))
 
 
