@@ -182,6 +182,9 @@ def boot_ci(
     if (t is None) != (t0 is None):
         raise RError("'t' and 't0' must be supplied together")
     replicates, given, kinds = field(boot_out, "t"), t, set(as_strings(type))
+    if not kinds & {"all", "norm", "basic", "stud", "perc", "bca"}:
+        hint = 'The types are "norm", "basic", "stud", "perc" and "bca".'
+        raise RError("subscript out of bounds", hint=hint)
     columns = as_integers(
         default(index, Integer([1, 2][: length_of(field(boot_out, "t0"))]))
     ).tolist()

@@ -128,15 +128,16 @@ def jackknife_after_bootstrap(
         influence = as_doubles(L or call("boot::empinf", boot_out, index=index, t=t))
     influence = influence / (influence.std(ddof=1) if stinf else 1)
     curves = np.array([np.quantile(values[rows], chances) for rows in absent]) - means[:, None]
-    order, gap = np.argsort(influence), np.ptp(curves) / 20
+    order, gap = np.argsort(influence), np.ptp(curves) / 17
     kind = "standardized " * stinf + ("jackknife" if useJ else "empirical influence")
     shown = ", ".join(f"{100 * chance:g}" for chance in chances)
     titles = {"xlab": f"{kind} value", "ylab": default(ylab, f"{shown} %-iles of (T*-t)")}
-    ends = (curves.min() - 5 * gap, curves.max())
-    style = {"type": "o", "pch": "*", "lty": 1, "col": 1, "main": main, "ylim": ends}
+    ends = (curves.min() - 5 * gap, curves.max() + 1.5 * gap)
+    style = {"type": "b", "pch": "*", "lty": 1, "col": 1, "main": main, "ylim": ends}
     forward("matplot", influence[order], curves[order], with_defaults(dots, **titles, **style))
     forward("abline", h=np.quantile(values, chances) - values.mean(), lty=2)
-    forward("text", influence[order], ends[0] + gap * (np.arange(len(order)) % 5), order + 1)
+    heights = curves.min() - gap * (1 + np.arange(len(order)) % 5)
+    forward("text", influence[order], heights, order + 1, cex=0.5)
 
 
 @builtin("glm.diag.plots", visible=None)
@@ -160,7 +161,7 @@ def glm_diag_plots(
     old = forward("par", mfrow=(2, 2))
     forward("plot", eta, jackknife, xlab="Linear predictor", ylab="Residuals")
     titles = {"xlab": "Ordered deviance residuals", "ylab": "Quantiles of standard normal"}
-    forward("plot", np.sort(deviance), call("qnorm", call("ppoints", len(hat))), **titles)
+    forward("plot", call("qnorm", call("ppoints", len(hat))), np.sort(deviance), **titles)
     forward("abline", 0, 1, lty=2)
     forward("plot", hat / (1 - hat), cook, xlab="h/(1-h)", ylab="Cook statistic")
     forward("abline", h=8 / spare, v=2 * hat.sum() / spare, lty=2)

@@ -146,6 +146,8 @@ def levene_test(
     if is_call(y, "~") or inherits(y, "lm"):
         frame = model_frame_of_fit(y) if inherits(y, "lm") else model_frame(y, default(data, group))
         y, *factors = frame.data
+        if not factors:
+            raise RError("subscript out of bounds", hint="The model has no groups to compare.")
         if any(map(is_numeric, factors)):
             raise RError(
                 "Levene's test is not appropriate with quantitative explanatory variables."

@@ -19,6 +19,7 @@ from minir.runtime import (
     visible,
 )
 from minir.values import (
+    NA,
     NO_DOTS,
     Array,
     Character,
@@ -83,7 +84,14 @@ def gridded_plot(x: Any, y: Any, dots: Dots = NO_DOTS, **defaults: Value) -> Non
 
 
 def draw_points(x: Any, y: Any, dots: Dots = NO_DOTS) -> None:
-    forward("points", x, y, only(dots, "col", "pch", "cex"))
+    forward("points", x, y, only(dots, "col", "bg", "pch", "cex"))
+
+
+def key_above(labels: Any, col: Any, horiz: bool = True, **style: Any) -> None:
+    """A legend of lines in the top margin."""
+    left, _, _, top = as_doubles(call("par", "usr"))
+    style |= {"col": col, "fill": col, "border": col, "bty": "n", "horiz": horiz, "xpd": NA}
+    forward("legend", left, top, legend=labels, yjust=0, **style)
 
 
 def _scores(x: Array, y: Array, method: Chooser) -> Array:
@@ -113,6 +121,8 @@ def label_points(
         for method in methods
     )
     chosen = list(dict.fromkeys(at for best in ranked for at in best))
+    if options.get("location", "lr") != "lr":
+        raise unsupported('a location of labels other than "lr"')
     labels = as_strings(options["labels"]) if "labels" in options else labels
     for at in chosen:
         forward(
@@ -153,14 +163,14 @@ def band(x: Array, low: Array, high: Array, col: Value) -> None:
 
 
 def local_fit(
-    x: Array, y: Array, grid: Array, span: Value, family: str = "symmetric"
+    x: Array, y: Array, grid: Array, span: Value, family: str = "symmetric", degree: int = 1
 ) -> tuple[Array, Array]:
     fit = call(
         "loess",
         to_formula("y ~ x"),
         make_list({"x": x, "y": y}),
         span=span,
-        degree=1,
+        degree=degree,
         family=family,
     )
     return as_doubles(call("predict", fit, make_frame({"x": grid}))), as_doubles(
@@ -223,13 +233,15 @@ def ellipse_points(centre: Array, shape: Array, radius: float, segments: int = 5
 
 
 @contextmanager
-def panels(count: int, layout: Value, title: Value) -> Iterator[None]:
+def panels(count: int, layout: Value, title: Value, headroom: float = 1.5) -> Iterator[None]:
     """Divide the page among several plots, under one title."""
     if count == 1 or is_scalar_na(layout):
         yield
         return
     shape = ((1, 2), (2, 2), (2, 2), (3, 2), (3, 2), (3, 3))[min(count, 7) - 2]
-    old = forward("par", mfrow=default(layout, shape), oma=(0, 0, 1.5, 0), mar=(5.1, 4.1, 1.1, 2.1))
+    old = forward(
+        "par", mfrow=default(layout, shape), oma=(0, 0, headroom, 0), mar=(5.1, 4.1, 1.1, 2.1)
+    )
     try:
         yield
         forward("mtext", title, side=3, outer=True, cex=1.2)

@@ -11,10 +11,12 @@ from minir.values import (
     MISSING,
     NO_DOTS,
     Array,
+    Character,
     Dots,
     Double,
     Value,
     as_doubles,
+    as_strings,
     default,
     field,
     fields,
@@ -24,11 +26,12 @@ from minir.values import (
     unsupported,
 )
 
+from ..graphics.areas import nth
 from ..graphics.forwarding import forward
 from ..MASS.fitting import numeric_function, refuse
 from ..stats.models.anova import response_text
 from ..stats.models.frame import model_frame, model_frame_of_fit
-from .drawing import PALETTE, draw_points, gridded_plot
+from .drawing import PALETTE, draw_points, gridded_plot, key_above, label_points
 
 
 @builtin("inverseResponsePlot", "invResPlot", "invTranPlot")
@@ -41,7 +44,11 @@ def inverse_plot(
     lambda_: Value = MISSING,
     family: Literal["bcPower", "yjPower"] = "bcPower",
     robust: bool = False,
-    key: Value = True,
+    key: Value = "auto",
+    id: Value = False,
+    col_lines: Value = MISSING,
+    lty_lines: Value = MISSING,
+    lwd_lines: Value = 2,
 ) -> Value:
     """Fit y, or a model's fitted values, to powers of x, or of its response; give each misfit."""
     refuse(dots, "subset", "na.action", "optimal")
@@ -49,16 +56,15 @@ def inverse_plot(
         raise unsupported("robust = TRUE")
     unnamed = (value for name, value in dots.items() if not name)
     if inherits(x, "lm"):
-        titles, x, y = (
-            (response_text(x), "yhat"),
-            model_frame_of_fit(x).data[0],
-            field(x, "fitted.values"),
-        )
+        titles, y = (response_text(x), "yhat"), field(x, "fitted.values")
+        x, labels = model_frame_of_fit(x).data[0], call("names", y)
     elif is_call(x, "~"):
         frame = model_frame(x, data or next(unnamed, None))
         titles, (y, x) = list(fields(frame))[::-1], frame.data
+        labels = call("rownames", frame)
     else:
         titles, y = (ctx.label("x"), "y"), y or next(unnamed, None)
+        labels = call("names", y)
     known = call("complete.cases", x, y)
     across, up = (as_doubles(call("[", values, known)) for values in (x, y))
     given = as_doubles(default(lambda_, next(unnamed, Double([-1, 0, 1]))))
@@ -73,11 +79,24 @@ def inverse_plot(
     powers, order = np.append(field(best, "minimum"), given), np.argsort(across)
     gridded_plot(across, up, dots.without(""), xlab=titles[0], ylab=titles[1])
     draw_points(across, up, dots)
-    inks = tuple(np.resize(PALETTE[1:], len(powers)).tolist())
+    inks = call("rep_len", default(col_lines, Character(PALETTE)), len(powers))
+    dashes = call("rep_len", default(lty_lines, Double([1, 2, 4, 5, 6])), len(powers))
     for at, power in enumerate(powers):
         curve = up - as_doubles(field(fit(power), "residuals"))
-        forward("lines", across[order], curve[order], col=inks[at], lty=at + 1, lwd=2)
-    if key:
-        style = {"col": inks, "lty": np.arange(len(inks)) + 1, "bty": "n", "horiz": True}
-        forward("legend", "top", legend=powers.round(2), **style)
+        forward(
+            "lines",
+            across[order],
+            curve[order],
+            col=nth(inks, at),
+            lty=nth(dashes, at),
+            lwd=lwd_lines,
+        )
+
+    label_points(across, up, as_strings(call("[", labels, known)), id, "x")
+    style = {"lty": dashes, "lwd": lwd_lines, "cex": 0.85}
+    if key == "auto":
+        key_above(powers.round(2), inks, **style)
+        forward("mtext", call("str2expression", 'hat(lambda) * ":"'), adj=0, line=0.2)
+    elif key is not None and key is not False:
+        forward("legend", key, legend=powers.round(2), col=inks, **style)
     return make_frame({"lambda": powers, "RSS": np.array([*map(misfit, powers)])})

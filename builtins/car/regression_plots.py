@@ -28,7 +28,6 @@ from minir.values import (
     is_character,
     is_factor,
     is_matrix,
-    is_numeric,
     make_frame,
     make_matrix,
     names_of,
@@ -125,7 +124,7 @@ def _predictor(model: Value, label: str) -> Value:
     values = field(model_frame_of_fit(model), label.strip("`"))
     if is_matrix(values):
         return call("[", call("predict", unpadded(model), type="terms"), MISSING, label)
-    return values if is_numeric(values) else call("as.factor", values)
+    return call("as.factor", values) if is_character(values) else values
 
 
 @builtin("crPlots", "crPlot", "crp", visible=False)

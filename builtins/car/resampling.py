@@ -40,20 +40,26 @@ from minir.values import (
 )
 
 from ..base.printing import shown_digits
-from ..graphics.forwarding import forward, with_defaults
+from ..graphics.forwarding import forward, only, with_defaults
 from ..stats.models.accessors import weight_array, weighted_residuals
 from ..stats.models.formula import formula_env, with_arguments
 from ..stats.models.frame import model_frame_of_fit, row_labels
 from ..stats.models.intervals import chosen_names, percent_labels
 from ..stats.models.missing_rows import unpadded
 from ..stats.models.terms import to_terms
-from .drawing import PALETTE, panels
+from .drawing import PALETTE, key_above, panels
 
 _SHOWN_CALL = (
     "boot::boot(data = dd, statistic = boot.f, R = R, .fn = f, parallel = p_type, "
     "ncpus = ncores, cl = cl2)"
 )
 """The call that car's result prints."""
+_LINE_STYLES = {
+    "point": {"col": PALETTE[0], "lty": 2, "lwd": 2},
+    "den": {"col": PALETTE[1], "lty": 1, "lwd": 2},
+    "nor": {"col": PALETTE[2], "lty": 2, "lwd": 2},
+}
+"""The defaults of `hist`'s arguments `point.col`, `den.lty` and so on."""
 
 
 @builtin("Boot", dispatch="generic")
@@ -183,23 +189,53 @@ def hist_boot(
     dots: Dots = NO_DOTS,
     ci: Literal["bca", "none", "perc", "norm"] = "bca",
     level: float = 0.95,
-    legend: Value = None,
+    legend: Literal["top", "none", "separate"] = "top",
+    box: bool = True,
+    estPoint: bool = True,
+    estDensity: bool | Missing = MISSING,
+    estNormal: bool | Missing = MISSING,
 ) -> None:
     """A histogram of each bootstrapped statistic, with its estimate, density and interval."""
-    names = _labels(x)
-    with panels(len(chosen := chosen_names(names, parm)), layout, main):
+    names, styles = _labels(x), {}
+    for part, usual in _LINE_STYLES.items():
+        own = {f"{part}.{name}": name for name in usual}
+        styles[part] = {name: dots.get(given, usual[name]) for given, name in own.items()}
+        dots = dots.without(*own)
+    keys = {
+        "Normal Density": default(estNormal, not freq) and styles["nor"],
+        "Kernel Density": default(estDensity, not freq) and styles["den"],
+        f"{ci} {100 * level:g}% CI": ci != "none" and {"col": "black", "lty": 1, "lwd": 4},
+        "Obs. Value": estPoint and styles["point"],
+    }
+    normal, kernel, interval, point = keys.values()
+    drawn = {label: style for label, style in keys.items() if style}
+    key = {n: call("c", *(style[n] for style in drawn.values())) for n in ("col", "lty", "lwd")}
+    chosen = chosen_names(names, parm)
+    with panels(len(chosen) + (legend == "separate"), layout, main, 5 if legend == "top" else 1.5):
         for name in chosen:
             t = as_array(field(x, "t"))[:, (at := names.index(name))]
             t = t[np.isfinite(t)]
-            forward("hist", t, with_defaults(dots, xlab=name), freq=freq, main="")
-            forward("abline", v=as_doubles(field(x, "t0"))[at], lty=2, lwd=2)
-            if not freq:
-                grid = np.linspace(t.min(), t.max(), 200)
-                forward("lines", call("density", t), col=PALETTE[1], lwd=2)
-                normal = call("dnorm", grid, t.mean(), t.std(ddof=1))
-                forward("lines", grid, normal, col=PALETTE[2], lty=2, lwd=2)
-            if ci != "none":
-                forward("lines", as_doubles(confint_boot(x, name, level, ci)), (0, 0), lwd=4)
+            bars, curve = call("hist", t, only(dots, "breaks"), plot=False), call("density", t)
+            spread = t.std(ddof=1)
+            top = call("max", field(bars, "density"), field(curve, "y"), 0.5 / spread)
+            given = with_defaults(dots, xlab=name, ylim=None if freq else (0, top))
+            forward("hist", t, given, freq=freq, main=main if len(chosen) == 1 else "")
+            if kernel:
+                forward("lines", curve, **kernel)
+            if normal:
+                grid = t.mean() + spread * np.linspace(-4, 4, 400)
+                forward("lines", grid, call("dnorm", grid, t.mean(), spread), **normal)
+            if interval and ci != "none":
+                forward("lines", as_doubles(confint_boot(x, name, level, ci)), (0, 0), **interval)
+            if point:
+                forward("abline", v=as_doubles(field(x, "t0"))[at], **point)
+            if box:
+                call("box")
+            if drawn and legend == "top" and name == chosen[0]:
+                key_above(tuple(drawn), horiz=False, cex=0.9, **key)
+        if drawn and legend == "separate":
+            call("plot.new")
+            forward("legend", "center", legend=tuple(drawn), bty="n", **key)
 
 
 @builtin("vcov.boot")

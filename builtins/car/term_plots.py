@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call
+from minir.runtime import Context, builtin, call, invisible
 from minir.values import (
     MISSING,
     NO_DOTS,
     Array,
+    Character,
     Dots,
     RError,
     Value,
     as_array,
     as_doubles,
+    as_strings,
     default,
     field,
     inherits,
@@ -23,6 +25,7 @@ from minir.values import (
 )
 
 from ..base.householder import decompose
+from ..graphics.areas import nth
 from ..graphics.forwarding import forward
 from ..MASS.fitting import refuse
 from ..stats.models.accessors import weight_array
@@ -32,7 +35,17 @@ from ..stats.models.frame import model_frame_of_fit
 from ..stats.models.missing_rows import unpadded
 from ..stats.models.scope import term_sets
 from ..stats.models.terms import term_labels, to_terms
-from .drawing import draw_points, gridded_plot, label_points, local_fit, panels, smooth_line
+from .drawing import (
+    PALETTE,
+    draw_points,
+    gridded_plot,
+    key_above,
+    label_points,
+    local_fit,
+    named_positions,
+    panels,
+    smooth_line,
+)
 from .regression_plots import chosen_terms, row_names
 
 
@@ -48,8 +61,9 @@ def _columns(model: Value, label: str) -> Array:
     return owners[design_of(model).assign] == label
 
 
-@builtin("leveragePlots", visible=False)
+@builtin("leveragePlots", "leveragePlot", visible=None)
 def leverage_plots(
+    ctx: Context,
     model: Value,
     terms: Value = None,
     layout: Value = None,
@@ -57,12 +71,16 @@ def leverage_plots(
     main: Value = "Leverage Plots",
     dots: Dots = NO_DOTS,
     id: Value = True,
-) -> float:
+    col_lines: Value = "blue",
+    lwd: Value = 2,
+) -> Value:
     """The response against each term's share of the fit, both freed of the others (Sall 1990)."""
-    wanted, x, roots = chosen_terms(model, terms), design_of(model).x, np.sqrt(weight_array(model))
+    wanted, dots = chosen_terms(model, dots.get("term.name", terms)), dots.without("term.name")
+    x, roots = design_of(model).x, np.sqrt(weight_array(model))
     if inherits(model, "glm"):
         raise RError("Leverage plot requires an lm object")
     beta, errors = (as_doubles(field(model, name)) for name in ("coefficients", "residuals"))
+    marked = []
     with panels(len(wanted), layout, main):
         for label in wanted:
             own = _columns(model, label)
@@ -71,12 +89,13 @@ def leverage_plots(
             titles = {"xlab": f"{label} | others", "ylab": f"{response_text(model)} | others"}
             gridded_plot(share, share + errors, dots, **titles)
             draw_points(share, share + errors, dots)
-            forward("abline", 0, 1, col="blue", lwd=2)
-            label_points(share, share + errors, row_names(model), id, errors, "x")
-    return 0.0
+            forward("abline", 0, 1, col=nth(col_lines, 0), lwd=lwd)
+            marked = label_points(share, share + errors, row_names(model), id, errors, "x")
+    is_single = ctx.generic == "leveragePlot"
+    return named_positions(marked, row_names(model)) if is_single else invisible(0.0)
 
 
-@builtin("ceresPlots", visible=False)
+@builtin("ceresPlots", "ceresPlot", visible=False)
 def ceres_plots(
     model: Value,
     terms: Value = None,
@@ -85,28 +104,35 @@ def ceres_plots(
     main: Value = "CERES Plots",
     dots: Dots = NO_DOTS,
     id: Value = False,
+    line: bool = True,
     smooth: Value = True,
+    col_lines: Value = MISSING,
+    lwd: Value = 2,
 ) -> float:
     """Partial residuals that allow for curved relations between the predictors (Cook 1993)."""
     if any(len(term) > 1 for term in term_sets(model)):
         raise RError("CERES plots not available for models with interactions.")
-    wanted, known = chosen_terms(model, terms), _numeric_terms(model, chosen_terms(model, None))
+    wanted, dots = chosen_terms(model, dots.get("variable", terms)), dots.without("variable")
+    known = _numeric_terms(model, chosen_terms(model, None))
     if not set(wanted) <= known.keys():
         warn("Factors skipped in drawing CERES plots.")
     x, roots = design_of(model).x, np.sqrt(weight_array(model))
     working = x @ np.nan_to_num(as_doubles(field(model, "coefficients")))
     working += as_doubles(field(model, "residuals"))
+    inks = default(col_lines, Character(PALETTE[1:]))
     with panels(len(wanted := [label for label in wanted if label in known]), layout, main):
         for label in wanted:
             own, others = known[label], (v for name, v in known.items() if name != label)
-            trends = [local_fit(own, other, own, 2 / 3)[0] for other in others]
-            larger = decompose(np.column_stack((x, *trends)), row_scales=roots)
-            rest = ~_columns(model, label)
-            y = working - x[:, rest] @ larger.coef(working * roots, 0)[: len(rest)][rest]
+            trends = [local_fit(own, other, own, 0.75, "gaussian", 2)[0] for other in others]
+            larger = np.column_stack((x, *trends))
+            beta = decompose(larger, row_scales=roots).coef(working * roots, 0)
+            rest, (at,) = ~_columns(model, label), np.flatnonzero(_columns(model, label))
+            y = working - x[:, rest] @ beta[: len(rest)][rest] - beta[at] * own.mean()
             gridded_plot(own, y, dots, xlab=label, ylab=f"CERES Residual({response_text(model)})")
             draw_points(own, y, dots)
-            forward("abline", call("lsfit", own, y), lty=2, lwd=2, col="blue")
-            smooth_line(own, y, smooth, "magenta")
+            if line:
+                forward("abline", call("lsfit", own, y), lty=2, lwd=lwd, col=nth(inks, 0))
+            smooth_line(own, y, smooth, nth(inks, 1))
             label_points(own, y, row_names(model), id, y - y.mean(), "x")
     return 0.0
 
@@ -123,6 +149,8 @@ def marginal_model_plots(
     dots: Dots = NO_DOTS,
     smooth: Value = True,
     key: bool = True,
+    col_line: Value = MISSING,
+    id: Value = False,
 ) -> None:
     """Smooths of the response and of the fitted values against each predictor."""
     refuse(dots, "sd", "groups", "variable")
@@ -140,15 +168,16 @@ def marginal_model_plots(
         call("list", family="gaussian") if smooth is True else smooth,
     )
     y = means + as_doubles(call("residuals", model, type="response"))
+    inks = call("rep_len", default(col_line, Character(["blue", "red"])), 2)
     with panels(len(shown), layout, main):
         for label, x in shown.items():
             gridded_plot(x, y, dots, xlab=label, ylab=response_text(model))
             draw_points(x, y, dots)
-            smooth_line(x, y, smooth, "blue")
-            smooth_line(x, means, smooth, "red", 2)
+            smooth_line(x, y, smooth, nth(inks, 0))
+            smooth_line(x, means, smooth, nth(inks, 1), 2)
+            label_points(x, y, row_names(model), id, "y")
             if key:
-                style = {"lty": (1, 2), "col": ("blue", "red"), "bty": "n", "horiz": True}
-                forward("legend", "top", legend=("Data", "Model"), **style)
+                key_above(("Data", "Model"), inks, lty=(1, 2), cex=0.75)
 
 
 @builtin("dfbetaPlots", "dfbetasPlots", visible=False)
@@ -162,8 +191,14 @@ def deletion_plots(
     main: Value = MISSING,
     dots: Dots = NO_DOTS,
     id_n: int = 0,
+    id_method: Value = "y",
+    id_cex: Value = 1,
+    id_col: Value = "black",
+    labels: Value = None,
 ) -> None:
     """The change in each coefficient when each row is left out."""
+    refuse(dots, "id.location")
+    marks = call("list", n=id_n, method=id_method, cex=id_cex, col=id_col)
     name, model = ctx.generic.removesuffix("Plots"), unpadded(model)
     wanted = np.any([_columns(model, t) for t in chosen_terms(model, terms) + [""] * intercept], 0)
     estimated, moves = ~np.isnan(as_doubles(field(model, "coefficients"))), call(name, model)
@@ -174,4 +209,4 @@ def deletion_plots(
             gridded_plot(x, y, dots, xlab="Index", ylab=title)
             draw_points(x, y, dots)
             forward("abline", h=(-1, 0, 1) if name == "dfbetas" else 0, lty=2)
-            label_points(x, y, row_names(model), call("list", n=id_n), "y")
+            label_points(x, y, as_strings(labels) or row_names(model), marks)

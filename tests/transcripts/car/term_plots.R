@@ -22,3 +22,11 @@ replicates <- Boot(lm(dist ~ speed, cars), R = 99)
 summary(replicates)
 Confint(replicates, type = "perc")
 print(hist(replicates, ci = "none"))
+
+# Single panels, and marks on a plot
+simple <- lm(prestige ~ income, Duncan)
+leveragePlot(lm(prestige ~ income + education, Duncan), "income", col.lines = "red")
+plot(prestige ~ income, Duncan)
+regLine(simple)
+with(Duncan, showLabels(income, prestige, rownames(Duncan), method = "mahal", n = 2))
+whichNames(c("minister", "conductor"), Duncan)

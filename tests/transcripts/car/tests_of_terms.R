@@ -9,3 +9,7 @@ linearHypothesis(fit, "education", white.adjust = "hc1")
 tryCatch(suppressWarnings(linearHypothesis(fit, "age = 0")), error = conditionMessage)
 deltaMethod(fit, "typeprof/typewc")
 compareCoefs(lm(mpg ~ wt, mtcars), lm(mpg ~ wt + hp, mtcars))
+
+# Proportional odds
+poTest(MASS::polr(Sat ~ Infl + Type + Cont, MASS::housing, Freq))
+poTest(MASS::polr(cut(prestige, 4) ~ income, Prestige))
