@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import Context, builtin, call, write
+from minir.runtime import Context, builtin, call, evaluate, write
 from minir.values import (
     MISSING,
     NO_DOTS,
@@ -14,6 +14,7 @@ from minir.values import (
     Dots,
     Double,
     Integer,
+    LazyDots,
     List,
     RError,
     Symbol,
@@ -52,7 +53,7 @@ from minir.values import (
 from ..graphics.forwarding import forward
 from ..stats.models.accessors import like
 from ..stats.models.expansion import code_text
-from ..stats.models.formula import formula_env, make_formula
+from ..stats.models.formula import formula_env, make_formula, with_arguments
 from ..stats.models.frame import model_frame
 from ..stats.models.scope import term_sets
 from ..stats.models.tables import after_na, chisq_tail, print_call
@@ -61,7 +62,7 @@ from .fitting import refuse
 
 def _counts(formula: Value, data: Value) -> Value:
     """The table that a model describes; a data frame's rows are added up."""
-    if len(formula.args) == 1 and not is_data_frame(data):
+    if formula.args[:-1] in ((), (Symbol("."),)) and not is_data_frame(data):
         return data
     frame = model_frame(formula, data)
     factors = dict(list(fields(frame).items())[1:])
@@ -109,16 +110,20 @@ def loglm(
             return Call(expr.function, [named(expr.args[0]), expr.args[1]])
         if type(expr) is Call:
             return Call(expr.function, [named(arg) for arg in expr.args])
-        return Symbol(titles[as_int(expr) - 1]) if is_numeric(expr) else expr
+        return Symbol(str(as_int(expr))) if is_numeric(expr) else expr
 
     terms = call(
         "terms",
-        make_formula((named(formula.args[-1]),), formula_env(formula)),
+        make_formula((*formula.args[:-1], named(formula.args[-1])), formula_env(formula)),
         data=make_frame(dict.fromkeys(titles, 0)),
     )
     sets = [{name.strip("`") for name in term} for term in term_sets(terms)]
+    places = {str(at): at for at in range(1, len(titles) + 1)}
+    places |= {title: at for at, title in enumerate(titles, 1)}
+    if set().union(*sets) - places.keys():
+        raise RError("'margin' must contain names or numbers corresponding to 'table'")
     margins = [
-        Integer(sorted(titles.index(name) + 1 for name in term))
+        Integer(sorted(places[name] for name in term))
         for term in sets
         if not any(term < other for other in sets)
     ]
@@ -146,6 +151,23 @@ def loglm(
     return make_list(
         parts | {"fitted": expected, "frequencies": counts, "keeps.fitted": fitted}, "loglm"
     )
+
+
+@builtin("formula.loglm")
+def formula_loglm(x: Value, dots: Dots = NO_DOTS) -> Value:
+    """A log-linear model's formula, with numbered dimensions as names."""
+    return call("formula", field(x, "terms"))
+
+
+@builtin("update.loglm")
+def update_loglm(
+    ctx: Context, object: Value, formula: Value = MISSING, dots: LazyDots = NO_DOTS
+) -> Value:
+    """Refit a log-linear model with changes."""
+    changes = dict(zip(dots.names, dots.exprs, strict=True))
+    if formula is not MISSING:
+        changes["formula"] = call("update.formula", field(object, "terms"), formula)
+    return evaluate(with_arguments(field(object, "call"), changes), ctx.env)
 
 
 @builtin("print.loglm", "print.summary.loglm", visible=False)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from minir.runtime import REQUIRED, builtin, call
+from minir.runtime import REQUIRED, builtin, call, option
 from minir.values import (
     NA_INTEGER,
     NO_DOTS,
@@ -67,6 +67,7 @@ def _interval_labels(breaks: Array, right: bool, include_lowest: bool, digits: i
             break
     else:
         return [f"Range_{at}" for at in range(1, len(breaks))]
+    ends = [end.replace(".", option("OutDec")) for end in ends]
     if ends[0] == "-Inf" and ends[-1] == "Inf":
         ends[-1] = " Inf"
     labels = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in pairwise(ends)]

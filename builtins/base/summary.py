@@ -160,12 +160,13 @@ def format_summary(
     if type(x) not in (Double, Integer):
         return call("format", type(x)(x.data, keep_attrs(x)), dots, digits=digits)
     apart = np.array([name == "NA's" for name in names], bool)
-    figures = as_doubles(x)[~apart]
+    # R rounds the figures as if the count of missing values were one of them.
+    figures = as_doubles(x).copy()
     finite = np.isfinite(figures)
     if finite.any():
         figures[finite] = as_doubles(call("zapsmall", Double(figures[finite]), digits + zdigits))
     texts = np.empty(len(x), object)
-    texts[~apart] = as_strings(call("format", Double(figures), dots, digits=digits))
+    texts[~apart] = as_strings(call("format", Double(figures[~apart]), dots, digits=digits))
     texts[apart] = as_strings(type(x)(x.data[apart]))
     return Character(texts, keep_attrs(x))
 

@@ -168,11 +168,12 @@ def abline(
         a, b = coef, None
     elif isinstance(a, List) or is_object(a):
         a, b = call("c", line_of_fit(a)), None
+        a = a if length_of(a) else None
     state = current_plot()
     style = state.style(dots)
     page, ends = state.clip or state.regions.page, []
     if a is not None:
-        line = np.concatenate((as_doubles(a)[: 2 if b is None else 1], as_doubles(b)[:1]))
+        line = np.append(as_doubles(a)[: None if b is None else 1], as_doubles(b)[:1])
         if len(line) != 2:
             raise RError("invalid a=, b= specification")
         if not np.isfinite(line).all():

@@ -42,8 +42,8 @@ def stem(x: Value, scale: Value = 1.0, width: int = 80, atom: float = 1e-08) -> 
     if scale == math.inf:
         raise RError("invalid 'scale' argument")
     multiplier, step = _units(values, scale, atom)
-    low, top = (math.floor(end * multiplier / step) * step for end in (values[0], values[-1]))
-
+    low = math.floor(values[0] * multiplier / step) * step
+    top = math.floor(values[-1] * multiplier + 0.5) // step * step
     if low < 0 and math.floor(values[0] * multiplier) == low:
         low -= step
     if math.floor(values[0] * multiplier + 0.5) > low + step:

@@ -190,6 +190,8 @@ def chisq_test(
         if smallest(expected) < 5:
             warn(APPROXIMATION_WARNING)
     attrs = attrs_of(x) or None
+    if attrs and "call" in attrs:
+        attrs = dict(sorted(attrs.items(), key=lambda pair: pair[0] == "dimnames"))
     return htest(
         statistic={"X-squared": statistic},
         parameter=set_names(NA, ["df"]) if simulate_p_value else {"df": df},

@@ -31,7 +31,6 @@ from .covariance import Method, association
 from .formula_samples import complete_pairs, formula_frame, frame_name, with_parts
 from .htest import (
     Alternative,
-    chi_squared_htest,
     confidence_level,
     data_name,
     htest,
@@ -39,7 +38,7 @@ from .htest import (
     normal_p_value,
     sided,
 )
-from .probabilities import pnorm, pt, qnorm
+from .probabilities import pchisq, pnorm, pt, qnorm
 
 
 @generic("cor.test")
@@ -240,8 +239,13 @@ def box_test(
     if type_ == "Ljung-Box":
         squares = squares * (n + 2) / (n - np.arange(1, int(lag) + 1))
     method = "Box-Ljung test" if type_ == "Ljung-Box" else "Box-Pierce test"
-    return chi_squared_htest(
-        "X-squared", n * squares.sum(), lag - fitdf, method, data_name(ctx, "x")
+    statistic = n * squares.sum()
+    return htest(
+        statistic={"X-squared": statistic},
+        parameter={"df": lag - fitdf},
+        p_value=1 - pchisq(statistic, lag - fitdf),  # R loses the far tail in this way.
+        method=method,
+        data_name=data_name(ctx, "x"),
     )
 
 

@@ -348,7 +348,11 @@ def cov_wt(
         raise RError("weights must be non-negative and not all zero")
     weights = weights / weights.sum()
     if type(center) is bool:
-        center = make_named(weights @ data, labels) if center else 0.0
+        center = (
+            make_named((weights[:, None] * data).sum(0, np.longdouble).astype(float), labels)
+            if center
+            else 0.0
+        )
     elif length_of(center) != data.shape[1]:
         raise RError("length of 'center' must equal the number of columns in 'x'")
     scaled = np.sqrt(weights)[:, None] * (data - as_doubles(center))

@@ -63,11 +63,12 @@ class _OddsRatio:
 
     def _expectation(self, values: Array) -> Callable[[float], float]:
         """The mean of a value for each total, as a function of the odds ratio."""
-        rows = np.array([values, np.ones(len(values))])
+        rows, exact = np.array([values, np.ones(len(values))]), values is self.support
 
         def mean(ratio: float) -> float:
             weighted, total = rows.dot(self._weights(ratio)).tolist()
-            return weighted / total
+            # At 1 the mean is often whole, and noise there would turn the search another way.
+            return round(weighted / total, 13) if ratio == 1 and exact else weighted / total
 
         return mean
 

@@ -27,6 +27,7 @@ from minir.values import (
     dimnames_of,
     field,
     fields,
+    is_character,
     is_factor,
     is_matrix,
     keep_attrs,
@@ -138,6 +139,8 @@ def pairwise_t_test(
         call("var", x)  # Refuses a factor.
     samples, levels = _groups(x, g)
     sizes, means, variances = group_moments([known(sample) for sample in samples])
+    if is_character(x):
+        means = np.array([call("mean", sample) for sample in samples])  # NA, with a warning.
     df = (sizes - 1).sum()
     variance = np.sum(variances * (sizes - 1), where=sizes != 1) / df
 

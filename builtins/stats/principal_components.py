@@ -18,9 +18,11 @@ from minir.values import (
     MISSING,
     NO_DOTS,
     Array,
+    Call,
     Dots,
     Missing,
     RError,
+    Symbol,
     Value,
     as_array,
     as_doubles,
@@ -35,9 +37,9 @@ from minir.values import (
     make_matrix,
     make_named,
     unbox,
-    warn,
 )
 
+from ..base.language.frames import warn_of_extras
 from ..base.margin_sums import per_column
 from ..base.printing import shown_digits
 from ..base.stoppable import stoppable
@@ -112,6 +114,7 @@ def _components(
 
 @builtin("prcomp.default")
 def prcomp_of_matrix(
+    ctx: Context,
     x: Value,
     retx: bool = True,
     center: Value = True,
@@ -121,8 +124,7 @@ def prcomp_of_matrix(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Principal components of a matrix or data frame."""
-    for name in filter(None, dots.names):
-        warn(f"In prcomp.default() :\n extra argument ‘{name}’ will be disregarded", None)
+    warn_of_extras(dots, Call(Symbol("prcomp.default"), ctx.call.args, ctx.call.names))
     return _components(x, retx, unbox(center), unbox(scale__), tol, rank__)
 
 

@@ -41,7 +41,7 @@ from .htest import (
     normal_p_value,
     sided,
 )
-from .probabilities import pf, qnorm
+from .probabilities import pf, pnorm, qnorm
 from .quantiles import median_of
 from .roots import find_root
 
@@ -259,7 +259,8 @@ def ansari_test_default(
             level = confidence_level(conf_level)
             limits, estimate = _exact_scale_limits(first, second, chances, alternative, level)
     else:
-        p = normal_p_value(z(scores), flipped)
+        below = pnorm(z(scores))
+        p = sided(flipped, below, 1 - below)
         if conf_int:
             level = confidence_level(conf_level)
             limits, estimate = _scale_limits(first, second, z, alternative, level)

@@ -36,9 +36,9 @@ def weighted_mean(x: Value, w: Value = MISSING, dots: Dots = NO_DOTS, na_rm: boo
     Example:
         weighted.mean(c(70, 90), c(1, 3))
     """
-    if w is MISSING:
+    if w is MISSING:  # `sum` refuses text and factors.
         x = Double(()) if x is None else x
-        return call("sum" if is_character(x) else "mean", x, na_rm=na_rm)  # `sum` refuses text.
+        return call("sum" if is_character(x) or is_factor(x) else "mean", x, na_rm=na_rm)
     if length_of(w) != length_of(x):
         raise RError("'x' and 'w' must have the same length")
     if is_character(x) or is_character(w):

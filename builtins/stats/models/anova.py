@@ -29,6 +29,7 @@ from minir.values import (
     field,
     fields,
     inherits,
+    is_factor,
     length_of,
     make_frame,
     warn,
@@ -61,13 +62,29 @@ def anova(object: Value, dots: Dots = NO_DOTS) -> Value:
     """
 
 
+def check_response(
+    fit: Value, complaint: str = "only 0's may be mixed with negative subscripts"
+) -> None:
+    """Refuse a table for a factor's codes, in the words that R stumbles on."""
+    frame = field(fit, "model")
+    if frame is not None and is_factor(frame.data[0]):
+        hint = "The response is a factor. The measurement goes on the left: y ~ group."
+        raise RError(complaint, hint=hint)
+
+
+def column_terms(fit: Value) -> Array:
+    """The term, by number, of each column that is not aliased."""
+    assign = field(fit, "assign")
+    owners = np.array(design_of(fit).assign) if assign is None else as_integers(assign)
+    return owners[qr_of(fit).kept]
+
+
 def effects_by_term(fit: Value) -> dict[int, Array]:
     """For each term that has columns of its own, by number, its orthogonal effects."""
     if not as_int(field(fit, "rank")):
         return {}
-    qr = qr_of(fit)
-    owners = as_integers(field(fit, "assign"))[qr.kept]
-    effects = as_array(field(fit, "effects"))[: qr.rank]
+    owners = column_terms(fit)
+    effects = as_array(field(fit, "effects"))[: len(owners)]
     return {term: effects[owners == term] for term in dict.fromkeys(owners.tolist())}
 
 
@@ -140,6 +157,7 @@ def _compare_linear(models: list[Value], scale: float, test: Value) -> Value:
 @builtin("anova.lm")
 def anova_lm(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The sequential analysis of variance of a linear model, or the comparison of several."""
+    check_response(object, "missing value where TRUE/FALSE needed")
     models = [object, *dots.without("scale", "test").values]
     if len(models) > 1 and len(models := comparable(models)) > 1:
         return _compare_linear(models, as_float(dots.get("scale", 0.0)), dots.get("test", "F"))

@@ -39,7 +39,7 @@ from minir.values import (
 from ...base.householder import decompose
 from ...base.source_text import call_text
 from .accessors import qr_of, weighted_residuals
-from .anova import effects_by_term
+from .anova import check_response, effects_by_term
 from .design import Design, build_design
 from .formula import formula_env, make_formula
 from .frame import model_frame, model_offset
@@ -206,16 +206,6 @@ def manova(ctx: Context, dots: LazyDots = NO_DOTS) -> Value:
     if "aovlist" in explicit_class(fit):
         return type(fit)([marked(part) for part in fit.data], fit.attrs | {"call": made_by})
     return call("[[<-", marked(fit), "call", value=made_by)
-
-
-def check_response(fit: Value) -> None:
-    """Refuse a table for a factor's codes, in the words that R stumbles on."""
-    frame = field(fit, "model")
-    if frame is not None and is_factor(frame.data[0]):
-        raise RError(
-            "only 0's may be mixed with negative subscripts",
-            hint="The response is a factor. The measurement goes on the left: aov(y ~ group).",
-        )
 
 
 def _print_terms(x: Value, intercept: bool) -> None:

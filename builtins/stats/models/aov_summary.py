@@ -31,8 +31,7 @@ from minir.values import (
 
 from ...base.printing import shown_digits
 from .accessors import weighted_residuals
-from .anova import effects_by_term, variance_columns
-from .aov import check_response
+from .anova import check_response, effects_by_term, variance_columns
 from .lm import record
 from .lm_summary import single_responses
 from .missing_rows import describe_left_out

@@ -43,7 +43,8 @@ from minir.values import (
     warn,
 )
 
-from .aov import check_response, stratified_frame
+from .anova import check_response
+from .aov import stratified_frame
 from .formula import formula_env
 from .frame import as_factor, model_frame, model_frame_of_fit
 from .projections import home_stratum, strata_of

@@ -20,6 +20,7 @@ from minir.values import (
     as_array,
     as_doubles,
     as_int,
+    as_str,
     as_strings,
     box,
     current,
@@ -228,7 +229,7 @@ def with_contrasts(
         chosen = contr.force()
     if how_many is not None or dots:
         if is_character(chosen):
-            chosen = match_function(chosen, ctx.env)
+            chosen = match_function(as_str(chosen), ctx.env)
         if isinstance(chosen, Function):
             chosen = call(chosen, get_attr(object, "levels"), dots)
     return set_contrasts(object, how_many, Character([chosen]) if type(chosen) is str else chosen)

@@ -345,7 +345,8 @@ def to_family(value: Value, env: Environment) -> Value:
     if is_atomic(value):
         raise RError("$ operator is invalid for atomic vectors")
     if field(value, "family") is None:
-        raise RError("'family' not recognized")
+        call("print", value)
+        raise RError("'family' not recognized", hint="Name the data: glm(y ~ x, data = d).")
     return value
 
 

@@ -25,6 +25,7 @@ from minir.values import (
     field,
     fields,
     get_attr,
+    inherits,
     is_matrix,
     is_numeric,
     names_of,
@@ -43,7 +44,16 @@ from .family import Family, gaussian, to_family
 from .formula import formula_env
 from .frame import model_frame, model_offset, model_response
 from .links import every, ones
-from .lm import Fields, effect_names, frame_response, frame_weights, labelled, qr_object, record
+from .lm import (
+    Fields,
+    effect_names,
+    frame_response,
+    frame_weights,
+    inherit_attributes,
+    labelled,
+    qr_object,
+    record,
+)
 from .scoring import Control, Problem, Solution, score
 from .terms import has_intercept
 from .variables import predictor_levels
@@ -273,6 +283,8 @@ def glm(
         }
         fitter, response = match_function(method, ctx.env), model_response(frame)
         parts = fields(call(fitter, design.as_matrix(), response, intercept=intercept, **arguments))
+    if frame.data[0].attrs and inherits(frame.data[0], "ts"):
+        inherit_attributes(parts, frame.data[0], "residuals")
     if shift is not None and intercept:
         parts["null.deviance"] = _null_deviance(parts, shift, control)
     if model:

@@ -32,6 +32,7 @@ from minir.values import (
     make_array,
     make_list,
     make_matrix,
+    row_count,
     unsupported,
 )
 
@@ -104,7 +105,10 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
             parts["coefficients"] = make_array(slopes[..., None] * misses, labels)
     sigmas = labelled(_left_out_sigmas(e, hat, qr.rank), rows, responses)
     parts["sigma"] = padded(sigmas, _residual_sd(model)) if field(model, "na.action") else sigmas
-    parts["wt.res"] = for_all_rows(model, labelled(e, rows, responses))
+    errors = labelled(e, rows, responses)
+    if not is_glm and len(e) == row_count(template):
+        errors = like(e, template)
+    parts["wt.res"] = for_all_rows(model, errors)
     if is_glm:
         parts["pear.res"] = for_all_rows(
             model, labelled(residual_array(model, "pearson")[used], every_name)

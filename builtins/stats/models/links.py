@@ -286,7 +286,13 @@ def starting_values(
     if name.endswith("binomial"):
         return _binomial_start(name, response, weights)
     if is_factor(response):
-        raise RError("missing value where TRUE/FALSE needed", hint="the response must be numeric")
+        hint = "The response must be numeric. For logistic regression, add family = binomial."
+        if name != "gaussian":
+            warn(f"‘{'<' if name.endswith('poisson') else '<='}’ not meaningful for factors")
+            raise RError("missing value where TRUE/FALSE needed", hint=hint)
+        for _ in range(3):
+            warn("‘-’ not meaningful for factors")
+        raise RError("NA/NaN/Inf in 'y'", hint=hint)
     y = means = as_doubles(response)
     if len(y) != len(weights):
         raise RError("(subscript) logical subscript too long")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minir.runtime import Context, Promise, builtin
+from minir.runtime import Context, Promise, builtin, call
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -45,6 +45,7 @@ from .variables import predictor_levels
 
 Fields = dict[str, Value]
 Remake = Callable[[], Array] | None
+
 _QR = shared_names(("qr", "qraux", "pivot", "tol", "rank"), ("qr",))
 _QR_RANK_FIRST = shared_names(("qr", "rank", "qraux", "pivot", "tol"), ("qr",))
 
@@ -242,6 +243,17 @@ def frame_weights(frame: Value) -> Value:
     return None if weights is None else weights.with_attrs(None)
 
 
+def inherit_attributes(parts: Fields, response: Value, *names: str) -> None:
+    """Give these components the response's times, label or scaling."""
+    kept = {n: v for n, v in response.attrs.items() if n not in ("names", "dim", "dimnames")}
+    if "tsp" not in kept and "class" in kept:
+        return
+    for name in names:
+        if (part := parts.get(name)) is not None and len(part) == len(response):
+            is_bare = "tsp" in kept and name == "fitted.values"
+            parts[name] = part.with_attrs(kept if is_bare else kept | (part.attrs or {}))
+
+
 def fit_frame(
     frame: Value,
     made_by: Value,
@@ -267,6 +279,8 @@ def fit_frame(
     for name in ("residuals", "fitted.values") if titles else ():
         dimnames = set_attr(get_attr(parts[name], "dimnames"), "names", titles)
         parts[name] = set_attr(parts[name], "dimnames", dimnames)
+    if response.attrs and y.ndim == 1:
+        inherit_attributes(parts, response, "residuals", "effects", "fitted.values")
     optional = {
         "na.action": get_attr(frame, "na.action"),
         "offset": None if shift is None else labelled(shift, None),
@@ -322,7 +336,9 @@ def lm(
     tol = 1e-7
     if dots:
         tol = dots.get("tol", tol)
-        warn_of_extras(dots.without("tol"))
+        fitter = "lm.fit(x, y" if weights is MISSING else "lm.wfit(x, y, w"
+        origin = call("str2lang", f"{fitter}, offset = offset, singular.ok = singular.ok, ...)")
+        warn_of_extras(dots.without("tol"), origin)
     parts = fit_frame(frame, ctx.match_call(), contrasts, singular_ok, tol)
     if not model:
         del parts["model"]

@@ -20,7 +20,6 @@ from minir.values import (
     as_array,
     as_doubles,
     as_int,
-    as_integers,
     box,
     dimnames_of,
     field,
@@ -36,6 +35,7 @@ from minir.values import (
 
 from ...base.householder import QR
 from .accessors import qr_lm, qr_of, weighted_residuals
+from .anova import column_terms
 from .aov import error_model
 from .formula import formula_terms
 from .frame import data_scope
@@ -55,7 +55,7 @@ class Stratum(NamedTuple):
         """The term of each estimable effect."""
         if not field(self.fit, "rank"):
             return np.empty(0, int)
-        return as_integers(field(self.fit, "assign"))[qr_of(self.fit).kept]
+        return column_terms(self.fit)
 
     def to_data(self, values: Array) -> Array:
         """Values in the stratum's coordinates, as values for the observations."""

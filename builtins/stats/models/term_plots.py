@@ -43,7 +43,7 @@ from .terms import to_terms
 def _carrier(model: Value, label: str, data: Value) -> Value:
     """The variable that a term is drawn against."""
     frame, expr = model_frame_of_fit(model), call("str2lang", label)
-    column = field(frame, label)
+    column = field(frame, label.strip("`"))
     if is_call(expr, ":"):
         parts = [_carrier(model, part, data) for part in label.split(":")]
         return reduce(partial(call, ":"), parts) if all(map(is_factor, parts)) else parts[0]

@@ -12,10 +12,12 @@ from minir.values import (
     NA,
     NO_DOTS,
     Array,
+    Call,
     Character,
     Dots,
     Missing,
     RError,
+    Symbol,
     Value,
     as_array,
     as_doubles,
@@ -36,6 +38,7 @@ from minir.values import (
     warn,
 )
 
+from ...base.language.frames import warn_of_extras
 from ..models.missing_rows import restore_rows
 from ..models.tables import print_call
 from .distances import symmetric_eigen
@@ -59,6 +62,7 @@ def princomp_default(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Principal components of a matrix or data frame, or of a given covariance matrix."""
+    warn_of_extras(dots, Call(Symbol("princomp.default"), ctx.call.args, ctx.call.names))
     data = None if x is MISSING else call("[", call("as.matrix", x), subset, True, drop=False)
     if covmat is None:
         n, p = as_array(data).shape if data is not None else (0, 1)

@@ -297,7 +297,7 @@ def operate(ctx: Context, e1: Value, e2: Value = MISSING) -> Value:
         return ctx.next_method()
     parts = _aligned([e1, e2], False)
     if parts is None:
-        raise RError("non-intersecting series")
+        return None
     return ctx.next_method(_operand(ctx, "e1", parts[0]), _operand(ctx, "e2", parts[1]))
 
 

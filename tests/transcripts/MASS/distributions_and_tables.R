@@ -10,3 +10,8 @@ loglm(Freq ~ Sat + Infl * Type, housing)
 corresp(caith)$cor
 round(isoMDS(dist(swiss), trace = FALSE)$stress, 4)
 cov.trob(cars)[c("cov", "center", "iter")]
+
+# Changing a log-linear model
+update(loglm(~ Hair * Eye + Sex, HairEyeColor), . ~ . + Hair:Sex)
+update(loglm(~ 1 + 2 + 3, HairEyeColor), . ~ .^2)
+step(loglm(~ Hair * Eye * Sex, HairEyeColor), trace = 0)

@@ -53,3 +53,7 @@ summary(e[3])
 summary(e[4])
 summary(data.frame(d = as.Date("2020-01-01") + c(1:3, NA), none = NA, gone = NA_real_))
 t(summary(c(1, 20, 300.5)))
+
+# The count of missing values takes part in the rounding
+summary(c(1e-12, NA))
+summary(data.frame(x = c(1e-5, 0.002345678, rep(NA, 1000))))

@@ -22,3 +22,10 @@ say(par(mfrow = 2))
 say(pairs(data.frame(a = 1:3, b = letters[1:3])))
 pdf(NULL, width = 1, height = 1)
 say(plot(1))
+
+# What has no coefficients draws no line
+graphics.off()
+plot(cars)
+is.null(abline(dist ~ speed))
+is.null(abline(lowess(cars)))
+tryCatch(abline(cor(cars)), error = conditionMessage)

@@ -16,3 +16,6 @@ print(spineplot(factor(am) ~ wt, mtcars))
 dotchart(VADeaths); par("usr")
 stripchart(len ~ supp, ToothGrowth, method = "stack"); par("usr")
 lowess(cars, f = 0.3)$y[1:10 * 5]; chull(cars); co.intervals(cars$dist, 3)
+
+# The largest value rounds up to a wider stem
+stem(c(7.86, 8.2, 8.8, 9.2, 9.5, 9.985))

@@ -28,3 +28,13 @@ large <- data.frame(a = runif(9000), g = gl(4, 1, 9000), b = runif(9000))
 large$y <- large$a + rnorm(9000)
 coef(lm(y ~ a + I(a + 1) + g + b, large))
 coef(glm(y > 0 ~ a + I(a + 1) + g + b, binomial, large))
+
+# Residuals keep the response's times or scaling
+trend <- lm(window(uspop, end = 1830) ~ seq_len(5), na.action = NULL)
+fitted(trend)
+round(rstandard(trend), 3)
+resid(lm(scale(mpg) ~ wt, mtcars[1:4, ]))
+coef(lm(breaks ~ C(tension, base = 2), warpbreaks))
+tryCatch(suppressWarnings(anova(lm(wool ~ breaks, warpbreaks))), error = conditionMessage)
+tryCatch(suppressWarnings(glm(wool ~ breaks, data = warpbreaks)), error = conditionMessage)
+tryCatch(lm(am ~ wt, mtcars, family = binomial), warning = conditionMessage)

@@ -34,3 +34,7 @@ before <- factor(c("no", "no", "yes", "no", "yes"))
 brief(mcnemar.test(before, factor(rep("yes", 5), levels(before))))
 brief(mantelhaen.test(UCBAdmissions, exact = TRUE, alternative = "less"))
 power.prop.test(p1 = 0.5, p2 = 0.75, power = 0.9, strict = TRUE)$n
+
+# The search for the odds ratio starts from a tie
+fisher.test(matrix(c(1, 3, 3, 1), 2))$estimate
+fisher.test(matrix(c(1, 4, 3, 2), 2))$estimate

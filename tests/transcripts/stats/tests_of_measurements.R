@@ -42,3 +42,7 @@ p.adjust(tapply(u / 100, groups, mean), n = 5)
 power.anova.test(groups = 4, between.var = 170, within.var = 500, power = 0.9)
 power.t.test(n = c(10, 20), delta = 1, type = "paired", strict = TRUE)$power
 mauchly.test(lm(as.matrix(iris[1:50, 1:4]) ~ 1), X = ~1)
+
+# Tails that R finds by subtraction, and measurements held as text
+Box.test(presidents)$p.value
+suppressWarnings(pairwise.t.test(c("1", "2", "4", "7"), c(1, 1, 2, 2))$p.value)
