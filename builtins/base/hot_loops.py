@@ -33,10 +33,14 @@ def _address(array: Array) -> int:
 
 
 class HotLoop:
-    """Decorates a function of numbers and arrays that returns a number or nothing."""
+    """Decorates a function of numbers and arrays that returns a number or nothing.
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    `fixed` are functions of the same kind, which it always takes as its last arguments.
+    """
+
+    def __init__(self, function: Callable[..., Any], *fixed: Callable[..., Any]) -> None:
         self.function = function
+        self.fixed = fixed
         kinds = list(function.__annotations__.values())
         self.outputs = [at for at, kind in enumerate(kinds) if kind == "Output"]
         self.steps = 0
@@ -52,10 +56,12 @@ class HotLoop:
                 return result
         plain = [arg.tolist() if type(arg) is np.ndarray else arg for arg in args]
         try:
-            result = self.function(*plain)
+            result = self.function(*plain, *self.fixed)
         except ZeroDivisionError:
             # numpy's numbers divide by zero as native code does.
-            result = self.function(*(np.float64(x) if type(x) is float else x for x in args))
+            result = self.function(
+                *(np.float64(x) if type(x) is float else x for x in args), *self.fixed
+            )
         else:
             for at in self.outputs:
                 args[at][...] = plain[at] or 0
@@ -67,7 +73,7 @@ class HotLoop:
         try:
             from minir.compiler.native.machine import assemble
 
-            return assemble(loop_code(self.function, kinds))
+            return assemble(loop_code(self.function, kinds, *self.fixed))
         except (ImportError, OSError):
             return None
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 
 from ..base.normal_quantile import normal_quantile, normal_quantiles
 from ..base.scipy_parts import special
 from .distribution import Distribution, Positive
+from .normal_tail import normal_tails
 from .special_functions import (
     LOG_SQRT_2PI,
     Numbers,
     all_between,
     anywhere,
     binomial_term,
+    libm_exp,
     libm_log,
     log_beta_tail,
     log_gamma_tail,
@@ -23,14 +26,13 @@ from .special_functions import (
     poisson_term,
     stirling_error,
 )
-from .tracing import Traced
 
 Ends = tuple[Numbers, Numbers]
 _INF = math.inf
 
 
 def _unless_log(log: bool, logarithm: Numbers) -> Numbers:
-    return logarithm if log else np.exp(logarithm)
+    return logarithm if log else libm_exp(logarithm)
 
 
 def _times(log: bool, density: Numbers, factor: Numbers) -> Numbers:
@@ -41,6 +43,15 @@ def _at_zero(log: bool, shape: Numbers, when_one: Numbers) -> Numbers:
     """The density at 0 of a family that behaves there like `x ^ (shape - 1)`."""
     density = pick(shape < 1, _INF, pick(shape > 1, 0.0, when_one))
     return np.log(density) if log else density
+
+
+def _mended(family: Distribution, lower: bool, tail: Numbers, *args: Numbers) -> Numbers:
+    """scipy's incomplete beta function can underflow well before its result does."""
+    is_tiny = tail < 1e-250
+    if not anywhere(is_tiny):
+        return tail
+    mended = patch(tail, is_tiny, lambda *at: np.exp(family.log_far_tail(lower, *at)), *args)
+    return pick(mended == mended, mended, tail)
 
 
 class Symmetric(Distribution):
@@ -60,6 +71,9 @@ class Symmetric(Distribution):
     def valid(self, *parameters: Numbers) -> Numbers:
         return parameters[1] > 0
 
+    def valid_for_quantiles(self, *parameters: Numbers) -> Numbers:
+        return parameters[1] >= 0
+
     def tail(self, lower: bool, x: Numbers, centre: Numbers, scale: Numbers) -> Numbers:
         return self.below((x - centre if lower else centre - x) / scale)
 
@@ -72,6 +86,8 @@ class Symmetric(Distribution):
 
 
 class Normal(Symmetric):
+    has_fixed_ends = True
+
     def valid(self, *parameters: Numbers) -> Numbers:
         return parameters[1] >= 0
 
@@ -87,12 +103,10 @@ class Normal(Symmetric):
         z = (x - mean) / sd
         if log:
             return -(LOG_SQRT_2PI + 0.5 * z * z + np.log(sd))
-        return 0.398942280401432677939946059934 * np.exp(-0.5 * z * z) / sd
+        return 0.398942280401432677939946059934 * libm_exp(-0.5 * z * z) / sd
 
     def below(self, z: Numbers) -> Numbers:
-        if type(z) is np.ndarray or (type(z) is Traced and z.is_vector):
-            return special.ndtr(z)
-        return np.float64(0.5 * math.erfc(-z * math.sqrt(0.5)))
+        return normal_tails(z)
 
     def log_below(self, z: Numbers) -> Numbers:
         return special.log_ndtr(z)
@@ -102,14 +116,16 @@ class Normal(Symmetric):
 
 
 class Logistic(Symmetric):
+    has_fixed_ends = True
+
     def density(self, log: bool, x: Numbers, location: Numbers, scale: Numbers) -> Numbers:
         z = abs((x - location) / scale)
-        e = np.exp(-z)
+        e = libm_exp(-z)
         spread = scale * (1 + e) * (1 + e)
         return -(z + np.log(spread)) if log else e / spread
 
     def below(self, z: Numbers) -> Numbers:
-        return 1 / (1 + np.exp(-z))
+        return 1 / (1 + libm_exp(-z))
 
     def log_below(self, z: Numbers) -> Numbers:
         return z
@@ -163,6 +179,8 @@ BOUNDED_UNIFORM = BoundedUniform()
 
 
 class LogNormal(Positive):
+    has_fixed_ends = True
+
     def valid(self, *parameters: Numbers) -> Numbers:
         return parameters[1] >= 0
 
@@ -196,7 +214,7 @@ class Weibull(Positive):
         if log:
             density = np.log(shape * power / scale) - hazard
         else:
-            density = shape * power * np.exp(-hazard) / scale
+            density = shape * power * libm_exp(-hazard) / scale
         return pick(x == 0, _at_zero(log, shape, 1 / scale), density)
 
     def tail(self, lower: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
@@ -214,13 +232,15 @@ class Exponential(Weibull):
     """Its shape is 1; an infinite rate puts it all at 0."""
 
     def valid(self, *parameters: Numbers) -> Numbers:
-        return parameters[1] >= 0
+        return (parameters[1] >= 0) & (1 / parameters[1] >= 0)
 
     def density(self, log: bool, x: Numbers, shape: Numbers, scale: Numbers) -> Numbers:
-        return -x / scale - libm_log(scale) if log else np.exp(-x / scale) / scale
+        return -x / scale - libm_log(scale) if log else libm_exp(-x / scale) / scale
 
 
 class Gamma(Positive):
+    has_fixed_ends = True
+
     def valid(self, *parameters: Numbers) -> Numbers:
         return (parameters[0] >= 0) & (parameters[1] > 0)
 
@@ -280,17 +300,23 @@ class Beta(Distribution):
         return pick(x == 1, _at_zero(log, b, a), density)
 
     def tail(self, lower: bool, x: Numbers, a: Numbers, b: Numbers) -> Numbers:
-        return pick(a + b == 0, 0.5, (special.betainc if lower else special.betaincc)(a, b, x))
+        tail = (special.betainc if lower else special.betaincc)(a, b, x)
+        return pick(a + b == 0, 0.5, _mended(self, lower, tail, x, a, b))
 
     def log_far_tail(self, lower: bool, x: Numbers, a: Numbers, b: Numbers) -> Numbers:
-        return log_beta_tail(x, a, b) if lower else log_beta_tail(1 - x, b, a)
+        return log_beta_tail(x, 1 - x, a, b) if lower else log_beta_tail(1 - x, x, b, a)
 
     def inverse(self, lower: bool, p: Numbers, a: Numbers, b: Numbers) -> Numbers:
         x = (special.betaincinv if lower else special.betainccinv)(a, b, p)
-        return patch(x, x != x, lambda *at: self.search(lower, False, *at), p, a, b)
+        # scipy's is sometimes far out for a tiny probability.
+        return patch(
+            x, (x != x) | (p < 1e-100), lambda *at: self.search(lower, False, *at), p, a, b
+        )
 
 
 class Student(Distribution):
+    has_fixed_ends = True
+
     def valid(self, *parameters: Numbers) -> Numbers:
         return parameters[0] > 0
 
@@ -322,7 +348,7 @@ class Student(Distribution):
         general = pick(
             abs(x) > 1e100,
             power_law - np.log(half),
-            log_beta_tail(df / (df + x * x), half, 0.5),
+            log_beta_tail(df / (df + x * x), 1 / (1 + df / (x * x)), half, 0.5),
         )
         return pick(df == _INF, special.log_ndtr(-abs(x)), general - math.log(2))
 
@@ -354,17 +380,26 @@ class Fisher(Positive):
             lambda x, n: _times(log, GAMMA.density(log, 1 / x, n / 2, 2 / n), 1 / (x * x)),
             *(x, n),
         )
+        # The density starts at 1 here, so its logarithm needs a form without cancellation.
+        if log:
+            is_plain = (m == 2) & (n < _INF)
+            density = patch(
+                density, is_plain, lambda x, n: -(n / 2 + 1) * np.log1p(2 * x / n), x, n
+            )
         return pick(x == 0, _at_zero(log, m / 2, 1.0), density)
 
     def tail(self, lower: bool, x: Numbers, m: Numbers, n: Numbers) -> Numbers:
         p = (special.fdtr if lower else special.fdtrc)(m, n, x)
+        p = patch(p, m * x > 1e300, partial(BETA.tail, not lower), n / m / x, n / 2, m / 2)
+        p = _mended(self, lower, p, x, m, n)
         p = patch(p, n == _INF, lambda x, m: GAMMA.tail(lower, x, m / 2, 2 / m), x, m)
         return patch(p, m == _INF, lambda x, n: GAMMA.tail(not lower, 1 / x, n / 2, 2 / n), x, n)
 
     def log_far_tail(self, lower: bool, x: Numbers, m: Numbers, n: Numbers) -> Numbers:
-        if lower:
-            return log_beta_tail(m * x / (n + m * x), m / 2, n / 2)
-        return log_beta_tail(n / (n + m * x), n / 2, m / 2)
+        p, q = 1 / (1 + n / m / x), n / m / (n / m + x)
+        tail = log_beta_tail(p, q, m / 2, n / 2) if lower else log_beta_tail(q, p, n / 2, m / 2)
+        tail = patch(tail, n == _INF, partial(GAMMA.log_far_tail, lower), x, m / 2, 2 / m)
+        return patch(tail, m == _INF, partial(GAMMA.log_far_tail, not lower), 1 / x, n / 2, 2 / n)
 
     def inverse(self, lower: bool, p: Numbers, m: Numbers, n: Numbers) -> Numbers:
         x = BETA.inverse(lower, p, m / 2, n / 2) / BETA.inverse(not lower, p, n / 2, m / 2) * n / m

@@ -9,7 +9,6 @@ import numpy as np
 
 from minir.values import EPSILON, Value, warn
 
-from ..base.hot_loops import HotLoop, Input, Output
 from .continuous_families import BETA, GAMMA, Ends
 from .distribution import Discrete, is_fractional, numbers_of
 from .short_binomials import beta_tails
@@ -18,6 +17,7 @@ from .special_functions import (
     all_between,
     anywhere,
     binomial_term,
+    by_rows,
     one_by_one,
     patch,
     pick,
@@ -54,7 +54,10 @@ class Binomial(Discrete):
         return (0.0, n) if all_between(p, 0, 1) else (pick(p == 1, n, 0.0), pick(p == 0, 0.0, n))
 
     def ends(self, *parameters: Numbers) -> Ends:
-        return 0.0, parameters[0]
+        return 0.0, np.rint(parameters[0])
+
+    def valid_for_quantiles(self, *parameters: Numbers) -> Numbers:
+        return self.valid(np.rint(parameters[0]), parameters[1])
 
     def p(self, lower: bool, log: bool, *values: Value) -> Value:
         if type(values[1]) not in (int, float) or values[1] % 1:
@@ -170,24 +173,21 @@ class Geometric(Discrete):
         return np.maximum(0.0, np.ceil(beyond / np.log1p(-p) - 1 - 1e-12)) + 0.0
 
 
-@HotLoop
-def _lower_multiples(cases: Input, multiples: Output) -> None:
-    """For each row x, m, n, k: how many times its last term the lower tail is."""
-    for at, case in enumerate(cases):
-        x, m, n, k = case[0], case[1], case[2], case[3]
-        total, term = 0.0, 1.0
-        while x > 0 and term > 0 and term >= EPSILON * total:
-            term *= x * (n - k + x) / (k + 1 - x) / (m + 1 - x)
-            total += term
-            x -= 1
-        multiples[at] = 1 + total
+def _lower_multiple(x: float, m: float, n: float, k: float) -> float:
+    """How many times its last term the lower tail is."""
+    total, term = 0.0, 1.0
+    while x > 0 and term > 0 and term >= EPSILON * total:
+        term *= x * (n - k + x) / (k + 1 - x) / (m + 1 - x)
+        total += term
+        x -= 1
+    return 1 + total
 
 
 class Hypergeometric(Discrete):
     slack = 100 * EPSILON
 
     def valid(self, *parameters: Numbers) -> Numbers:
-        m, n, k = parameters
+        m, n, k = map(np.rint, parameters)
         return (m >= 0) & (n >= 0) & (k >= 0) & (k <= m + n) & (m + n < math.inf)
 
     def support(self, *parameters: Numbers) -> Ends:
@@ -210,10 +210,7 @@ class Hypergeometric(Discrete):
         m, n, k = np.rint(m), np.rint(n), np.rint(k)
         is_lower = x * (m + n) <= k * m
         case = pick(is_lower, x, k - x - 1), pick(is_lower, m, n), pick(is_lower, n, m), k
-        cases = np.array(np.broadcast_arrays(*case) if np.ndim(is_lower) else case).T.reshape(-1, 4)
-        multiples = np.empty(len(cases))
-        _lower_multiples(20 * len(cases), cases, multiples)
-        last, multiple = self.density(log, *case), multiples if np.ndim(is_lower) else multiples[0]
+        last, multiple = self.density(log, *case), by_rows(_lower_multiple, 20, *case)
         return last + np.log(multiple) if log else last * multiple, is_lower
 
     def tail(self, lower: bool, x: Numbers, m: Numbers, n: Numbers, k: Numbers) -> Numbers:

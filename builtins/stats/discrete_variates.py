@@ -72,7 +72,8 @@ def binomials(random: RandomStream, count: int, size: Numbers, prob: Numbers) ->
     if not (_are_counts(size) and everywhere((prob >= 0) & (prob <= 1))):
         return one_at_a_time(binomial, random, count, size, prob)
     if type(size) is float is type(prob) and 0 < size * (p := min(prob, 1 - prob)) < 30:
-        if (totals := _binomial_totals(int(size), p)).item(-1) > _LARGEST_UNIFORM:
+        totals = _binomial_totals(int(size), p)
+        if totals.item(-1) > _LARGEST_UNIFORM:
             x = totals.searchsorted(random.uniforms(count), "right")
             return int(size) - x if prob > 0.5 else x
     if type(size) is float and size == 1 and all_between(prob, 0, 1):
@@ -196,15 +197,12 @@ def hypergeometrics(random: RandomStream, count: int, m: Numbers, n: Numbers, k:
     return one_at_a_time(hypergeometric, random, count, m, n, k)
 
 
-def _rank_statistic(
+def _rank_statistics(
     fill: Callable[..., None], random: RandomStream, count: int, *sizes: Numbers
 ) -> Array:
     """`fill(random, statistics, *sizes)` makes a few at a time, for whole sample sizes."""
     if np.ndarray in map(type, sizes):
-        return one_at_a_time(
-            lambda random, *sizes: _rank_statistic(fill, random, 1, *sizes).item(),
-            *(random, count, *sizes),
-        )
+        return one_at_a_time(partial(_rank_statistic, fill), random, count, *sizes)
     if not all(-0.5 <= size < inf for size in sizes):
         return np.full(count, nan)
     statistics, wholes = np.zeros(count, np.int64), [round(size) for size in sizes]
@@ -212,6 +210,10 @@ def _rank_statistic(
     for start in range(0, count if all(wholes) else 0, step):
         fill(random, statistics[start : start + step], *wholes)
     return statistics
+
+
+def _rank_statistic(fill: Callable[..., None], random: RandomStream, *sizes: float) -> float:
+    return _rank_statistics(fill, random, 1, *sizes).item()
 
 
 def _fill_signed_ranks(random: RandomStream, statistics: Array, n: int) -> None:
@@ -224,5 +226,7 @@ def _fill_rank_sums(random: RandomStream, statistics: Array, m: int, n: int) -> 
     random.feed(rank_sums, 2 * n * len(statistics) + 8, statistics, ranks, n, random.rounding)
 
 
-signed_rank_statistics = partial(_rank_statistic, _fill_signed_ranks)
-rank_sum_statistics = partial(_rank_statistic, _fill_rank_sums)
+signed_rank_statistic = partial(_rank_statistic, _fill_signed_ranks)
+signed_rank_statistics = partial(_rank_statistics, _fill_signed_ranks)
+rank_sum_statistic = partial(_rank_statistic, _fill_rank_sums)
+rank_sum_statistics = partial(_rank_statistics, _fill_rank_sums)

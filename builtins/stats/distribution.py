@@ -128,9 +128,14 @@ class Distribution:
     """Whether the tails need no iteration, so that they can be traced."""
     may_warn = False
     """Whether finding a quantile can signal a warning."""
+    has_fixed_ends = False
+    """Whether the quantiles of 0 and 1 are the same for any parameters, even invalid ones."""
 
     def valid(self, *parameters: Numbers) -> Numbers:
         return True
+
+    def valid_for_quantiles(self, *parameters: Numbers) -> Numbers:
+        return self.valid(*parameters)
 
     def support(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
         return -math.inf, math.inf
@@ -235,7 +240,7 @@ class Distribution:
 
     def p(self, lower: bool, log: bool, *values: Value) -> Value:
         """R's p function."""
-        if self.has_plain_tails and type(values[0]) is Double:
+        if self.has_plain_tails:
             return _hot_tail(self, lower, log).evaluate(values)
         return _elementwise(
             lambda *args: self.cumulative(*args, lower=lower, log=log), self.valid, values
@@ -249,7 +254,14 @@ class Distribution:
                 return self.quantile(*args, lower=lower, log=log)
             return _recent_quantile(self, lower, log, *args)
 
-        return _elementwise(formula, self.valid, values)
+        def checked(p: Numbers, *parameters: Numbers) -> Numbers:
+            usable = self.valid_for_quantiles(*parameters)
+            if everywhere(usable):
+                return formula(p, *parameters)
+            is_end = (p == 0) | (p == (-math.inf if log else 1))
+            return patch(math.nan, usable | is_end & self.has_fixed_ends, formula, p, *parameters)
+
+        return _elementwise(checked, lambda *parameters: True, values)
 
 
 @cache
@@ -272,6 +284,9 @@ class Positive(Distribution):
     """A family of distributions on the positive numbers."""
 
     def support(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
+        return 0.0, math.inf
+
+    def ends(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
         return 0.0, math.inf
 
 
@@ -314,6 +329,8 @@ class Discrete(Positive):
         possible = ~fractional & (x >= low) & (x <= high) & (x < math.inf)
         result = pick(low == high, 0.0 if log else 1.0, self.density(log, x, *parameters))
         return pick(possible, result, -math.inf if log else 0.0)
+
+    ends = Distribution.ends
 
     def _past(self, x: Numbers, low: Numbers) -> Numbers:
         return x >= low

@@ -98,7 +98,7 @@ def _shifted(
 
 def _each(
     n: Value,
-    draw: Sampler | None,
+    draw: Sampler,
     *values: Value,
     whole: bool = False,
     bulk: Callable[..., Array] | None = None,
@@ -106,7 +106,7 @@ def _each(
     """One draw after another; `bulk(random, count, *parameters)` makes many in its own way."""
     count, random = _count(n), stream()
     parameters = [v if type(v) is float else _parameter(v, count) for v in values]
-    if count == 1 and draw and np.ndarray not in map(type, parameters):
+    if count == 1 and np.ndarray not in map(type, parameters):
         number = draw(random, *parameters)
         if number <= INT_MAX:
             return int(number) if whole else number
@@ -316,10 +316,14 @@ def rhyper(nn: Value, m: Value, n: Value, k: Value) -> Value:
 @builtin("rsignrank")
 def rsignrank(nn: Value, n: Value) -> Value:
     """Random values of Wilcoxon's signed rank statistic."""
-    return _each(nn, None, n, whole=True, bulk=discrete.signed_rank_statistics)
+    return _each(
+        nn, discrete.signed_rank_statistic, n, whole=True, bulk=discrete.signed_rank_statistics
+    )
 
 
 @builtin("rwilcox")
 def rwilcox(nn: Value, m: Value, n: Value) -> Value:
     """Random values of Wilcoxon's rank sum statistic."""
-    return _each(nn, None, m, n, whole=True, bulk=discrete.rank_sum_statistics)
+    return _each(
+        nn, discrete.rank_sum_statistic, m, n, whole=True, bulk=discrete.rank_sum_statistics
+    )

@@ -1,32 +1,86 @@
-"""The non-central distributions, as Poisson mixtures of central ones."""
+"""The non-central chi-squared, beta and F distributions, as Poisson mixtures of central ones."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from minir.values import EPSILON, Array
+from minir.values import EPSILON
 
 from ..base.scipy_parts import special
-from .continuous_families import BETA, GAMMA, NORMAL, STUDENT, Ends
+from .continuous_families import BETA, FISHER, GAMMA, Ends
 from .distribution import Distribution, Positive
-from .special_functions import Numbers, one_by_one, pick, poisson_term
+from .special_functions import Numbers, by_rows, one_by_one, patch, pick, poisson_term
+
+_HIGH_PEAK = 1e8
+_BETA_ERROR = 1e-9
 
 
-def _counts(mean: float, peak: float = 0.0) -> Array:
-    """The Poisson counts that matter, when the mixed terms are largest near `peak`."""
-    low, high = (min(mean, peak), max(mean, peak)) if peak else (mean, mean)
-    start = max(0, math.floor(low - 10 * math.sqrt(low) - 30))
-    return np.arange(start, min(high + 10 * math.sqrt(high) + 30, start + 2e6), dtype=float)
+# The density's terms for the counts k and k + 1 are as (k + 1) (shape + k) to u + v k.
+def _peak(shape: Numbers, u: Numbers, v: Numbers) -> Numbers:
+    """The count with the largest term."""
+    half = (shape + 1 - v) / 2
+    root = np.sqrt(np.maximum(half * half + u - shape, 0.0)) - half
+    return np.minimum(np.maximum(np.ceil(root), (shape == 0) & (u > 0)), 1e15)
 
 
-def _mixture(mean: float, counts: Array, terms: Array) -> float:
-    weights = poisson_term(counts, mean, False)
-    return float(np.sum(weights * terms, where=weights > 0))
+def _multiple_of_peak(peak: float, shape: float, u: float, v: float) -> float:
+    if not peak < _HIGH_PEAK:  # The terms follow a normal curve.
+        return math.sqrt(2 * math.pi / (1 / (peak + 1) + 1 / (shape + peak) - v / (u + v * peak)))
+    total, term, k = 1.0, 1.0, peak
+    while term > EPSILON * total:
+        term *= (u + v * k) / ((k + 1) * (shape + k)) if u else 0.0
+        total, k = total + term, k + 1
+    term, k = 1.0, peak - 1
+    while k >= 0 and term > EPSILON * total:
+        term *= (k + 1) * (shape + k) / (u + v * k)
+        total, k = total + term, k - 1
+    return total
 
 
-class NoncentralChiSquared(Positive):
+def _mixed_density(
+    log: bool, log_density: Callable[[Numbers], Numbers], mean: Numbers, *ratio: Numbers
+) -> Numbers:
+    """`log_density` takes the central distribution's first shape."""
+    peak = _peak(*ratio)
+    logarithm = poisson_term(peak, mean, True) + log_density(ratio[0] + peak)
+    logarithm = logarithm + np.log(by_rows(_multiple_of_peak, 30, peak, *ratio))
+    return logarithm if log else np.exp(logarithm)
+
+
+def _log_small_tail(log_tail: Callable[[Numbers], Numbers], mean: float, *ratio: float) -> float:
+    """The terms of a small tail are largest where those of the density are."""
+    peak = _peak(*ratio)
+    spread = math.sqrt(peak)
+    reach, stride = (12 * spread + 40) // 1, spread // 8 + 1 if peak > 1000 else 1
+    counts = np.arange(max(peak - reach, 0), peak + reach if mean else 1, stride)
+    terms = poisson_term(counts, mean, True) + log_tail(ratio[0] + counts)
+    return np.logaddexp.reduce(terms) + math.log(stride)
+
+
+class Noncentral(Distribution):
+    """A family whose quantiles scipy knows, though from slightly other probabilities."""
+
+    def guess(self, below: Numbers, *parameters: Any, **unused: Any) -> Numbers:
+        raise NotImplementedError
+
+    def inverse(self, lower: bool, p: Numbers, *parameters: Any, **unused: Any) -> Numbers:
+        x = self.guess(p if lower else 1 - p, *parameters)
+        x = pick(x == x, x, 0.0)
+        excess = self.cumulative(x, *parameters, lower=lower) - p
+        rise = self.cumulative(x * (1 + 1e-6), *parameters, lower=lower) - p - excess
+        step = excess / rise * 1e-6
+        x = x - x * step
+        # After a short step, its error is that of the slope times the step.
+        is_settled = (abs(step) < 1e-7) & (abs(rise) > 1e-12 * p)
+        return patch(x, ~is_settled, partial(self.search, lower, False), p, *parameters)
+
+
+class NoncentralChiSquared(Noncentral, Positive):
     def valid(self, *parameters: Numbers) -> Numbers:
         df, ncp = parameters
         return (df >= 0) & (ncp >= 0) & (df + ncp < math.inf)
@@ -35,50 +89,78 @@ class NoncentralChiSquared(Positive):
         # With no degrees of freedom there is mass at 0.
         return x >= low
 
-    def _shapes(self, x: float, df: float, ncp: float) -> tuple[Array, Array]:
-        counts = _counts(ncp / 2, min(math.sqrt(ncp * max(x, 0)) / 2, 2 * ncp + 2000) if ncp else 0)
-        return counts, df / 2 + counts
+    def density(self, log: bool, x: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
+        u = pick((x > 0) & (x < math.inf), ncp * x / 4, 0.0)
+        return _mixed_density(
+            log, lambda a: GAMMA.mass(x, a, 2.0, log=True), ncp / 2, df / 2, u, 0.0
+        )
 
-    def density(self, log: bool, *args: Numbers) -> Numbers:
+    def tail(self, lower: bool, x: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
+        below = special.chndtr(x, np.maximum(df, 1e-100), ncp)
+        tail = below if lower else 1 - below
+        is_rough = ~(tail > 1e-4) | (x == 0)
+        return patch(tail, is_rough, lambda *at: np.exp(self.log_far_tail(lower, *at)), x, df, ncp)
+
+    def log_far_tail(self, lower: bool, *args: Numbers) -> Numbers:
         def at(x: float, df: float, ncp: float) -> float:
-            counts, shapes = self._shapes(x, df, ncp)
-            return _mixture(ncp / 2, counts, GAMMA.mass(x, shapes, 2.0))
+            def central(shapes: Numbers) -> Numbers:
+                tails = GAMMA.cumulative(x, shapes, 2.0, lower=lower, log=True)
+                return np.where(shapes == 0, 0.0 if lower else -math.inf, tails)
 
-        density = one_by_one(at)(*args)
-        return np.log(density) if log else density
-
-    def tail(self, lower: bool, *args: Numbers) -> Numbers:
-        def at(x: float, df: float, ncp: float) -> float:
-            counts, shapes = self._shapes(x, df, ncp)
-            tails = np.where(shapes == 0, float(lower), GAMMA.tail(lower, x, shapes, 2.0))
-            return min(_mixture(ncp / 2, counts, tails), 1.0)
+            return _log_small_tail(central, ncp / 2, df / 2, ncp * x / 4, 0.0)
 
         return one_by_one(at)(*args)
 
+    def guess(self, below: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
+        return special.chndtrix(below, df, ncp)
 
-def _beta_below(x: float, a: float, b: float, ncp: float) -> float:
+
+def _beta_series(
+    x: float, a: float, b: float, mean: float, start: float, weight: float, tail: float, step: float
+) -> float:
     """Like R, stops once the terms left are sure to be under 1e-9 (Lenth 1987, Frick 1990)."""
-    x, a, b, mean = float(x), float(a), float(b), float(ncp) / 2
-    if not (0 < x < 1 and a + b + mean < math.inf):
-        return x if x in (0, 1) else math.nan
-    start = math.floor(max(mean - 7 * math.sqrt(mean), 0))
-    weight = math.exp(start * math.log(mean) - math.lgamma(start + 1) - mean if start else -mean)
-    shape, left = a + start, 1 - weight
-    tail = float(special.betainc(shape, b, x))
-    step = math.exp(shape * math.log(x) + b * math.log1p(-x) - special.betaln(shape, b)) / shape
-    total = weight * tail
-    for count in range(start + 1, start + 10001):
+    left, total = 1 - weight, weight * tail
+    for count in range(int(start) + 1, int(start) + 10001):
         tail -= step
         step *= x * (a + b + count - 1) / (a + count)
         weight *= mean / count
         left -= weight
         total += tail * weight
-        if (tail - step) * left <= 1e-9:
+        if not (tail - step) * left > _BETA_ERROR:
             break
     return min(total, 1.0)
 
 
-class NoncentralBeta(Distribution):
+def _beta_tail(
+    lower: bool, x: Numbers, y: Numbers, a: Numbers, b: Numbers, mean: Numbers
+) -> Numbers:
+    """`y` is `1 - x`, and may be the more accurate."""
+    start = np.floor(np.maximum(mean - 7 * np.sqrt(mean), 0.0))
+    weight = np.exp(special.xlogy(start, mean) - special.gammaln(start + 1) - mean)
+    shape = a + start
+    step = np.exp(shape * np.log(x) + b * np.log(y) - special.betaln(shape, b)) / shape
+    tail = patch(special.betainc(shape, b, x), y < 1e-6, special.betaincc, b, shape, y)
+    below = by_rows(_beta_series, 15, x, a, b, mean, start, weight, tail, step)
+    if lower:
+        return below
+    # Here the series, and so R, has no digit right.
+    is_lost = 1 - below < 2 * _BETA_ERROR
+    return patch(
+        1 - below, is_lost, lambda *at: np.exp(_log_beta_tail(False, *at)), x, y, a, b, mean
+    )
+
+
+def _log_beta_tail(lower: bool, *args: Numbers) -> Numbers:
+    def at(x: float, y: float, a: float, b: float, mean: float) -> float:
+        def central(shapes: Numbers) -> Numbers:
+            return BETA.cumulative(*((x, shapes, b) if lower else (y, b, shapes)), log=True)
+
+        return _log_small_tail(central, mean, a, mean * x * (a + b), mean * x)
+
+    return one_by_one(at)(*args)
+
+
+class NoncentralBeta(Noncentral):
     def valid(self, *parameters: Numbers) -> Numbers:
         a, b, ncp = parameters
         return (a > 0) & (b > 0) & (ncp >= 0) & (a + b + ncp < math.inf)
@@ -86,103 +168,63 @@ class NoncentralBeta(Distribution):
     def support(self, *parameters: Numbers) -> Ends:
         return 0.0, 1.0
 
-    def density(self, log: bool, *args: Numbers) -> Numbers:
-        def at(x: float, a: float, b: float, ncp: float) -> float:
-            counts = _counts(ncp / 2, ncp / 2 * min(max(x, 0), 1))
-            return _mixture(ncp / 2, counts, BETA.mass(x, a + counts, b))
+    def density(self, log: bool, x: Numbers, a: Numbers, b: Numbers, ncp: Numbers) -> Numbers:
+        v = pick((x > 0) & (x <= 1), ncp / 2 * x, 0.0)
+        return _mixed_density(
+            log, lambda a: BETA.mass(x, a, b, log=True), ncp / 2, a, v * (a + b), v
+        )
 
-        density = one_by_one(at)(*args)
-        return np.log(density) if log else density
+    def tail(self, lower: bool, x: Numbers, a: Numbers, b: Numbers, ncp: Numbers) -> Numbers:
+        return _beta_tail(lower, x, 1 - x, a, b, ncp / 2)
 
-    def tail(self, lower: bool, *args: Numbers) -> Numbers:
-        below = one_by_one(_beta_below)(*args)
-        return below if lower else 1 - below
+    def log_far_tail(
+        self, lower: bool, x: Numbers, a: Numbers, b: Numbers, ncp: Numbers
+    ) -> Numbers:
+        return _log_beta_tail(lower, x, 1 - x, a, b, ncp / 2)
+
+    def guess(self, below: Numbers, a: Numbers, b: Numbers, ncp: Numbers) -> Numbers:
+        return 1 / (1 + b / a / special.ncfdtri(2 * a, 2 * b, ncp, below))
 
 
-class NoncentralFisher(Positive):
+class NoncentralFisher(Noncentral, Positive):
+    """With very many degrees of freedom below, R takes it for a scaled chi-squared."""
+
     def valid(self, *parameters: Numbers) -> Numbers:
         m, n, ncp = parameters
-        return (m > 0) & (n > 0) & (ncp >= 0) & (m + ncp < math.inf)
+        return (m > 0) & (n > 0) & (ncp >= 0) & (ncp < math.inf)
 
-    def density(self, log: bool, *args: Numbers) -> Numbers:
-        def at(x: float, m: float, n: float, ncp: float) -> float:
-            if n > 1e8:
-                return m * NONCENTRAL_CHI_SQUARED.density(False, x * m, m, ncp)
-            y = m / n * x
-            beta = NONCENTRAL_BETA.density(False, y / (1 + y), m / 2, n / 2, ncp)
-            return beta * m / n / (1 + y) ** 2
+    def density(self, log: bool, x: Numbers, m: Numbers, n: Numbers, ncp: Numbers) -> Numbers:
+        def limit(x: Numbers, m: Numbers, ncp: Numbers) -> Numbers:
+            return NONCENTRAL_CHI_SQUARED.density(True, x * m, m, ncp) + np.log(m)
 
-        density = one_by_one(at)(*args)
-        return np.log(density) if log else density
+        finite = np.minimum(n, 1e8)
+        y = m / finite * x
+        beta = NONCENTRAL_BETA.density(True, y / (1 + y), m / 2, finite / 2, ncp)
+        logarithm = patch(beta + np.log(m / finite) - 2 * np.log1p(y), n > 1e8, limit, x, m, ncp)
+        logarithm = patch(logarithm, m == math.inf, partial(FISHER.mass, log=True), x, m, n)
+        return logarithm if log else np.exp(logarithm)
+
+    def _tail(self, lower: bool, log: bool, x: Numbers, *parameters: Numbers) -> Numbers:
+        def usual(x: Numbers, m: Numbers, n: Numbers, ncp: Numbers) -> Numbers:
+            beta = _log_beta_tail if log else _beta_tail
+            return beta(lower, 1 / (1 + n / m / x), 1 / (1 + m / n * x), m / 2, n / 2, ncp / 2)
+
+        m, n, ncp = parameters
+        limit = partial(NONCENTRAL_CHI_SQUARED.cumulative, lower=lower, log=log)
+        tail = patch(math.nan, (m < math.inf) & (n <= 3e8), usual, x, *parameters)
+        return patch(tail, (m < math.inf) & (n > 3e8), limit, x * m, m, ncp)
 
     def tail(self, lower: bool, *args: Numbers) -> Numbers:
-        def at(x: float, m: float, n: float, ncp: float) -> float:
-            if n > 3e8:
-                return NONCENTRAL_CHI_SQUARED.tail(lower, x * m, m, ncp)
-            return NONCENTRAL_BETA.tail(lower, 1 / (1 + n / (m * x)), m / 2, n / 2, ncp)
+        return self._tail(lower, False, *args)
 
-        return one_by_one(at)(*args)
+    def log_far_tail(self, lower: bool, *args: Numbers) -> Numbers:
+        return self._tail(lower, True, *args)
 
-
-def _student_series(t: float, df: float, ncp: float) -> float:
-    """Lenth's (AS 243), cut as in R once the terms left are sure to be under 1e-12."""
-    square, a, b, mean = min(t * t, 1e300), 0.5, df / 2, ncp * ncp / 2
-    x, rest = square / (square + df), (df / (square + df)) ** b
-    if not x:
-        return 0.0
-    p = 0.5 * math.exp(-mean)
-    q, left = math.sqrt(2 / math.pi) * p * ncp, -0.5 * math.expm1(-mean)
-    odd, even = float(special.betainc(a, b, x)), b * x if b * x < EPSILON else 1 - rest
-    odd_step, even_step = 2 * rest * math.sqrt(x) / float(special.beta(a, b)), b * x * rest
-    total = p * odd + q * even
-    for count in range(1, 1001):
-        a += 1
-        odd, even = odd - odd_step, even - even_step
-        odd_step *= x * (a + b - 1) / a
-        even_step *= x * (a + b - 0.5) / (a + 0.5)
-        p, q = p * mean / count, q * mean / (count + 0.5)
-        left -= p
-        total += p * odd + q * even
-        if 2 * left * (odd - odd_step) < 1e-12:
-            break
-    return total
-
-
-def _student_tail(lower: bool, t: float, df: float, ncp: float) -> float:
-    """Where the series would underflow, a normal approximation as in R."""
-    if t < 0:
-        t, ncp, lower = -t, -ncp, not lower
-    if t == math.inf:
-        return float(lower)
-    if df > 4e5 or ncp * ncp > 2 * math.log(2) * 1021:
-        shrink = 1 / (4 * df)
-        return NORMAL.tail(lower, t * (1 - shrink), ncp, np.hypot(1, t * math.sqrt(2 * shrink)))
-    if math.isnan(t + df + ncp):
-        return t + df + ncp
-    series = _student_series(float(t), float(df), float(ncp))
-    below = min(max(NORMAL.below(-ncp) + series, 0.0), 1.0)
-    return below if lower else 1 - below
-
-
-class NoncentralStudent(Distribution):
-    def valid(self, *parameters: Numbers) -> Numbers:
-        return (parameters[0] > 0) & (abs(parameters[1]) < math.inf)
-
-    def density(self, log: bool, x: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
-        step = self.tail(True, x * np.sqrt((df + 2) / df), df + 2, ncp) - self.tail(
-            True, x, df, ncp
+    def guess(self, below: Numbers, m: Numbers, n: Numbers, ncp: Numbers) -> Numbers:
+        return patch(
+            special.chndtrix(below, m, ncp) / m, n < 3e8, special.ncfdtri, m, n, ncp, below
         )
-        central = STUDENT.density(False, x, df) * np.exp(-ncp * ncp / 2)
-        density = pick((abs(x) > np.sqrt(df * EPSILON)) & (ncp != 0), abs(df / x * step), central)
-        density = pick(df > 1e8, NORMAL.density(False, x, ncp, 1.0), density)
-        return np.log(density) if log else density
-
-    def tail(self, lower: bool, *args: Numbers) -> Numbers:
-        return one_by_one(lambda *at: _student_tail(lower, *at))(*args)
-
-    def inverse(self, lower: bool, p: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
-        return pick((p == 0.5) & (ncp == 0), 0.0, self.search(lower, False, p, df, ncp))
 
 
 NONCENTRAL_CHI_SQUARED, NONCENTRAL_BETA = NoncentralChiSquared(), NoncentralBeta()
-NONCENTRAL_FISHER, NONCENTRAL_STUDENT = NoncentralFisher(), NoncentralStudent()
+NONCENTRAL_FISHER = NoncentralFisher()

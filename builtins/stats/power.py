@@ -23,7 +23,8 @@ from minir.values import (
     warn,
 )
 
-from .noncentral_families import NONCENTRAL_FISHER, NONCENTRAL_STUDENT
+from .noncentral_families import NONCENTRAL_FISHER
+from .noncentral_student import NONCENTRAL_STUDENT
 from .probabilities import pnorm, qf, qnorm, qt
 from .roots import DEFAULT_TOLERANCE, find_root
 from .special_functions import Numbers
@@ -100,9 +101,9 @@ def power_t_test(
     def chance(n: Numbers, delta: Numbers, sd: Numbers, level: Numbers) -> Numbers:
         df, shift = np.maximum(1e-7, n - 1) * samples, np.sqrt(n / samples) * delta / sd
         critical = qt(level / sides, df, False)
-        above = NONCENTRAL_STUDENT.tail(False, critical, df, shift)
+        above = NONCENTRAL_STUDENT.rough_tail(False, critical, df, shift)
         both = strict and sides == 2
-        return above + NONCENTRAL_STUDENT.tail(True, -critical, df, shift) if both else above
+        return above + NONCENTRAL_STUDENT.rough_tail(True, -critical, df, shift) if both else above
 
     def search(unknown: str, known: dict[str, Any]) -> tuple[float, float, str]:
         if unknown == "sd":

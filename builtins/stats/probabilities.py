@@ -10,6 +10,7 @@ import numpy as np
 from ..base.scipy_parts import special
 from .continuous_families import BETA, FISHER, GAMMA, NORMAL, STUDENT
 from .distribution import Distribution
+from .normal_tail import normal_tail
 from .special_functions import Numbers, patch
 
 
@@ -31,7 +32,7 @@ def _apply(
 
 def pnorm(z: Numbers, lower: bool = True) -> Numbers:
     if isinstance(z, float) and z == z:
-        return float(NORMAL.below(z if lower else -z))
+        return normal_tail(float(z if lower else -z))
     return _apply(NORMAL, NORMAL.cumulative, lower, z, 0.0, 1.0)
 
 

@@ -11,8 +11,8 @@ from .noncentral_families import (
     NONCENTRAL_BETA,
     NONCENTRAL_CHI_SQUARED,
     NONCENTRAL_FISHER,
-    NONCENTRAL_STUDENT,
 )
+from .noncentral_student import NONCENTRAL_STUDENT
 
 
 def _half(df: Value) -> Value:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +17,7 @@ from minir.values import EPSILON
 from minir.values.storage import lies_between
 
 from ..base.elementwise import from_libm
+from ..base.hot_loops import HotLoop, Input, Output
 from ..base.normal_quantile import polynomial
 from ..base.scipy_parts import special
 from .tracing import Traced
@@ -26,6 +27,11 @@ Numbers: TypeAlias = Any
 
 LOG_2PI = 1.837877066409345483560659472811
 LOG_SQRT_2PI = 0.918938533204672741780329736406
+MANY = 1000
+"""On more numbers than this, speed counts for more than R's last bit."""
+
+
+_exp_by_libm = from_libm(np.exp)
 
 
 def libm_log(x: Numbers) -> Numbers:
@@ -37,7 +43,7 @@ def libm_log(x: Numbers) -> Numbers:
 
 def libm_exp(x: Numbers) -> Numbers:
     if type(x) is np.ndarray:
-        return from_libm(np.exp)(x)
+        return np.exp(x) if x.size > MANY else _exp_by_libm(x)
     if type(x) is Traced:
         return x.from_libm("exp")
     return np.float64(math.exp(x)) if x < 709 else np.exp(x)
@@ -102,6 +108,29 @@ def one_by_one(function: Callable[..., float]) -> Callable[..., Numbers]:
         return np.array([function(*row) for row in np.broadcast(*args)], float)
 
     return mapped
+
+
+def _fill_by_rows(results: Output, rows: Input, function: Callable[..., float]) -> None:
+    for at, row in enumerate(rows):
+        results[at] = function(*row)
+
+
+_row_loop = cache(partial(HotLoop, _fill_by_rows))
+
+
+def by_rows(function: Callable[..., float], steps: int, *args: Numbers) -> Numbers:
+    """A function of floats, fit for a hot loop and of about so many steps, on numbers or arrays."""
+    kinds = [*map(type, args)]
+    if Traced in kinds:
+        raise TypeError("a loop cannot be traced")
+    if np.ndarray not in kinds:
+        return np.float64(function(*map(float, args)))
+    rows = np.empty((*np.broadcast(*args).shape, len(args)))
+    for at, arg in enumerate(args):
+        rows[..., at] = arg
+    results = np.empty(rows.shape[:-1])
+    _row_loop(function)(steps * results.size, results.reshape(-1), rows.reshape(-1, len(args)))
+    return results
 
 
 def _small_stirling_errors() -> Numbers:
@@ -227,13 +256,16 @@ def log_gamma_tail(x: Numbers, shape: Numbers, lower: bool) -> Numbers:
     return lead + np.log(fraction)
 
 
-def log_beta_tail(x: Numbers, a: Numbers, b: Numbers) -> Numbers:
-    """The logarithm of a lower tail of the beta distribution that is too small for a double."""
+def log_beta_tail(x: Numbers, y: Numbers, a: Numbers, b: Numbers) -> Numbers:
+    """The logarithm of a lower tail of the beta distribution that is too small for a double.
+
+    `y` is `1 - x`, and may be the more accurate.
+    """
 
     def term(k: int) -> tuple[Numbers, Numbers]:
         m = k // 2
         top = -(a + m) * (a + b + m) if k % 2 else m * (b - m)
         return top * x / ((a + k - 1) * (a + k)), 1.0
 
-    lead = a * np.log(x) + b * np.log1p(-x) - np.log(a) - special.betaln(a, b)
+    lead = _power(x, y, a, True) + _power(y, x, b, True) - np.log(a) - special.betaln(a, b)
     return lead + np.log(_continued_fraction(term))

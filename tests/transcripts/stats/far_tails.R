@@ -1,0 +1,30 @@
+# Non-central densities and tails far out, and at limits of their parameters.
+dbeta(0.7, 0.5, 300, ncp = 90)
+dbeta(0.999, 3, 300, ncp = c(0, 3), log = TRUE)
+dchisq(c(0, 2, 30), c(2, 0, 5), ncp = 6)
+dchisq(1e10, 10, ncp = 1e10)
+df(c(0.3, 2), c(4, Inf), 3, ncp = 2)
+dt(0, 4.5, ncp = 40, log = TRUE)
+pt(-40, 30, ncp = 0)
+pt(0, 4.5, ncp = 40, log.p = TRUE)
+pt(1, 5, ncp = c(-Inf, Inf))
+qt(c(1e-8, 0.2), c(1, 7), ncp = c(0, 1.5))
+qchisq(c(0.001, 0.95), 3, ncp = 12, lower.tail = FALSE)
+qf(0.9, 3, c(9, Inf), ncp = 2)
+qbeta(0.1, 3, 2, ncp = 2)
+
+# Central ones.
+pf(c(1e-200, 1e200), 11, Inf, log.p = TRUE)
+pf(30, 5000, Inf, lower.tail = FALSE, log.p = TRUE)
+pbeta(0.44, 900, 25)
+qbeta(1e-300, 900, 25)
+pt(-40, 1e12, log.p = TRUE)
+qgamma(0:1, 0)
+qlogis(0.3, 2, 0)
+qbinom(c(0.3, 1), 10.7, 0.5)
+
+# The normal's tail and density have R's last bit.
+z <- c(-38, -6.1, -1.96, -0.3, 0.674, 2.5)
+sprintf("%a", pnorm(z))
+identical(pnorm(rep(z, 20))[1:6], sapply(z, pnorm))
+sprintf("%a", dnorm(z[3:6]))
