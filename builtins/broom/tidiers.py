@@ -1,19 +1,17 @@
-"""The terms, the overall fit and the fitted rows of a model, each as a tibble."""
+"""The terms and the fitted rows of a model, and tests, as tibbles."""
 
 from __future__ import annotations
 
-import re
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from minir.runtime import Promise, builtin, call, generic
+from minir.runtime import builtin, call, generic, muffling
 from minir.values import (
     MISSING,
     NA_REAL,
     NO_DOTS,
-    Call,
     Character,
     Dots,
     Double,
@@ -24,11 +22,9 @@ from minir.values import (
     as_str,
     as_strings,
     box,
-    current,
     dimnames_of,
     field,
     fields,
-    get_attr,
     inherits,
     is_factor,
     length_of,
@@ -38,29 +34,11 @@ from minir.values import (
     wrap,
 )
 
-from ..base.columns import named_columns
 from ..base.hashing import match_positions
 from ..tibble.building import as_tibble
-from ..tibble.vectors import Columns, columns_of, make_tibble, recycled, stacked
+from ..tibble.vectors import Columns, columns_of, make_tibble, recycled
 
 _TERM_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
-_ANOVA_COLUMNS = {
-    "Df": "df",
-    "Sum Sq": "sumsq",
-    "Mean Sq": "meansq",
-    "F value": "statistic",
-    "F": "statistic",
-    "Pr(>F)": "p.value",
-    "Pr(>Chi)": "p.value",
-    "Pr(>Chisq)": "p.value",
-    "LR Chisq": "statistic",
-    "Res.Df": "df.residual",
-    "RSS": "rss",
-    "Sum of Sq": "sumsq",
-    "Deviance": "deviance",
-    "Resid. Df": "df.residual",
-    "Resid. Dev": "residual.deviance",
-}
 
 
 @generic("tidy", "glance", "augment")
@@ -78,32 +56,52 @@ def bare_table(columns: Columns) -> Value:
     )
 
 
-@builtin("tidy.lm", "tidy.glm", "tidy.nls")
+def _estimates(fit: Value) -> Value:
+    """A matrix of estimates, their standard errors and, where a summary has them, their tests."""
+    if inherits(fit, "coeftest"):
+        return fit
+    if inherits(fit, "mlm"):
+        return call("lmtest::coeftest", fit)
+    if inherits(fit, "Arima", "fitdistr"):
+        errors = call("sqrt", call("diag", call("vcov", fit)))
+        return call("cbind", call("[", call("coef", fit), call("names", errors)), errors)
+    return field(call("summary", fit), "coefficients")
+
+
+@builtin(
+    "tidy.lm", "tidy.glm", "tidy.nls", "tidy.polr", "tidy.coeftest", "tidy.Arima", "tidy.fitdistr"
+)
 def tidy_model(
     x: Value, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
 ) -> Value:
     """A row for each coefficient."""
-    table, terms = field(call("summary", x), "coefficients"), Character(names_of(call("coef", x)))
-    rows = match_positions(terms, Character(dimnames_of(table)[0]))
+    table, terms = _estimates(x), names_of(call("coef", x)) or []
+    if inherits(x, "polr", "mlm"):
+        terms = dimnames_of(table)[0] or []
+    rows = match_positions(Character(terms), Character(dimnames_of(table)[0]))
     columns = {
         name: Double(column).take(rows).data
-        for name, column in zip(_TERM_COLUMNS, as_array(table).T, strict=True)
+        for name, column in zip(_TERM_COLUMNS, as_array(table).T, strict=False)
     }
     if conf_int:
-        limits = call(
-            "suppressMessages",
-            Promise(
-                Call(current().builtin("confint"), [x, conf_level], ["", "level"]),
-                current().calling_env,
-            ),
-        )
-        columns["conf.low"], columns["conf.high"] = as_doubles(limits).reshape(2, -1)
+        method = "confint.default" if inherits(x, "rlm") else "confint"
+        with muffling("message"):
+            limits = as_doubles(call(method, x, level=conf_level)).reshape(2, -1)
+        padding = np.full((2, len(terms) - limits.shape[1]), NA_REAL)
+        columns["conf.low"], columns["conf.high"] = np.hstack((limits, padding))
     if exponentiate:
         columns = {
             name: column if name in _TERM_COLUMNS[1:] else np.exp(column)
             for name, column in columns.items()
         }
-    return bare_table({"term": terms, **columns})
+    if inherits(x, "polr"):
+        is_slope = np.arange(len(terms)) < length_of(call("coef", x))
+        columns["coef.type"] = np.where(is_slope, "coefficient", "scale")
+    labels = {"term": Character(terms)}
+    if inherits(x, "mlm"):
+        responses, _, terms = zip(*(term.partition(":") for term in terms), strict=True)
+        labels = {"response": Character(responses), "term": Character(terms)}
+    return bare_table(labels | columns)
 
 
 @builtin("tidy.summary.lm", "tidy.summary.glm")
@@ -129,39 +127,9 @@ def tidy_pairwise(x: Value) -> Value:
 def tidy_power(x: Value) -> Value:
     """A power calculation as one row."""
     names = ("n", "delta", "sd", "sig.level", "power", "p1", "p2")
-    return bare_table({name: field(x, name) for name in names})
-
-
-@builtin("tidy.anova")
-def tidy_anova(x: Value) -> Value:
-    """A row for each line of an analysis of variance."""
-    terms = [term.strip() for term in as_strings(row_names_of(x))]
-    models = re.findall(r"Model +\d+: (.*)", "\n".join(as_strings(get_attr(x, "heading"))))
-    return bare_table(
-        {"term": Character(models or terms)}
-        | {_ANOVA_COLUMNS.get(name, name): column for name, column in named_columns(x)}
-    )
-
-
-@builtin("tidy.aov")
-def tidy_aov(x: Value) -> Value:
-    """A row for each term of an analysis of variance."""
-    return tidy_anova(call("summary", x).data[0])
-
-
-@builtin("tidy.TukeyHSD")
-def tidy_tukey(x: Value) -> Value:
-    """A row for each pair of means."""
-    tables = []
-    for term, table in fields(x).items():
-        size, names = row_count(table), ("estimate", "conf.low", "conf.high", "adj.p.value")
-        labels = {
-            "term": Character([term] * size),
-            "contrast": Character(dimnames_of(table)[0]),
-            "null.value": np.zeros(size),
-        }
-        tables.append(bare_table(labels | dict(zip(names, as_array(table).T, strict=True))))
-    return stacked(tables)
+    parts = {name: value for name in names if (value := field(x, name)) is not None}
+    size = max(map(length_of, parts.values()))
+    return bare_table({name: recycled(value, size, name) for name, value in parts.items()})
 
 
 @builtin("tidy.htest", "glance.htest")
@@ -191,6 +159,51 @@ def tidy_test(x: Value) -> Value:
     return bare_table(columns | {"method": method.strip(), "alternative": field(x, "alternative")})
 
 
+@builtin("tidy.durbinWatsonTest", "glance.durbinWatsonTest")
+def tidy_durbin_watson(x: Value) -> Value:
+    """A row for each lag of car's Durbin-Watson test."""
+    parts = {"statistic": "dw", "p.value": "p", "autocorrelation": "r"}
+    labels = {"method": "Durbin-Watson Test", "alternative": field(x, "alternative")}
+    size = length_of(field(x, "dw"))
+    return bare_table(
+        {name: field(x, part) for name, part in parts.items()}
+        | {name: recycled(label, size, name) for name, label in labels.items()}
+    )
+
+
+@builtin("tidy.boot")
+def tidy_bootstrap(
+    x: Value,
+    conf_int: bool = False,
+    conf_level: float = 0.95,
+    conf_method: Literal["perc", "bca", "basic", "norm"] = "perc",
+) -> Value:
+    """A row for each bootstrapped statistic."""
+    t, original = as_array(field(x, "t")), field(x, "t0")
+    columns = {
+        "term": call("names", original),
+        "statistic": original,
+        "bias": np.nanmean(t, 0) - as_doubles(original),
+        "std.error": np.nanstd(t, 0, ddof=1),
+    }
+    if conf_int:
+        limits = call("car::confint.boot", x, level=conf_level, type=conf_method)
+        columns["conf.low"], columns["conf.high"] = as_array(limits).T
+    return bare_table(columns)
+
+
+@builtin("tidy.acf")
+def tidy_autocorrelations(x: Value) -> Value:
+    """A row for each lag."""
+    return bare_table({name: field(x, name) for name in ("lag", "acf")})
+
+
+@builtin("tidy.density")
+def tidy_density(x: Value) -> Value:
+    """A row for each point of a density's curve."""
+    return bare_table({name: field(x, name) for name in "xy"})
+
+
 @builtin("augment.htest")
 def augment_test(x: Value) -> Value:
     """A row for each cell of a chi-squared test, with its shares, expected count and residuals."""
@@ -205,46 +218,6 @@ def augment_test(x: Value) -> Value:
     parts = {".expected": "expected", ".resid": "residuals", ".std.resid": "stdres"}
     figures |= {name: field(x, part) for name, part in parts.items()}
     return make_tibble(columns | {name: call("as.vector", v) for name, v in figures.items()})
-
-
-def _likelihood(x: Value) -> Columns:
-    return {
-        name: call(name, x) for name in ("logLik", "AIC", "BIC", "deviance", "df.residual", "nobs")
-    }
-
-
-@builtin("glance.lm")
-def glance_lm(x: Value) -> Value:
-    """A linear model's fit as one row."""
-    summary = fields(call("summary.lm", x))
-    statistic, df, rest = as_doubles(summary.get("fstatistic")).tolist() or [NA_REAL] * 3
-    test = {
-        "statistic": statistic,
-        "p.value": call("pf", statistic, df, rest, lower_tail=False),
-        "df": df,
-    }
-    return bare_table(
-        {name: summary[name] for name in ("r.squared", "adj.r.squared", "sigma")}
-        | test
-        | _likelihood(x)
-    )
-
-
-@builtin("glance.aov")
-def glance_aov(x: Value) -> Value:
-    """The fit of an analysis of variance as one row."""
-    fit = columns_of(glance_lm(x))
-    return bare_table(
-        {name: fit[name] for name in ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")}
-    )
-
-
-@builtin("glance.glm")
-def glance_glm(x: Value) -> Value:
-    """A generalised linear model's fit as one row."""
-    return bare_table(
-        {name: field(x, name) for name in ("null.deviance", "df.null")} | _likelihood(x)
-    )
 
 
 def augmented(frame: Value, new: Columns, labelled: bool = False) -> Value:
@@ -291,3 +264,18 @@ def augment_model(
     ) <= set(columns_of(frame)):
         new[".resid"] = call("-", call("eval", response, newdata), new[".fitted"])
     return augmented(frame, new)
+
+
+@builtin("augment.nls", "augment.loess")
+def augment_curve(x: Value, data: Value = None, newdata: Value = None) -> Value:
+    """The data beside each row's fitted value and residual."""
+    if newdata is not None:
+        return augmented(newdata, {".fitted": call("predict", x, newdata)})
+    if data is None and inherits(x, "nls"):
+        variables = call("as.list", call(field(field(x, "m"), "getEnv")))
+        names = call(
+            "setdiff", call("all.vars", call("formula", x)), call("names", call("coef", x))
+        )
+        data = call("as.data.frame", call("[", variables, names))
+    frame = data or call("model.frame", x)
+    return augmented(frame, {".fitted": call("fitted", x), ".resid": call("residuals", x)})

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from minir.formatting.strings import display_width, escape, pad, widest
 from minir.runtime import call, option
 from minir.values import (
+    EPSILON,
     Atomic,
     Character,
     List,
@@ -69,7 +70,13 @@ def dimensions(frame: Value) -> str:
 
 
 def _is_whole(number: float) -> bool:
-    return abs(number - round(number)) <= 4e-16 * abs(number)
+    gap = abs(number - round(number))
+    return not gap or gap <= 2 * EPSILON * 2.0 ** round(math.log2(abs(number)))
+
+
+def _exponent(number: float) -> int:
+    """The power of ten of the first digit; noise just under a power does not count."""
+    return math.floor(math.log10(abs(number)) + 1.2 * EPSILON)
 
 
 def _decimal(number: float, digits: int) -> tuple[str, str]:
@@ -78,7 +85,7 @@ def _decimal(number: float, digits: int) -> tuple[str, str]:
         return "NA" if is_na_real(
             number
         ) else "NaN" if number != number else "Inf" if number > 0 else "-Inf", ""
-    places = max(digits - 1 - math.floor(math.log10(abs(number))), 0) if number else 0
+    places = max(digits - 1 - _exponent(number), 0) if number else 0
     while 0 < places < 300 and _is_whole(number * 10.0 ** (places - 1)):
         places -= 1
     rounded = round(number * 10.0**places) / 10.0**places if 0 < places < 20 else number

@@ -13,3 +13,29 @@ tidy(anova(fit))
 tidy(aov(len ~ supp * dose, ToothGrowth))
 tidy(TukeyHSD(aov(weight ~ group, PlantGrowth)))
 broom::augment(chisq.test(table(am = mtcars$am, vs = mtcars$vs)))
+
+# Models and tests of other packages
+cars_fit <- lm(mpg ~ wt + hp, mtcars)
+tidy(lmtest::coeftest(cars_fit), conf.int = TRUE)
+tidy(car::leveneTest(weight ~ group, PlantGrowth))
+tidy(car::linearHypothesis(cars_fit, c("wt = 1", "hp = 0")))
+tidy(MASS::polr(Sat ~ Infl, MASS::housing, Freq, Hess = TRUE), exponentiate = TRUE)
+tidy(MASS::rlm(mpg ~ wt, mtcars), conf.int = TRUE)
+set.seed(1)
+tidy(boot::boot(cars, function(d, i) colMeans(d[i, ]), 99), conf.int = TRUE)
+tidy(car::durbinWatsonTest(cars_fit, reps = 20))
+
+# Several responses, strata, curves and series
+tidy(lm(cbind(mpg, hp) ~ wt, mtcars), conf.int = TRUE)
+tidy(manova(cbind(mpg, hp) ~ wt, mtcars), test = "Wilks")
+tidy(aov(extra ~ group + Error(ID), sleep))
+tidy(power.t.test(10:11, 1))
+head(augment(nls(mpg ~ a + b / wt, mtcars, list(a = 1, b = 1))), 2)
+head(augment(loess(dist ~ speed, cars)), 2)
+tidy(arima(lh, c(1, 0, 0)))
+glance(arima(lh, c(1, 0, 0)))
+tidy(acf(lh, 2, plot = FALSE))
+glance(summary(cars_fit))
+
+# Rounding noise beside a round number
+tibble::tibble(a = 1 - 2 * .Machine$double.eps, b = 12 + 2^-47, c = 1 - 2^-49)
