@@ -143,7 +143,7 @@ def ifelse(test: Value, yes: Promise, no: Promise) -> Value:
 
 
 @builtin("replace")
-def replace_(x: Value, list: Value, values: Value) -> Value:
+def replace_(x: Promise, list: Promise, values: Value) -> Value:
     """A copy of a vector with some elements replaced.
 
     x: a vector.
@@ -153,4 +153,4 @@ def replace_(x: Value, list: Value, values: Value) -> Value:
     Example:
         replace(1:5, 2, 0)
     """
-    return call("[<-", x, list, value=values)
+    return call("[<-", x.force(), list.force(), value=values)  # R's order, for random draws.

@@ -24,6 +24,7 @@ from minir.values import (
     is_call,
     is_data_frame,
     is_factor,
+    is_matrix,
     is_object,
     length_of,
     levels_of,
@@ -129,7 +130,8 @@ def unsplit(value: List, f: Value, drop: bool = False) -> Value:
     if not len(value):
         raise RError("subscript out of bounds")
     count = length_of(f.data[0] if type(f) is List and len(f) else f)
-    blank = take_rows(value.data[0], np.full(count, -1))
+    first = call("c", value.data[0]) if is_matrix(value.data[0]) else value.data[0]
+    blank = take_rows(first, np.full(count, -1))
     if not is_data_frame(blank):
         return set_groups(blank, f, drop, value=value)
     labels = List([row_names_of(part) for part in value.data])

@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from minir.runtime import REQUIRED, Context, builtin, call, int_option, write_lines
+from minir.runtime import REQUIRED, Context, Promise, builtin, call, int_option, write_lines
 from minir.values import (
     DOTS,
     MISSING,
@@ -83,7 +83,7 @@ def _spread(results: Value, groups: Groups, default: Value, simplify: bool) -> V
 
 @builtin("tapply")
 def tapply(
-    X: Value,
+    X: Promise,
     INDEX: Value,
     FUN: Function | None = None,
     dots: LazyDots = NO_DOTS,
@@ -100,7 +100,8 @@ def tapply(
     Example:
         tapply(mtcars$mpg, mtcars$cyl, mean)
     """
-    return _tabulated(X, INDEX, FUN, dots, default, simplify, EACH_ELEMENT)
+    # R evaluates the groups first, which random draws show.
+    return _tabulated(X.force(), INDEX, FUN, dots, default, simplify, EACH_ELEMENT)
 
 
 def _tabulated(

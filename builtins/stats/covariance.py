@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 
-from minir.runtime import REQUIRED, builtin, call, match_choice
+from minir.runtime import REQUIRED, Promise, builtin, call, match_choice
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -40,6 +41,7 @@ from minir.values.storage import any_missing
 
 from ..base.ordering import average_ranks
 from ..base.shapes import frame_as_matrix
+from ..base.summaries import long_mean
 
 Method = Literal["pearson", "kendall", "spearman"]
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
@@ -55,9 +57,9 @@ def _mean(wide: Array) -> float:
     return float((wide.dot(_ONES[count]) if count < len(_ONES) else wide.sum()) / count)
 
 
-def _centred(numbers: Array) -> Array:
+def _centred(numbers: Array, mean: Callable[[Array], float]) -> Array:
     wide = numbers.astype(_wide)
-    wide -= _mean(wide)
+    wide -= mean(wide)
     return wide
 
 
@@ -75,11 +77,14 @@ def variance_of(numbers: Array) -> float:
     return NA_REAL if variance != variance and np.isnan(numbers).any() else variance
 
 
-def _pair(x: Array, y: Array, scaled: bool) -> float:
+def _pair(x: Array, y: Array, scaled: bool, mean: Callable[[Array], float] = _mean) -> float:
     """The covariance or correlation of two vectors; NA if one is constant."""
     count = len(x) - 1
-    x, y = _centred(x), _centred(y)
+    given, x, y = (x, y), _centred(x, mean), _centred(y, mean)
     covariance = float(x.dot(y) / count)
+    if abs(covariance) < 1e-10 and mean is _mean:
+        # This may be rounding noise, which shows the last bits of the means.
+        return _pair(*given, scaled, long_mean)
     if not scaled:
         return covariance
     spread = float(np.sqrt(x.dot(x) / count)) * float(np.sqrt(y.dot(y) / count))
@@ -243,7 +248,7 @@ def _checked(x: Value, y: Value, use: str, method: str, scaled: bool) -> Value:
 
 
 @builtin("cor")
-def cor(x: Value, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
+def cor(x: Promise, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
     """The correlation of two variables, or of every pair of columns.
 
     x: a vector, matrix or data frame.
@@ -254,11 +259,11 @@ def cor(x: Value, y: Value = None, use: str = "everything", method: Method = "pe
     Example:
         cor(cars$speed, cars$dist)
     """
-    return _checked(x, y, use, method, True)
+    return _checked(x.force(), y, use, method, True)  # After y, as random draws show in R.
 
 
 @builtin("cov")
-def cov(x: Value, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
+def cov(x: Promise, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
     """The covariance of two variables, or of every pair of columns.
 
     x, y: two variables; or x alone, a matrix or data frame.
@@ -267,7 +272,7 @@ def cov(x: Value, y: Value = None, use: str = "everything", method: Method = "pe
     Example:
         cov(women$height, women$weight)
     """
-    return _checked(x, y, use, method, False)
+    return _checked(x.force(), y, use, method, False)
 
 
 @builtin("var")

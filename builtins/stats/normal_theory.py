@@ -31,6 +31,7 @@ from minir.values import (
 )
 from minir.values.storage import lies_between
 
+from ..base.summaries import long_mean
 from .covariance import mean_and_variance, variance_of
 from .formula_samples import (
     Grouped,
@@ -72,9 +73,10 @@ def _summarise(sample: Value) -> tuple[int, float, float]:
         return length_of(sample), as_float(call("mean", sample)), as_float(call("var", sample))
     numbers = as_doubles(sample)
     mean, variance = mean_and_variance(numbers)
-    if mean != mean:
+    # Either some are missing, or the mean is rounding noise, as that of residuals is.
+    if not mean * mean > 1e-20 * variance:
         numbers = known(sample)
-        mean, variance = mean_and_variance(numbers)
+        mean, variance = long_mean(numbers), variance_of(numbers)
     return len(numbers), mean, variance
 
 

@@ -46,9 +46,11 @@ from .glm_summary import dispersion_of, residual_array
 from .lm import Fields, by_row, labelled, record
 from .missing_rows import for_all_rows
 
+_SMALL_FIT = 20_000
+
 
 def _leverages(q: Array, tol: float = 10 * EPSILON) -> Array:
-    hat = np.einsum("ij,ij->i", q, q)
+    hat = sum((column * column for column in q.T), np.zeros(len(q)))
     return np.where(hat >= 1 - tol, 1, hat)
 
 
@@ -83,7 +85,9 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     qr = qr_of(model) if as_int(field(model, "rank")) else decompose(np.empty((len(e), 0)))
     if len(qr.qr) != len(e):
         raise RError("non-NA residual length does not match cases used in fitting")
-    hat = _leverages(qr.q())
+    # R's own steps give its last bits, which a tibble of a balanced design's leverages shows.
+    q = qr.qy(np.eye(len(e), qr.rank)) if do_coef or qr.qr.size < _SMALL_FIT else qr.q()
+    hat = _leverages(q)
 
     def padded(values: Value, filler: Value) -> Value:
         full = for_all_rows(model, values)
@@ -94,8 +98,7 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     parts = {"hat": padded(labelled(hat, rows if e.ndim == 1 else None), 0)}
     if do_coef:
         columns = as_strings(variable_names_lm(model))
-        # A coefficient that a row does not move is printed as its rounding error: use R's steps.
-        q = qr.qy(np.eye(len(e), qr.rank))
+
         slopes = blas().dtrsm(1.0, qr.r(), q.T).T if qr.rank else q
         misses = np.where(by_row(hat, e) < 1, e / (1 - by_row(hat, e)), 0)[:, None]
         if e.ndim == 1:
@@ -188,6 +191,12 @@ class _Influence:
         return like(np.where(np.isinf(values), np.nan, values), self.template)
 
 
+def _unrounded(model: Value, res: Value) -> Value:
+    """The residuals to use; unlike those of `influence`, they keep their rounding noise."""
+    is_plain = res is MISSING and not inherits(model, "glm")
+    return call("weighted.residuals", model) if is_plain else res
+
+
 @builtin("hatvalues.lm")
 def hatvalues_lm(model: Value, infl: Value = MISSING, dots: Dots = NO_DOTS) -> Value:
     """The diagonal of the hat matrix."""
@@ -251,7 +260,7 @@ def cooks_distance(
     dispersion: float | Missing = MISSING,
 ) -> Value:
     """Cook's measure of how far the fitted values move when each observation is left out."""
-    i = _Influence(model, infl, res)
+    i = _Influence(model, infl, _unrounded(model, res))
     e, leverage = i.e, i.hat if hat is MISSING else as_doubles(hat)
     if inherits(model, "glm"):
         e = i.pearson() if res is MISSING else e
@@ -265,7 +274,7 @@ def cooks_distance(
 @builtin("dffits")
 def dffits(model: Value, infl: Value = MISSING, res: Value = MISSING) -> Value:
     """The scaled change in each fitted value when its observation is left out."""
-    i = _Influence(model, infl, res)
+    i = _Influence(model, infl, _unrounded(model, res))
     return i.result(i.e * np.sqrt(i.hat) / (i.sigma * (1 - i.hat)))
 
 

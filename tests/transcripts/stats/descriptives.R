@@ -29,3 +29,10 @@ reshape(long, direction = "wide", idvar = "id", timevar = "time", v.names = "x",
 flat <- ftable(mtcars[c("vs", "am", "gear")])
 write.ftable(flat, method = "compact"); as.matrix(flat); head(as.data.frame(flat), 3); tail(flat, 2)
 na.omit(ts(c(NA, 1, 2, NA))); aggregate(ts(1:12, frequency = 4), FUN = mean)
+
+# Arguments draw in R's order
+set.seed(7)
+cor(rnorm(10), runif(10))
+tapply(rnorm(6), sample(gl(2, 3)), mean)
+replace(rnorm(3), sample(3, 1), runif(1))
+unsplit(lapply(split(c(1, 2, 4, 8), 1:2), scale), c(1, 2, 1, 2))
