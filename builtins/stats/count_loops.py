@@ -115,20 +115,21 @@ def multinomial_counts(
         row[len(shares)] = left
 
 
-def _table_weight(x: int, n1: int, n2: int, k: int) -> float:
-    first = _log_factorial(x) + _log_factorial(n1 - x)
-    return first + _log_factorial(k - x) + _log_factorial(n2 - k + x)
+def _log_height(x: int, peak: float, n1: int, n2: int, k: int) -> float:
+    """Over that of the mode. The order of the steps decides draws from a billion balls."""
+    first = peak - _log_factorial(x) - _log_factorial(n1 - x)
+    return first - _log_factorial(k - x) - _log_factorial(n2 - k + x)
 
 
 @lru_cache(maxsize=64)
 def _hypergeometric_hat(n1: int, n2: int, k: int, mode: int) -> tuple[float, ...]:
     total = n1 + n2 + 0.0
     half = int(1.5 * sqrt((total - k) * k * n1 * n2 / (total - 1) / total / total)) + 0.5
-    left, right, peak = mode - half + 0.5, mode + half + 0.5, _table_weight(mode, n1, n2, k)
+    left, right, peak = mode - half + 0.5, mode + half + 0.5, -_log_height(mode, 0.0, n1, n2, k)
     left_rate = -log(left * (n2 - k + left) / (n1 - left + 1) / (k - left + 1))
     right_rate = -log((n1 - right + 1) * (k - right + 1) / right / (n2 - k + right))
-    p2 = 2 * half + exp(peak - _table_weight(int(left), n1, n2, k)) / left_rate
-    p3 = p2 + exp(peak - _table_weight(int(right - 1), n1, n2, k)) / right_rate
+    p2 = 2 * half + exp(_log_height(int(left), peak, n1, n2, k)) / left_rate
+    p3 = p2 + exp(_log_height(int(right - 1), peak, n1, n2, k)) / right_rate
     return left, right, peak, left_rate, right_rate, 2 * half, p2, p3
 
 
@@ -150,7 +151,7 @@ def _large_hypergeometric(random: UniformSource, n1: int, n2: int, k: int, mode:
                 ratio *= (n1 - i + 1) * (k - i + 1) / (n2 - k + i) / i
             if v <= ratio if x > mode else v * ratio <= 1:
                 return x
-        elif is_possible and (v <= 0 or log(v) <= peak - _table_weight(x, n1, n2, k)):
+        elif is_possible and (v <= 0 or log(v) <= _log_height(x, peak, n1, n2, k)):
             return x
 
 

@@ -78,6 +78,7 @@ class _Workspace:
     def __init__(self) -> None:
         self.draws: dict[Sampler, int] = {}
         self.numbers, self.rows = np.empty(_BLOCK), np.empty((_BLOCK, _MOST_PARAMETERS))
+        self.columns = list(self.rows.T)
         self.used = (ctypes.c_int64 * 4)()
         self.tables: list[int] = []
         self.words = (ctypes.c_int64 * 14)()
@@ -87,8 +88,8 @@ class _Workspace:
     def run(self, kernel: Kernel, random: RandomStream, count: int, *parameters: Any) -> Array:
         """The result is overwritten by the next run."""
         words, used = self.words, self.used
-        for at, parameter in enumerate(parameters):
-            self.rows[:count, at] = parameter
+        for column, parameter in zip(self.columns, parameters, strict=False):
+            column[:count] = parameter
         words[2], used[_MADE] = count, 0
         while True:
             if (tables := random.table_addresses()) is not self.tables:

@@ -48,7 +48,7 @@ def _by_series(lower: bool, t: Numbers, df: Numbers, ncp: Numbers) -> Numbers:
     odd = patch(special.betainc(0.5, b, x), y < 1e-6, special.betaincc, b, 0.5, y)
     below = normal_tails(-ncp) + by_rows(_series, 25, x, y, b, ncp, odd, special.beta(0.5, b))
     below = pick(below > 1, 1.0, below)
-    return pick((t < 0) != lower, below, 1 - below)
+    return pick(t >= 0 if lower else t < 0, below, 1 - below)
 
 
 def _is_approximated(df: Numbers, ncp: Numbers) -> Numbers:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,21 +61,27 @@ def r2dtable(n: int, r: Integer, c: Integer) -> Value:
     return List([make_matrix(table) for batch in batches for table in batch])
 
 
+@lru_cache(maxsize=8)
+def _shares(packed: bytes) -> Array:
+    """The chance of each category but the last, among it and the later ones."""
+    if not (weights := np.frombuffer(packed)).any():
+        raise RError("no positive probabilities")
+    chances = normalised_weights(weights).astype(np.longdouble)
+    remaining = np.subtract.accumulate(np.concatenate([[chances.cumsum()[-1]], chances[:-1]]))
+    return np.where(chances > 0, np.minimum(chances / remaining, 1), 0).astype(float)[:-1]
+
+
 @builtin("rmultinom")
 def rmultinom(n: int, size: int, prob: Double) -> Value:
     """Random ways for `size` trials to fall into categories; each column is one draw."""
     if n < 0 or size < 0:
         raise RError("invalid first argument 'n'" if n < 0 else "invalid second argument 'size'")
-    if not prob.data.any():
-        raise RError("no positive probabilities")
-    chances = normalised_weights(prob.data).astype(np.longdouble)
-    remaining = np.subtract.accumulate(np.concatenate([[chances.cumsum()[-1]], chances[:-1]]))
-    shares = np.where(chances > 0, np.minimum(chances / remaining, 1), 0).astype(float)
-    random, counts = stream(), np.zeros((n, len(prob)), np.int64)
+    shares, random = _shares(prob.data.tobytes()), stream()
+    counts = np.zeros((n, len(prob)), np.int64)
     step = max(1, _BLOCK // len(prob))
     for start in range(0, n, step):
         rows = counts[start : start + step]
-        random.feed(multinomial_counts, 3 * rows.size, rows, size, shares[:-1])
+        random.feed(multinomial_counts, 3 * rows.size, rows, size, shares)
     return make_matrix(counts.T, names_of(prob))
 
 
