@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Callable
 from functools import cache
-from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +26,7 @@ from minir.values import (
     warn,
 )
 
+from .exponential_table import EXPONENTIAL_REACH, exponential_table
 from .hot_loops import HotLoop, Input, Output
 from .normal_methods import NORMAL_METHODS, NormalMethod
 from .normal_quantile import normal_quantile, normal_quantiles
@@ -41,13 +40,6 @@ _TWISTER_CODE, _INVERSION_CODE = 3, 4
 _UNIT = 2.3283064365386963e-10
 _SMALLEST = 0.5 * 2.328306437080797e-10
 _HIGH_BITS = 134217728.0
-
-_LOG_2 = math.log(2)
-_EXPONENTIAL_STEPS = np.array(
-    [*accumulate(_LOG_2**k / math.factorial(k) for k in range(1, 16)), 1.0]
-)
-_EXPONENTIAL_REACH = len(_EXPONENTIAL_STEPS) + 1
-_LOG_2_SUMS = np.array([0.0, *accumulate([_LOG_2] * 40)])
 
 
 @cache
@@ -301,28 +293,10 @@ class RandomStream(Binding):
         return table[at >> 1 : (at >> 1) + count].copy()
 
     def _tabulate_exponentials(self) -> tuple[Any, Any]:
-        """Ahrens and Dieter's (1972) algorithm SA, started at every position of the buffer.
-
-        Gives each start's result, and the position at which it ends.
-        """
-        if self.position + _EXPONENTIAL_REACH >= len(self.buffer):
-            self.refill(2 * _EXPONENTIAL_REACH)
-        buffer = self.buffer
-        mantissa, exponent = np.frexp(buffer[:-_EXPONENTIAL_REACH])
-        whole = mantissa == 0.5
-        fraction = 2 * mantissa - 1 + whole
-        ends = np.arange(1, len(fraction) + 1)
-        pending = np.flatnonzero(fraction > _LOG_2)
-        starts, wanted, least = pending, fraction[pending], buffer[pending + 1]
-        for step in range(1, len(_EXPONENTIAL_STEPS)):
-            least = np.minimum(least, buffer[starts + step + 1])
-            fraction[starts] = least * _LOG_2
-            ends[starts] = starts + step + 2
-            going = np.flatnonzero(wanted > _EXPONENTIAL_STEPS[step])
-            if not len(going):
-                break
-            starts, wanted, least = starts[going], wanted[going], least[going]
-        self._exponential_table = (_LOG_2_SUMS[whole - exponent] + fraction).data, ends.data
+        if self.position + EXPONENTIAL_REACH >= len(self.buffer):
+            self.refill(2 * EXPONENTIAL_REACH)
+        values, ends = exponential_table(self.buffer)
+        self._exponential_table = values.data, ends.data
         self._addresses = []
         return self._exponential_table
 

@@ -7,16 +7,14 @@ from minir.values import MISSING, Value
 
 from .continuous_families import (
     BOUNDED_UNIFORM,
-    CAUCHY,
     EXPONENTIAL,
     GAMMA,
     LOG_NORMAL,
-    LOGISTIC,
-    NORMAL,
     UNIFORM,
     WEIBULL,
 )
 from .parameter_forms import gamma_scale, reciprocal
+from .symmetric_families import CAUCHY, LOGISTIC, NORMAL
 
 
 @builtin("dnorm")

@@ -1,4 +1,4 @@
-"""The formulas of the continuous distributions."""
+"""The formulas of the other continuous distributions; see `symmetric_families.py`."""
 
 from __future__ import annotations
 
@@ -7,10 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from ..base.normal_quantile import normal_quantile, normal_quantiles
 from ..base.scipy_parts import special
-from .distribution import Distribution, Positive
-from .normal_tail import normal_tails
+from .distribution import Distribution, Ends, Positive
 from .special_functions import (
     LOG_SQRT_2PI,
     Numbers,
@@ -26,8 +24,8 @@ from .special_functions import (
     poisson_term,
     stirling_error,
 )
+from .symmetric_families import NORMAL
 
-Ends = tuple[Numbers, Numbers]
 _INF = math.inf
 
 
@@ -52,101 +50,6 @@ def _mended(family: Distribution, lower: bool, tail: Numbers, *args: Numbers) ->
         return tail
     mended = patch(tail, is_tiny, lambda *at: np.exp(family.log_far_tail(lower, *at)), *args)
     return pick(mended == mended, mended, tail)
-
-
-class Symmetric(Distribution):
-    """A symmetric family with a location and a scale."""
-
-    has_plain_tails = True
-
-    def below(self, z: Numbers) -> Numbers:
-        raise NotImplementedError
-
-    def log_below(self, z: Numbers) -> Numbers:
-        return np.log(self.below(z))
-
-    def standard_quantile(self, p: Numbers) -> Numbers:
-        raise NotImplementedError
-
-    def valid(self, *parameters: Numbers) -> Numbers:
-        return parameters[1] > 0
-
-    def valid_for_quantiles(self, *parameters: Numbers) -> Numbers:
-        return parameters[1] >= 0
-
-    def tail(self, lower: bool, x: Numbers, centre: Numbers, scale: Numbers) -> Numbers:
-        return self.below((x - centre if lower else centre - x) / scale)
-
-    def log_far_tail(self, lower: bool, x: Numbers, centre: Numbers, scale: Numbers) -> Numbers:
-        return self.log_below((x - centre if lower else centre - x) / scale)
-
-    def inverse(self, lower: bool, p: Numbers, centre: Numbers, scale: Numbers) -> Numbers:
-        z = self.standard_quantile(p)
-        return centre + scale * (z if lower else -z)
-
-
-class Normal(Symmetric):
-    has_fixed_ends = True
-
-    def valid(self, *parameters: Numbers) -> Numbers:
-        return parameters[1] >= 0
-
-    def support(self, *parameters: Numbers) -> Ends:
-        mean, sd = parameters
-        point = sd == 0
-        return pick(point, mean, -_INF), pick(point, mean, _INF)
-
-    def ends(self, *parameters: Numbers) -> Ends:
-        return -_INF, _INF
-
-    def density(self, log: bool, x: Numbers, mean: Numbers, sd: Numbers) -> Numbers:
-        z = (x - mean) / sd
-        if log:
-            return -(LOG_SQRT_2PI + 0.5 * z * z + np.log(sd))
-        return 0.398942280401432677939946059934 * libm_exp(-0.5 * z * z) / sd
-
-    def below(self, z: Numbers) -> Numbers:
-        return normal_tails(z)
-
-    def log_below(self, z: Numbers) -> Numbers:
-        return special.log_ndtr(z)
-
-    def standard_quantile(self, p: Numbers) -> Numbers:
-        return normal_quantiles(p) if type(p) is np.ndarray else normal_quantile(float(p))
-
-
-class Logistic(Symmetric):
-    has_fixed_ends = True
-
-    def density(self, log: bool, x: Numbers, location: Numbers, scale: Numbers) -> Numbers:
-        z = abs((x - location) / scale)
-        e = libm_exp(-z)
-        spread = scale * (1 + e) * (1 + e)
-        return -(z + np.log(spread)) if log else e / spread
-
-    def below(self, z: Numbers) -> Numbers:
-        return 1 / (1 + libm_exp(-z))
-
-    def log_below(self, z: Numbers) -> Numbers:
-        return z
-
-    def standard_quantile(self, p: Numbers) -> Numbers:
-        return np.log(p / (1 - p))
-
-
-class Cauchy(Symmetric):
-    def density(self, log: bool, x: Numbers, location: Numbers, scale: Numbers) -> Numbers:
-        z = (x - location) / scale
-        spread = math.pi * scale * (1 + z * z)
-        return -np.log(spread) if log else 1 / spread
-
-    def below(self, z: Numbers) -> Numbers:
-        return np.arctan2(1, -z) / math.pi
-
-    def standard_quantile(self, p: Numbers) -> Numbers:
-        tail = np.minimum(p, 1 - p)
-        size = pick(tail == 0.25, 1.0, pick(tail == 0.5, 0.0, 1 / np.tan(math.pi * tail)))
-        return pick(p < 0.5, -size, size)
 
 
 class Uniform(Distribution):
@@ -410,6 +313,6 @@ class Fisher(Positive):
         )
 
 
-NORMAL, LOGISTIC, CAUCHY, UNIFORM = Normal(), Logistic(), Cauchy(), Uniform()
+UNIFORM = Uniform()
 LOG_NORMAL, WEIBULL, GAMMA, BETA = LogNormal(), Weibull(), Gamma(), Beta()
 STUDENT, FISHER, EXPONENTIAL = Student(), Fisher(), Exponential()

@@ -9,8 +9,8 @@ import numpy as np
 
 from minir.values import EPSILON, Value, warn
 
-from .continuous_families import BETA, GAMMA, Ends
-from .distribution import Discrete, is_fractional, numbers_of
+from .continuous_families import BETA, GAMMA
+from .distribution import Discrete, Ends, is_fractional, numbers_of
 from .short_binomials import beta_tails
 from .special_functions import (
     Numbers,

@@ -35,6 +35,7 @@ from minir.values.storage import any_missing, largest, smallest
 from .hot_formulas import HotFormula
 from .special_functions import Numbers, all_between, anywhere, everywhere, patch, pick
 
+Ends = tuple[Numbers, Numbers]
 _float64 = np.float64
 _UNDERFLOW = 1e-290
 _LOG_UNDERFLOW = math.log(_UNDERFLOW)
@@ -137,7 +138,7 @@ class Distribution:
     def valid_for_quantiles(self, *parameters: Numbers) -> Numbers:
         return self.valid(*parameters)
 
-    def support(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
+    def support(self, *parameters: Numbers) -> Ends:
         return -math.inf, math.inf
 
     def density(self, log: bool, x: Numbers, *parameters: Any, **unused: Any) -> Numbers:
@@ -230,7 +231,7 @@ class Distribution:
         edge = pick((p < none) | (p > everything), math.nan, edge)
         return patch(edge, regular, lambda *args: formula(lower, *args), p, *parameters)
 
-    def ends(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
+    def ends(self, *parameters: Numbers) -> Ends:
         """The quantiles of 0 and 1."""
         return self.support(*parameters)
 
@@ -283,10 +284,10 @@ def _recent_quantile(family: Distribution, lower: bool, log: bool, *args: float)
 class Positive(Distribution):
     """A family of distributions on the positive numbers."""
 
-    def support(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
+    def support(self, *parameters: Numbers) -> Ends:
         return 0.0, math.inf
 
-    def ends(self, *parameters: Numbers) -> tuple[Numbers, Numbers]:
+    def ends(self, *parameters: Numbers) -> Ends:
         return 0.0, math.inf
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from minir.values import EPSILON
 
 from ..base.scipy_parts import special
-from .continuous_families import BETA, FISHER, GAMMA, Ends
-from .distribution import Distribution, Positive
+from .continuous_families import BETA, FISHER, GAMMA
+from .distribution import Distribution, Ends, Positive
 from .special_functions import Numbers, by_rows, one_by_one, patch, pick, poisson_term
 
 _HIGH_PEAK = 1e8

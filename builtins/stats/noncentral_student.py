@@ -11,10 +11,11 @@ import numpy as np
 from minir.values import EPSILON, Array
 
 from ..base.scipy_parts import special
-from .continuous_families import GAMMA, NORMAL, STUDENT
+from .continuous_families import GAMMA, STUDENT
 from .noncentral_families import Noncentral
 from .normal_tail import normal_tails
 from .special_functions import Numbers, by_rows, one_by_one, patch, pick
+from .symmetric_families import NORMAL
 
 _ERROR = 1e-12
 _ROUGH = 1e-10

@@ -8,10 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ..base.scipy_parts import special
-from .continuous_families import BETA, FISHER, GAMMA, NORMAL, STUDENT
+from .continuous_families import BETA, FISHER, GAMMA, STUDENT
 from .distribution import Distribution
 from .normal_tail import normal_tail
 from .special_functions import Numbers, patch
+from .symmetric_families import NORMAL
 
 
 def _apply(

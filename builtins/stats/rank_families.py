@@ -10,8 +10,7 @@ import numpy as np
 
 from minir.values import EPSILON, Array
 
-from .continuous_families import Ends
-from .distribution import Discrete
+from .distribution import Discrete, Ends
 from .special_functions import Numbers, one_by_one
 
 
