@@ -74,8 +74,11 @@ def as_data_frame(
         return data_frame()
     if isinstance(box(x), Vector) and not is_object(x):
         return from_vector(ctx, x, row_names, optional)
-    if isinstance(x, Atomic) and dim_of(x) is None:
-        return from_vector(ctx, x, row_names, optional, nm="x")
+    if isinstance(x, Atomic) and is_matrix(x):
+        return from_matrix(x, row_names, optional)  # R would make a corrupt frame of it.
+    if isinstance(x, Atomic) and len(dim_of(x) or ()) < 2:
+        column = x if dim_of(x) is None else call("c", set_class(x))
+        return from_vector(ctx, column, row_names, optional, nm="x")
     shown = as_strings(call("deparse", Character(class_of(x))))[0]
     raise RError(f"cannot coerce class ‘{shown}’ to a data.frame")
 

@@ -252,8 +252,13 @@ def augment_model(
     if se__fit:
         new[".se.fit"] = field(predict(se_fit=True), "se.fit")
     if newdata is None:
+        if inherits(x, "glm"):
+            errors = call("residuals", x, type=type_residuals or MISSING)
+        else:
+            observed = call("model.response", call("model.frame", x))
+            errors = call("-", call("naresid", field(x, "na.action"), observed), new[".fitted"])
         new |= {
-            ".resid": call("residuals", x, type=type_residuals or MISSING),
+            ".resid": errors,
             ".hat": call("hatvalues", x),
             ".sigma": field(call("influence", x), "sigma"),
             ".cooksd": call("cooks.distance", x),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 
-from minir.runtime import builtin, call, call_with, int_option, option, write
+from minir.runtime import Promise, builtin, call, call_with, int_option, option, write
 from minir.teaching.knitting.settings import Knitting
 from minir.values import (
     MISSING,
@@ -17,6 +17,7 @@ from minir.values import (
     List,
     Missing,
     RError,
+    Symbol,
     Value,
     as_bool,
     as_int,
@@ -47,7 +48,7 @@ def _two_way(x: Value) -> Value:
     if is_matrix(x) or is_data_frame(x):
         return x
     if dim_of(x) is not None or isinstance(x, List):
-        return call("as.data.frame", x)
+        return call("as.data.frame", Promise(Symbol("x"), current().calling_env, x))
     return make_frame(
         {"x": call("as.vector", x) if is_numeric(x) else call("unname", x)}, names_of(x)
     )

@@ -141,8 +141,15 @@ def _column_products(left: Array, right: Array) -> Array:
 
 def _pearson_matrix(x: Array, y: Array, scaled: bool) -> Array:
     kind = _wide if x.size * y.shape[1] <= _WIDE_WORK else float
-    left = x - x.mean(axis=0, dtype=_wide).astype(float).astype(kind)
-    right = left if y is x else y - y.mean(axis=0, dtype=_wide).astype(float).astype(kind)
+
+    def centred(table: Array) -> Array:
+        means = table.mean(axis=0, dtype=_wide)
+        if kind is _wide:
+            means += (table - means).mean(axis=0)
+        return table - means.astype(float).astype(kind)
+
+    left = centred(x)
+    right = left if y is x else centred(y)
     result = (_column_products(left, right) / (len(x) - 1)).astype(float)
     if not scaled:
         return result

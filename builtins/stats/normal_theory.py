@@ -81,6 +81,8 @@ def _summarise(sample: Value) -> tuple[int, float, float]:
 
 
 def _summarise_differences(x: Value, y: Value) -> tuple[int, float, float]:
+    if not (type(x) is type(y) is Double) and (is_factor(x) or is_factor(y)):
+        return _summarise(call("-", x, y))  # Missing values, with a warning.
     differences = as_doubles(x) - as_doubles(y)
     if not lies_between(differences, -math.inf, math.inf):
         differences = np.subtract(*complete_pairs(x, y))

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from minir.formatting.numbers import format_number
-from minir.runtime import Context, builtin, call, call_with, int_option
+from minir.runtime import Context, Promise, builtin, call, call_with, int_option
 from minir.values import (
     NO_DOTS,
     Array,
@@ -20,10 +20,12 @@ from minir.values import (
     List,
     Logical,
     RError,
+    Symbol,
     Value,
     as_integers,
     as_strings,
     box,
+    current,
     dim_of,
     dimnames_of,
     is_character,
@@ -96,7 +98,7 @@ def _parts(x: Value) -> tuple[list[Atomic], list[bool], list[str], Atomic]:
         x = (
             call("data.frame", x=x)
             if not isinstance(x, List) and not dim_of(x)
-            else call("data.frame", x)
+            else call("data.frame", Promise(Symbol("x"), current().calling_env, x))
         )
     if is_data_frame(x):
         are_text = [is_character(column) or is_factor(column) for column in x.data]

@@ -34,6 +34,7 @@ from minir.values import (
 )
 
 from ...base.householder import QR
+from ...base.summaries import long_sum
 from .lm import by_row, labelled
 from .missing_rows import for_all_rows
 from .terms import term_labels
@@ -53,6 +54,11 @@ def component(fit: Value, name: str) -> Value:
 def like(values: Array, template: Value) -> Double:
     """Numbers with the names or shape of another value."""
     return Double(values.ravel("F"), attrs_of(template) or None)
+
+
+def sum_of_squares(values: Array) -> float:
+    """With R's last bit, which decides how the round figures of a textbook's data are printed."""
+    return float(long_sum(values * values))
 
 
 def weight_array(fit: Value, name: str = "weights") -> Array:
@@ -193,10 +199,9 @@ def deviance_lm(object: Value, dots: Dots = NO_DOTS) -> Value:
     """The residual sum of squares."""
     if inherits(object, "glm"):
         return field(object, "deviance")
-    squares = (weighted_residuals(object) ** 2).sum(axis=0)
-    if squares.ndim:
-        return labelled(squares, dimnames_of(field(object, "residuals"))[1])
-    return float(squares)
+    if (residuals := weighted_residuals(object)).ndim > 1:
+        return labelled((residuals**2).sum(axis=0), dimnames_of(field(object, "residuals"))[1])
+    return sum_of_squares(residuals)
 
 
 @builtin("df.residual", dispatch="generic")

@@ -37,7 +37,7 @@ from minir.values import (
 
 from ...base.householder import decompose
 from ...base.source_text import call_text
-from .accessors import deviance_lm, qr_of, weight_array
+from .accessors import deviance_lm, qr_of, sum_of_squares, weight_array
 from .design import design_of
 from .expansion import code_text
 from .family import Family
@@ -167,7 +167,7 @@ def anova_lm(object: Value, dots: Dots = NO_DOTS) -> Value:
     effects = effects_by_term(object)
     effects.pop(0, None)
     df = np.array([*map(len, effects.values()), as_float(field(object, "df.residual"))])
-    squares = np.array([*(part @ part for part in effects.values()), rss])
+    squares = np.array([*map(sum_of_squares, effects.values()), rss])
     labels = term_labels(field(object, "terms"))
     rows = [*(labels[term - 1] for term in effects), "Residuals"]
     heading = ["Analysis of Variance Table\n", f"Response: {response_text(object)}"]

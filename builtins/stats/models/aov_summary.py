@@ -30,7 +30,7 @@ from minir.values import (
 )
 
 from ...base.printing import shown_digits
-from .accessors import weighted_residuals
+from .accessors import sum_of_squares, weighted_residuals
 from .anova import check_response, effects_by_term, variance_columns
 from .lm import record
 from .lm_summary import single_responses
@@ -87,14 +87,14 @@ def _variance_table(fit: Value, intercept: bool, splits: Splits, keep_empty: boo
     rows: list[tuple[str, int, float]] = []
     for term, effects in effects_by_term(fit).items():
         label = labels[term]
-        rows.append((label, len(effects), effects.dot(effects)))
+        rows.append((label, len(effects), sum_of_squares(effects)))
         for name, positions in splits.get(label, {}).items():
             part = effects[positions[positions < len(effects)]]
             if len(part) or keep_empty:
-                rows.append((f"  {label}: {name}", len(part), part.dot(part)))
+                rows.append((f"  {label}: {name}", len(part), sum_of_squares(part)))
     df = as_int(field(fit, "df.residual"))
     if df:
-        rows.append(("Residuals", df, float((weighted_residuals(fit) ** 2).sum())))
+        rows.append(("Residuals", df, sum_of_squares(weighted_residuals(fit))))
     width = max(len(row[0]) for row in rows)
     rows = [row for row in rows if intercept or row[0] != "(Intercept)"]
     counts, squares = np.array([row[1:] for row in rows], float).reshape(-1, 2).T

@@ -98,7 +98,7 @@ def str_log_lik(object: Value, digits: int | Missing = MISSING, dots: Dots = NO_
 @builtin("as.data.frame.logLik")
 def log_lik_as_frame(x: Value, dots: Dots = NO_DOTS) -> Value:
     """A log-likelihood as a data frame of one cell."""
-    return make_frame({"c(x)": Double(as_doubles(x))})
+    return call("as.data.frame.vector", Double(as_doubles(x)), dots, nm="c(x)")
 
 
 @builtin("nobs.logLik")

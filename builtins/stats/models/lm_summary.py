@@ -45,7 +45,8 @@ from minir.values import (
 from ...base.householder import triangle_inverse
 from ...base.printing import shown_digits
 from ...base.source_text import call_text
-from .accessors import like, qr_lm, weighted_residuals
+from ...base.summaries import long_sum
+from .accessors import like, qr_lm, sum_of_squares, weighted_residuals
 from .expansion import code_text
 from .lm import Fields, labelled, record
 from .missing_rows import write_left_out
@@ -122,7 +123,7 @@ def summary_lm(
         fitted = fitted - as_doubles(fit["offset"])
     if fit.get("weights") is None:
         summary["residuals"] = fit["residuals"]
-        centre = float(np.add.reduce(fitted)) / n
+        centre = float(long_sum(fitted) / n)
         explained = fitted - centre if intercept else fitted
     else:
         weights = as_doubles(fit["weights"])
@@ -130,7 +131,7 @@ def summary_lm(
         summary.update(weights=fit["weights"], residuals=like(residuals, fit["residuals"]))
         centre = np.average(fitted, weights=weights)
         explained = np.sqrt(weights) * (fitted - centre * intercept)
-    rss, mss = residuals.dot(residuals), explained.dot(explained)
+    rss, mss = np.float64(sum_of_squares(residuals)), sum_of_squares(explained)
     variance = rss / df
     if variance < (centre**2 + mss / max(n - 1, 1)) * 1e-30:
         warn("essentially perfect fit: summary may be unreliable")

@@ -31,7 +31,7 @@ from minir.values import (
     warn,
 )
 
-from .accessors import weight_array
+from .accessors import sum_of_squares, weight_array
 from .anova import Columns, rao_score
 from .design import Design, build_design, design_of
 from .formula import formula_env, update_formula
@@ -127,14 +127,16 @@ def linear_table(fit: Value, models: Candidates, scale: float, test: str, k: flo
         name = "add1" if models.sign > 0 else "drop1"
         raise RError(f"no '{name}' method {'implemented ' * (models.sign > 0)}for \"mlm\" models")
     y, weights = as_doubles(models.frame.data[0]), frame_weights(models.frame)
+    if models.sign < 0:  # The response as the fit restores it has R's last bits.
+        y = as_doubles(field(fit, "residuals")) + as_doubles(field(fit, "fitted.values"))
     if (offset := model_offset(models.frame)) is not None:
         y = y - as_doubles(offset)
     roots = np.ones(len(y)) if weights is None else np.sqrt(as_doubles(weights))
     ranks, rss = np.zeros((2, len(models.columns)))
     for at, columns in enumerate(models.columns):
         qr = checked_decomposition(models.design.x[:, columns], y, 1e-7, roots)
-        ranks[at], rss[at] = qr.rank, (qr.qty(y * roots)[qr.rank :] ** 2).sum()
-    if models.sign < 0 and inherits(fit, "rlm"):
+        ranks[at], rss[at] = qr.rank, sum_of_squares(qr.resid(y * roots))
+    if models.sign < 0 and not inherits(fit, "glm"):
         rss[0] = as_float(call("deviance", fit))
     if rss[0] < 1e-10 * weight_array(fit) @ as_doubles(field(fit, "fitted.values")) ** 2:
         warn("attempting model selection on an essentially perfect fit is nonsense", None)
