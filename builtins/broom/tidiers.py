@@ -22,12 +22,14 @@ from minir.values import (
     as_str,
     as_strings,
     box,
+    dim_of,
     dimnames_of,
     field,
     fields,
     inherits,
     is_factor,
     length_of,
+    make_matrix,
     names_of,
     row_count,
     row_names_of,
@@ -62,6 +64,13 @@ def _estimates(fit: Value) -> Value:
         return fit
     if inherits(fit, "mlm"):
         return call("lmtest::coeftest", fit)
+    if inherits(fit, "multinom"):
+        beta = as_doubles(call("t", call("coef", fit)))
+        errors = np.sqrt(as_array(call("vcov", fit)).diagonal())
+        z, names = beta / errors, as_strings(field(fit, "coefnames"))
+        classes = as_strings(field(fit, "lab") or field(fit, "lev"))[1:]
+        table = np.column_stack((beta, errors, z, 2 * as_doubles(call("pnorm", -abs(z)))))
+        return make_matrix(table, [f"{label}:{name}" for label in classes for name in names])
     if inherits(fit, "Arima", "fitdistr"):
         errors = call("sqrt", call("diag", call("vcov", fit)))
         return call("cbind", call("[", call("coef", fit), call("names", errors)), errors)
@@ -69,14 +78,21 @@ def _estimates(fit: Value) -> Value:
 
 
 @builtin(
-    "tidy.lm", "tidy.glm", "tidy.nls", "tidy.polr", "tidy.coeftest", "tidy.Arima", "tidy.fitdistr"
+    "tidy.lm",
+    "tidy.glm",
+    "tidy.nls",
+    "tidy.polr",
+    "tidy.multinom",
+    "tidy.coeftest",
+    "tidy.Arima",
+    "tidy.fitdistr",
 )
 def tidy_model(
     x: Value, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
 ) -> Value:
     """A row for each coefficient."""
     table, terms = _estimates(x), names_of(call("coef", x)) or []
-    if inherits(x, "polr", "mlm"):
+    if inherits(x, "polr", "mlm", "multinom"):
         terms = dimnames_of(table)[0] or []
     rows = match_positions(Character(terms), Character(dimnames_of(table)[0]))
     columns = {
@@ -86,7 +102,10 @@ def tidy_model(
     if conf_int:
         method = "confint.default" if inherits(x, "rlm") else "confint"
         with muffling("message"):
-            limits = as_doubles(call(method, x, level=conf_level)).reshape(2, -1)
+            limits = call(method, x, level=conf_level)
+        # A multinomial fit has a table of limits for each class.
+        tables = as_doubles(limits).reshape(-1, 2, (dim_of(limits) or (1,))[0])
+        limits = np.hstack(list(tables))
         padding = np.full((2, len(terms) - limits.shape[1]), NA_REAL)
         columns["conf.low"], columns["conf.high"] = np.hstack((limits, padding))
     if exponentiate:
@@ -98,9 +117,10 @@ def tidy_model(
         is_slope = np.arange(len(terms)) < length_of(call("coef", x))
         columns["coef.type"] = np.where(is_slope, "coefficient", "scale")
     labels = {"term": Character(terms)}
-    if inherits(x, "mlm"):
+    if inherits(x, "mlm", "multinom"):
         responses, _, terms = zip(*(term.partition(":") for term in terms), strict=True)
-        labels = {"response": Character(responses), "term": Character(terms)}
+        title = "response" if inherits(x, "mlm") else "y.level"
+        labels = {title: Character(responses), "term": Character(terms)}
     return bare_table(labels | columns)
 
 

@@ -29,6 +29,7 @@ from minir.values import (
 
 from ..MASS.fitting import matched_as, without_intercept
 from ..MASS.ordinal_tests import deviance_with
+from ..nnet.multinomial import classes_of
 from ..stats.models.accessors import weight_array
 from ..stats.models.anova import response_text
 from ..stats.models.design import Design, design_of
@@ -113,7 +114,10 @@ def _products(model: Value, design: Design, pairs: _Pairs) -> tuple[list[Array],
 def _deviances(model: Value, design: Design, pairs: _Pairs) -> tuple[Array, Array]:
     problem = problem_of(model) if inherits(model, "glm") else None
 
-    def fit(columns: list[int]) -> tuple[float, int]:
+    def fit(columns: list[int]) -> tuple[float, float]:
+        if inherits(model, "multinom"):
+            classes = classes_of(model)._replace(x=design.x[:, columns])
+            return 2 * field(classes.search(), "value"), classes.edf()
         if len(columns) == len(design.names):
             return field(model, "deviance"), field(model, "rank", len(columns))
         if problem is None:
@@ -190,7 +194,7 @@ def anova(
     is_aliased = np.isnan(as_doubles(field(mod, "coefficients"))).any()
     if is_aliased and not default(singular_ok, kind == "II"):
         raise RError("there are aliased coefficients in the model")
-    if not term_labels(to_terms(mod)) and inherits(mod, "glm", "polr"):
+    if not term_labels(to_terms(mod)) and inherits(mod, "glm", "polr", "multinom"):
         raise RError("the model has no terms to test")
     if not term_labels(to_terms(mod)) and kind == "II":
         if inherits(mod, "mlm"):
@@ -202,13 +206,13 @@ def anova(
         f"Analysis of Deviance Table (Type {kind} tests)\n",
         f"Response: {response_text(mod)}",
     ]
-    if inherits(mod, "glm", "polr"):
+    if inherits(mod, "glm", "polr", "multinom"):
         test = choose(test, ("LR", "Wald", "F")) if inherits(mod, "glm") else "LR"
-    by_deviance = inherits(mod, "glm", "polr") and test != "Wald"
+    by_deviance = inherits(mod, "glm", "polr", "multinom") and test != "Wald"
     by_refitting = by_deviance or (is_aliased and covariance is None and not inherits(mod, "glm"))
     pairs = _comparisons(mod, design, kind, is_repeated or (kind == "III" and not by_refitting))
     source = mod if error is None else error
-    error_df = as_float(dots.get("error.df", residual_df(source)))
+    error_df = as_float(default(dots.get("error.df", residual_df(source)), NA_REAL))
     if by_deviance:
         if covariance is not None:
             warn(f'test.statistic="{test}"; vcov. argument ignored')

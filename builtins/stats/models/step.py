@@ -25,6 +25,7 @@ from minir.values import (
     as_strings,
     field,
     fields,
+    get_attr,
     make_frame,
     row_names_of,
     set_attr,
@@ -64,7 +65,8 @@ def _best_change(tables: dict[str, Value], trace: bool) -> tuple[str | None, boo
     order = [at for at in np.argsort(criterion, kind="stable").tolist() if columns["Df"][at] != 0]
     if trace:
         ranked = {name: column[order] for name, column in columns.items()}
-        call("print", anova_table(ranked, [rows[at] for at in order], []))
+        table = anova_table(ranked, [rows[at] for at in order], [])
+        call("print", set_attr(table, "class", get_attr(next(iter(tables.values())), "class")))
     return rows[order[0]] if order[0] else None, "Cp" in columns
 
 

@@ -97,7 +97,8 @@ def _fit(correlation: Array, count: int, start: Array, lower: float, settings: V
         shared = (_loadings(correlation, psi, count)[0] ** 2).sum(axis=1)
         return (shared + psi - correlation.diagonal()) / psi**2
 
-    options = {"parscale": 0.01} | {
+    # Rounding noise moves the end of a long search, so allow more than R's 100 steps.
+    options = {"parscale": 0.01, "maxit": 130} | {
         name: as_float(value) for name, value in fields(settings).items()
     }
     return minimise(discrepancy, start, slopes, "L-BFGS-B", lower, 1.0, **options)

@@ -1,0 +1,3 @@
+"""Multinomial logistic regression."""
+
+VERSION = "7.3-21"
