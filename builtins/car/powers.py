@@ -218,7 +218,9 @@ def summary_powers(object: Value, dots: Dots = NO_DOTS) -> Value:
         1.96 * np.sqrt(as_array(parts["invHess"]).diagonal()),
     )
     table = make_matrix(
-        np.column_stack((powers, as_doubles(parts["roundlam"]), powers - reach, powers + reach)),
+        np.column_stack(
+            (powers, as_doubles(parts["roundlam"]).round(2), powers - reach, powers + reach)
+        ),
         names_of(parts["lambda"]),
         ["Est Power", "Rounded Pwr", "Wald Lwr Bnd", "Wald Upr Bnd"],
     )

@@ -17,3 +17,6 @@ Boxplot(mpg ~ cyl, mtcars)
 scatterplot(mpg ~ wt, mtcars, id = TRUE)
 summary(powerTransform(fit))
 recode(c(1, NA, 5, 9), "lo:2 = 0; NA = 99; 8:hi = NA")
+
+# No round power lies in the interval
+round(summary(powerTransform(infert$stratum))$result, 3)
