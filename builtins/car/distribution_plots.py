@@ -226,8 +226,10 @@ def spread_level_plot(
             )
         values = as_doubles(x) + start
         if np.nanmin(values) <= 0:
-            shift = call("signif", 0.05 * call("IQR", values, na_rm=True) - np.nanmin(values), 1)
-            warn(f"\nStart = {formatted(shift)} added to avoid 0 or negative values.")
+            shift = 0.05 * call("IQR", values, na_rm=True) - np.nanmin(values)
+            unit = 10 ** np.floor(np.log10(shift or 1))
+            shift = float(np.ceil(shift / unit) * unit)
+            warn(f"\nStart = {formatted(shift)}  added to avoid 0 or negative values.")
             values = values + shift
         groups = fields(call("split", values, by, drop=True))
         hinges = np.array([as_doubles(call("fivenum", group))[1:4] for group in groups.values()])

@@ -120,7 +120,7 @@ def _write_head(x: Value, digits: int, dots: Dots) -> None:
 
 def _write_scores(x: Value) -> None:
     scores = call("round", field(x, "fitstats"), 2)
-    texts = call("format", scores, nsmall=2)
+    texts = call("format", scores, nsmall=2 * inherits(x, "S.glm"))
     if inherits(x, "S.glm"):
         texts = call("replace", texts, 2, formatted(float(as_doubles(scores)[1])))
     call("print", texts, quote=False)

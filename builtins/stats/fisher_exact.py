@@ -132,7 +132,7 @@ def fisher_test(
     """Test exactly whether a table's rows and columns are independent."""
     x = frame_as_matrix(x)
     name = data_name(ctx, "x") if is_matrix(x) or y is None else data_name(ctx, "x", "y")
-    counts = checked_counts(x if is_matrix(x) else cross_classified(x, y))
+    counts = checked_counts(x if is_matrix(x) else cross_classified(x, y, convert="as.factor"))
     if min(counts.shape) < 2:
         raise RError("'x' must have at least 2 rows and columns")
     table = np.rint(counts).astype(int)

@@ -100,8 +100,7 @@ def _tiers(pillars: list[_Pillar], rooms: list[int]) -> list[list[tuple[_Pillar,
         tier: list[tuple[_Pillar, int]] = []
         for pillar, need in zip(pillars[:count], needs, strict=False):
             width = max(min(pillar.full_width, need + spare), pillar.least_width)
-            if pillar.cells.brief and widest(pillar.cells.full) > width:
-                width = min(width, widest([pillar.title, pillar.kind, *pillar.cells.brief]))
+
             spare -= width - need
             tier.append((pillar, width))
         tiers.append(tier)

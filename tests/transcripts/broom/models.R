@@ -39,3 +39,7 @@ glance(summary(cars_fit))
 
 # Rounding noise beside a round number
 tibble::tibble(a = 1 - 2 * .Machine$double.eps, b = 12 + 2^-47, c = 1 - 2^-49)
+
+# A column in scientific notation still takes the spare width
+houses <- with(MASS::Boston, data.frame(y = medv, x = crim, a = gl(2, 1, 506), b = gl(3, 2, 506)))
+head(augment(lm(y ~ x + a * b, houses)), 3)

@@ -38,3 +38,6 @@ power.prop.test(p1 = 0.5, p2 = 0.75, power = 0.9, strict = TRUE)$n
 # The search for the odds ratio starts from a tie
 fisher.test(matrix(c(1, 3, 3, 1), 2))$estimate
 fisher.test(matrix(c(1, 4, 3, 2), 2))$estimate
+
+# An unused level stays in Fisher's table
+with(subset(iris, Species != "setosa"), fisher.test(Species, Sepal.Length > 6))
