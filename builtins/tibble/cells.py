@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from decimal import Decimal
 from typing import NamedTuple
 
 from minir.formatting.strings import display_width, escape, pad, widest
@@ -106,7 +105,7 @@ def _scientific(numbers: list[float], digits: int) -> list[str]:
         for number in numbers
     ]
     mantissas = [
-        number if power is None else float(Decimal(repr(number)).scaleb(-power))
+        number if power is None else math.copysign(10 ** (math.log10(abs(number)) - power), number)
         for number, power in zip(numbers, powers, strict=True)
     ]
     known = [power for power in powers if power is not None]

@@ -43,3 +43,6 @@ tibble::tibble(a = 1 - 2 * .Machine$double.eps, b = 12 + 2^-47, c = 1 - 2^-49)
 # A column in scientific notation still takes the spare width
 houses <- with(MASS::Boston, data.frame(y = medv, x = crim, a = gl(2, 1, 506), b = gl(3, 2, 506)))
 head(augment(lm(y ~ x + a * b, houses)), 3)
+
+# Mantissas that fall between two printed figures
+tibble::tibble(x = c(212.5, 4.445e-7, 99.95, 1e-20))
