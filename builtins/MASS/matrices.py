@@ -54,7 +54,7 @@ def null_space(M: Value) -> Value:
     return as_array(call("qr.Q", qr, complete=True))[:, field(qr, "rank") :]
 
 
-@builtin("mvrnorm")
+@builtin("mvrnorm", first="mu")
 def mvrnorm(
     n: int = 1,
     mu: Double = REQUIRED,

@@ -103,7 +103,7 @@ def _column_rows(frame: List, column: Value, i: Value) -> Value:
     return take_rows(column, row_positions(frame, i))
 
 
-@builtin("[.data.frame")
+@builtin("[.data.frame", first="j")
 def subset_frame(
     ctx: Context, x: List, i: Value = MISSING, j: Value = MISSING, drop: Value = MISSING
 ) -> Value:

@@ -107,7 +107,7 @@ def print_rle(x: Value, digits: Value = None, prefix: str = "", dots: Dots = NO_
     return x
 
 
-@builtin("findInterval")
+@builtin("findInterval", first="vec")
 def find_interval(
     x: Double,
     vec: Double,

@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from minir.runtime import REQUIRED, Context, Promise, builtin, call, int_option, write_lines
+from minir.runtime import REQUIRED, Context, builtin, call, int_option, write_lines
 from minir.values import (
     DOTS,
     MISSING,
@@ -81,9 +81,9 @@ def _spread(results: Value, groups: Groups, default: Value, simplify: bool) -> V
     return box(call("[<-", cells, ~filled, value=default))
 
 
-@builtin("tapply")
+@builtin("tapply", first="INDEX")
 def tapply(
-    X: Promise,
+    X: Value,
     INDEX: Value,
     FUN: Function | None = None,
     dots: LazyDots = NO_DOTS,
@@ -101,7 +101,7 @@ def tapply(
         tapply(mtcars$mpg, mtcars$cyl, mean)
     """
     # R evaluates the groups first, which random draws show.
-    return _tabulated(X.force(), INDEX, FUN, dots, default, simplify, EACH_ELEMENT)
+    return _tabulated(X, INDEX, FUN, dots, default, simplify, EACH_ELEMENT)
 
 
 def _tabulated(

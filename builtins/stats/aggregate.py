@@ -197,7 +197,7 @@ def aggregate_series(
     return set_attrs(values.with_attrs(None), layout)
 
 
-@builtin("ave")
+@builtin("ave", first="...")
 def group_average(x: Vector, dots: Dots = NO_DOTS, FUN: Function | Missing = MISSING) -> Value:
     """Each value replaced by the mean, or another function, of its group."""
     function = current().builtin("mean") if FUN is MISSING else FUN

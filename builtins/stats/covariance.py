@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from minir.runtime import REQUIRED, Promise, builtin, call, match_choice
+from minir.runtime import REQUIRED, builtin, call, match_choice
 from minir.values import (
     MISSING,
     NA_REAL,
@@ -254,8 +254,8 @@ def _checked(x: Value, y: Value, use: str, method: str, scaled: bool) -> Value:
     return _relate(x, y, use, method, scaled)
 
 
-@builtin("cor")
-def cor(x: Promise, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
+@builtin("cor", first="y")
+def cor(x: Value, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
     """The correlation of two variables, or of every pair of columns.
 
     x: a vector, matrix or data frame.
@@ -266,11 +266,11 @@ def cor(x: Promise, y: Value = None, use: str = "everything", method: Method = "
     Example:
         cor(cars$speed, cars$dist)
     """
-    return _checked(x.force(), y, use, method, True)  # After y, as random draws show in R.
+    return _checked(x, y, use, method, True)
 
 
-@builtin("cov")
-def cov(x: Promise, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
+@builtin("cov", first="y")
+def cov(x: Value, y: Value = None, use: str = "everything", method: Method = "pearson") -> Value:
     """The covariance of two variables, or of every pair of columns.
 
     x, y: two variables; or x alone, a matrix or data frame.
@@ -279,7 +279,7 @@ def cov(x: Promise, y: Value = None, use: str = "everything", method: Method = "
     Example:
         cov(women$height, women$weight)
     """
-    return _checked(x.force(), y, use, method, False)
+    return _checked(x, y, use, method, False)
 
 
 @builtin("var")

@@ -86,7 +86,7 @@ def _joined(
     return values
 
 
-@builtin("approx")
+@builtin("approx", first="y")
 def approx(
     x: Value,
     y: Value = None,
@@ -110,7 +110,7 @@ def approx(
     return {"x": xout, "y": values(as_doubles(xout))}
 
 
-@builtin("approxfun")
+@builtin("approxfun", first="y")
 def approxfun(
     x: Value,
     y: Value = None,
@@ -267,7 +267,7 @@ def _hermite_function(xs: Array, pieces: Array) -> Builtin:
     return Builtin(interpolate)
 
 
-@builtin("spline")
+@builtin("spline", first="y")
 def spline(
     x: Value,
     y: Value = None,
@@ -291,7 +291,7 @@ def spline(
     return {"x": xout, "y": values(as_doubles(xout), 0)}
 
 
-@builtin("splinefun")
+@builtin("splinefun", first="y")
 def splinefun(
     x: Value, y: Value = None, method: SplineMethod = "fmm", ties: Value = MISSING
 ) -> Value:

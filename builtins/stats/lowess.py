@@ -85,7 +85,7 @@ def smooth(x: Array, y: Array, span: float, iterations: int, delta: float) -> Ar
     return fitted
 
 
-@builtin("lowess")
+@builtin("lowess", first="y")
 def lowess(
     x: Value, y: Value = None, f: float = 2 / 3, iter: int = 3, delta: float | Missing = MISSING
 ) -> Value:

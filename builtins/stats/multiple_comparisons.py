@@ -120,7 +120,7 @@ def _groups(x: Value, g: Value) -> tuple[list[Value], list[str]]:
     return call("split", x, groups).data, levels_of(groups)
 
 
-@builtin("pairwise.t.test")
+@builtin("pairwise.t.test", first="g")
 def pairwise_t_test(
     ctx: Context,
     x: Value,
@@ -159,7 +159,7 @@ def pairwise_t_test(
     )
 
 
-@builtin("pairwise.wilcox.test")
+@builtin("pairwise.wilcox.test", first="g")
 def pairwise_wilcox_test(
     ctx: Context,
     x: Value,

@@ -6,7 +6,7 @@ from minir.runtime import builtin, call
 from minir.values import MISSING, Value
 
 
-@builtin("setNames")
+@builtin("setNames", first="nm")
 def set_names(object: Value = MISSING, nm: Value = None) -> Value:
     """An object with these names.
 

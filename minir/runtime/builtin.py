@@ -68,6 +68,7 @@ class _Plan:
             for slot, p in enumerate(parameters)
             if p.name in match.positions or (p.name == "..." and match.rest)
         ]
+        self.steps.sort(key=lambda step: step[2].name != builtin.first)
         self.dots_names = tuple(names[at] for at in match.rest)
 
 
@@ -85,6 +86,7 @@ class Builtin(Function):
         visible: bool | None = True,
         primitive: bool = False,
         snake_case: bool = False,
+        first: str = "",
     ) -> None:
         self.function = function
         self.name = name
@@ -92,6 +94,7 @@ class Builtin(Function):
         self.visible = visible
         self.primitive = primitive
         self.snake_case = snake_case
+        self.first = first
         self.plans: dict[tuple[str, ...], _Plan] = {}
 
     @cached_property
@@ -279,6 +282,7 @@ def builtin(
     visible: bool | None = True,
     primitive: bool = False,
     snake_case: bool = False,
+    first: str = "",
 ) -> Callable[[F], F]:
     """Declare a Python function as the R function of these names, which must be literals.
 
@@ -287,14 +291,17 @@ def builtin(
     visible: False for an invisible result; None to leave it to the body (see `invisible`).
     primitive: R shows the function as `.Primitive`.
     snake_case: underscores in parameter names stay underscores.
+    first: the parameter whose argument R evaluates before the others, as random draws show.
     """
 
     def declare(function: F) -> F:
         for name in names:
-            _declare(name, Builtin(function, name, dispatch, visible, primitive, snake_case))
+            _declare(name, Builtin(function, name, dispatch, visible, primitive, snake_case, first))
             if dispatch == "generic":
                 default = f"{name}.default"
-                _declare(default, Builtin(function, default, None, visible, False, snake_case))
+                _declare(
+                    default, Builtin(function, default, None, visible, False, snake_case, first)
+                )
         return function
 
     return declare

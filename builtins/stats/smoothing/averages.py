@@ -39,7 +39,7 @@ from ..series.plots import parameters
 _SPANS = (0.05, 0.2, 0.5)
 
 
-@builtin("ksmooth")
+@builtin("ksmooth", first="y")
 def ksmooth(
     x: Double,
     y: Double | None = None,
@@ -92,7 +92,7 @@ def _running_line(x: Array, y: Array, w: Array, span: float, periodic: bool) -> 
     return (np.bincount(ties, w * fitted) / np.bincount(ties, w))[ties], errors
 
 
-@builtin("supsmu")
+@builtin("supsmu", first="y")
 def supsmu(
     x: Double,
     y: Double,
@@ -136,7 +136,7 @@ def supsmu(
     return {"x": places, "y": result[firsts]}
 
 
-@builtin("isoreg")
+@builtin("isoreg", first="y")
 def isoreg(ctx: Context, x: Value, y: Value = None) -> Value:
     """The closest sequence that never falls, by pooling neighbours."""
     xs, ys, *_ = coordinates(x, y)

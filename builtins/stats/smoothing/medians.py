@@ -201,7 +201,7 @@ def summary_smooth(object: Value, dots: Dots = NO_DOTS) -> Value:
     return call("summary", as_doubles(object), dots)
 
 
-@builtin("line")
+@builtin("line", first="y")
 def line(ctx: Context, x: Value, y: Value = None, iter: int = 1) -> Value:
     """Tukey's resistant line, through the medians of the outer thirds."""
     xs, ys, *_ = coordinates(x, y)

@@ -170,7 +170,7 @@ def _knots(x: Array, all_knots: Value, nknots: Value) -> Array:
     return np.pad(inner, 3, "edge")
 
 
-@builtin("smooth.spline")
+@builtin("smooth.spline", first="y")
 def smooth_spline(
     ctx: Context,
     x: Value,
