@@ -94,9 +94,8 @@ def logit(ctx: Context, x: Value = MISSING, p: Value = MISSING) -> Value:
 @builtin("corr")
 def corr(d: Value, w: Value = MISSING) -> Value:
     """The weighted correlation of two columns."""
-    covariance = np.cov(
-        as_array(call("as.matrix", d)).T, aweights=None if w is MISSING else as_doubles(w), ddof=0
-    )
+    pair = as_array(call("[", call("as.matrix", d), MISSING, np.array([1, 2]), drop=False))
+    covariance = np.cov(pair.T, aweights=None if w is MISSING else as_doubles(w), ddof=0)
     return covariance[0, 1] / math.sqrt(covariance[0, 0] * covariance[1, 1])
 
 

@@ -29,6 +29,7 @@ from minir.values import (
     get_attr,
     inherits,
     is_call,
+    is_data_frame,
     is_matrix,
     length_of,
     make_frame,
@@ -81,7 +82,7 @@ def power_family(
     """Box-Cox, Yeo-Johnson or plain powers of a variable, or of each column."""
     if ctx.generic == "basicPower":
         gamma, jacobian_adjusted = matched_as(ctx, "U", "lambda", "gamma").get("gamma"), False
-    U = call("+", frame_as_matrix(U), default(gamma, 0.0))
+    U, is_frame = call("+", frame_as_matrix(U), default(gamma, 0.0)), is_data_frame(U)
     if not is_matrix(U):
         return like(_transformed(as_doubles(U), lambda_.data[0], ctx.generic, jacobian_adjusted), U)
     rows, names = dimnames_of(U)
@@ -94,7 +95,8 @@ def power_family(
         f"{names[at] if names else f'Z{at + 1}'}^{as_str(round(power, 2))}"
         for at, power in enumerate(powers)
     ]
-    return make_matrix(np.column_stack(columns), rows, titles)
+    table = make_matrix(np.column_stack(columns), rows, titles)
+    return call("as.data.frame", table) if is_frame else table
 
 
 def _misfit(y: Array, qr: Value, weights: Value, family: str) -> Callable[[Array], float]:

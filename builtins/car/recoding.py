@@ -95,7 +95,7 @@ def some(x: Value, n: int = 10, dots: Dots = NO_DOTS) -> Value:
 def logit(p: Value, percents: bool | Missing = MISSING, adjust: float | Missing = MISSING) -> Value:
     """The log odds of proportions or percentages, moved in from 0 and 1 if they reach them."""
     shares = as_doubles(p)
-    if default(percents, np.nanmax(shares) > 1):
+    if default(percents, bool((shares > 1).any())):
         if percents is MISSING:
             message("Note: largest value of p > 1 so values of p interpreted as percents")
         shares = shares / 100

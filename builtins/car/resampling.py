@@ -211,7 +211,7 @@ def hist_boot(
     drawn = {label: style for label, style in keys.items() if style}
     key = {n: call("c", *(style[n] for style in drawn.values())) for n in ("col", "lty", "lwd")}
     chosen = chosen_names(names, parm)
-    with panels(len(chosen) + (legend == "separate"), layout, main, 5 if legend == "top" else 1.5):
+    with panels(len(chosen) + (legend == "separate"), layout, main, 4 if legend == "top" else 1.5):
         for name in chosen:
             t = as_array(field(x, "t"))[:, (at := names.index(name))]
             t = t[np.isfinite(t)]

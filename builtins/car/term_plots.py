@@ -61,6 +61,13 @@ def _columns(model: Value, label: str) -> Array:
     return owners[design_of(model).assign] == label
 
 
+def _titled(ctx: Context, main: Value) -> bool:
+    """Whether this is the function for one panel, whose title goes above that panel."""
+    if (is_single := not ctx.generic.endswith("s")) and ctx.supplied("main"):
+        forward("title", main=main)
+    return is_single
+
+
 @builtin("leveragePlots", "leveragePlot", visible=None)
 def leverage_plots(
     ctx: Context,
@@ -91,12 +98,13 @@ def leverage_plots(
             draw_points(share, share + errors, dots)
             forward("abline", 0, 1, col=nth(col_lines, 0), lwd=lwd)
             marked = label_points(share, share + errors, row_names(model), id, errors, "x")
-    is_single = ctx.generic == "leveragePlot"
+    is_single = _titled(ctx, main)
     return named_positions(marked, row_names(model)) if is_single else invisible(0.0)
 
 
 @builtin("ceresPlots", "ceresPlot", visible=False)
 def ceres_plots(
+    ctx: Context,
     model: Value,
     terms: Value = None,
     layout: Value = None,
@@ -134,6 +142,7 @@ def ceres_plots(
                 forward("abline", call("lsfit", own, y), lty=2, lwd=lwd, col=nth(inks, 0))
             smooth_line(own, y, smooth, nth(inks, 1))
             label_points(own, y, row_names(model), id, y - y.mean(), "x")
+    _titled(ctx, main)
     return 0.0
 
 
@@ -153,7 +162,7 @@ def marginal_model_plots(
     id: Value = False,
 ) -> None:
     """Smooths of the response and of the fitted values against each predictor."""
-    refuse(dots, "sd", "groups", "variable")
+    refuse(dots, "sd", "groups", "variable", "lwd")
     model, shown = unpadded(model), {}
     if not ctx.generic.endswith("s"):
         fitted = terms is None
@@ -178,6 +187,7 @@ def marginal_model_plots(
             label_points(x, y, row_names(model), id, "y")
             if key:
                 key_above(("Data", "Model"), inks, lty=(1, 2), cex=0.75)
+    _titled(ctx, main)
 
 
 @builtin("dfbetaPlots", "dfbetasPlots", visible=False)
@@ -197,7 +207,7 @@ def deletion_plots(
     labels: Value = None,
 ) -> None:
     """The change in each coefficient when each row is left out."""
-    refuse(dots, "id.location")
+    refuse(dots, "id.location", "lwd")
     marks = call("list", n=id_n, method=id_method, cex=id_cex, col=id_col)
     name, model = ctx.generic.removesuffix("Plots"), unpadded(model)
     wanted = np.any([_columns(model, t) for t in chosen_terms(model, terms) + [""] * intercept], 0)

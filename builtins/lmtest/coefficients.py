@@ -24,9 +24,11 @@ from minir.values import (
     get_attr,
     inherits,
     is_matrix,
+    length_of,
     make_matrix,
     make_named,
     names_of,
+    row_count,
     set_attrs,
 )
 
@@ -47,6 +49,8 @@ def _estimates(model: Value, covariance: Value) -> Value:
     estimates, known = call("coef", model), dimnames_of(covariance)[0]
     names = names_of(estimates)
     if names is None or known is None:
+        if length_of(estimates) not in (0, row_count(covariance)):
+            raise RError("the covariance matrix must have a row for each coefficient")
         return estimates
     return call("[", estimates, np.array([name in known for name in names]))
 

@@ -98,6 +98,8 @@ def confint_multinom(
     """Wald intervals, in a table for each class but the first."""
     table, names = call("coef", object), as_strings(field(object, "coefnames"))
     chosen, reach = chosen_names(names, parm), as_doubles(call("qnorm", tail_probabilities(level)))
+    if not set(chosen) <= set(names):
+        raise RError("subscript out of bounds")
     rows = [names.index(name) for name in chosen]
     beta, errors = (np.atleast_2d(as_array(v)).T[rows, None] for v in (table, _errors(object)))
     limits = beta + reach[:, None] * errors

@@ -21,3 +21,4 @@ recode(c(1, NA, 5, 9), "lo:2 = 0; NA = 99; 8:hi = NA")
 # No round power lies in the interval
 round(summary(powerTransform(infert$stratum))$result, 3)
 tryCatch(spreadLevelPlot(c(-3.01, 1, 2, 3, 4, 5), gl(2, 3)), warning = conditionMessage)
+str(bcPower(cars[1:2, ], 0:1))
