@@ -23,7 +23,15 @@ from minir.values import (
 
 from ..base.paste import texts_of
 from ..rlang.quosures import as_function, capture_dots
-from ..tibble.vectors import Columns, columns_of, group_names, keeps_empty_groups, like, regrouped
+from ..tibble.vectors import (
+    Columns,
+    columns_of,
+    group_names,
+    keeps_empty_groups,
+    like,
+    regrouped,
+    without_extras,
+)
 from ..tidyselect.selection import Selection, chosen_name, chosen_names, select_columns
 
 
@@ -47,7 +55,7 @@ def selected(frame: Value, selection: Selection) -> Value:
     absent = [name for name in group_names(frame) if name not in selection]
     if absent:
         message(f"Adding missing grouping variables: {', '.join(f'`{name}`' for name in absent)}")
-    return renamed(frame, {name: name for name in absent} | selection)
+    return without_extras(renamed(frame, {name: name for name in absent} | selection))
 
 
 @builtin("select")

@@ -51,6 +51,7 @@ from ..tibble.vectors import (
     rows_of,
     sliced,
     stacked,
+    without_extras,
 )
 from .across import Step, expanded
 from .columns import moved
@@ -177,7 +178,7 @@ def mutate(
             or name in mask.keys
             or (_keep != "none" and (name in used) == (_keep == "used"))
         }
-    return like(_data, columns)
+    return without_extras(like(_data, columns))
 
 
 @builtin("transmute")

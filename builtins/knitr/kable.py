@@ -27,9 +27,11 @@ from minir.values import (
     dim_of,
     fields,
     get_attr,
+    inherits,
     is_data_frame,
     is_matrix,
     is_numeric,
+    is_object,
     is_scalar_na,
     make_frame,
     names_of,
@@ -168,7 +170,9 @@ def kable(
     titles = as_strings(caption or shared.get("tab.cap") or shared.get("tbl.cap"))
     title = titles[0] if titles else None
     lines: list[str] = []
-    is_several = isinstance(x, List) and not is_data_frame(x)
+    is_several = (
+        isinstance(x, List) and (not is_object(x) or inherits(x, "list")) and not is_data_frame(x)
+    )
     for part in x.data if is_several and dim_of(x) is None else [x]:
         table = _table(part, places, row_names, col_names, align, format_args)
         table = table if lines else table._replace(caption=title)

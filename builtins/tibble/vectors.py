@@ -38,6 +38,7 @@ from minir.values import (
     is_factor,
     is_matrix,
     is_object,
+    keep_attrs,
     levels_of,
     make_frame,
     names_of,
@@ -174,6 +175,13 @@ def like(model: Value, columns: Columns, size: int | None = None) -> Value:
         names = [name for name in group_names(model) if name in columns]
         return regrouped(frame, names, inherits(model, "rowwise_df"), not keeps_empty_groups(model))
     return frame
+
+
+def without_extras(frame: Value) -> Value:
+    """A subclass such as "anova" loses its own attributes when its columns are chosen."""
+    if len(explicit_class(frame)) < 2 or inherits(frame, "tbl_df"):
+        return frame
+    return frame.with_attrs(keep_attrs(frame, ("names", "row.names", "class")))
 
 
 def frame_rows(frame: Value, rows: Array) -> Value:

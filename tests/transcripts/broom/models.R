@@ -46,3 +46,8 @@ head(augment(lm(y ~ x + a * b, houses)), 3)
 
 # Mantissas that fall between two printed figures
 tibble::tibble(x = c(212.5, 4.445e-7, 99.95, 1e-20))
+
+# dplyr drops the heading of an analysis of variance
+dplyr::mutate(anova(cars_fit), share = `Sum Sq` / sum(`Sum Sq`))
+dplyr::select(anova(cars_fit), 1:2)
+tryCatch(knitr::kable(summary(cars_fit)), error = conditionMessage)
