@@ -65,8 +65,10 @@ def _complete(
         is_single = all(len(column) == 1 for column in numbers.values())
         if is_single and not attrs_of(longest):
             return given | {"power": float(power(*(column[0] for column in numbers.values())))}
-        powers = power(*recycle_together(*numbers.values()))
-        return given | {"power": Double(powers, attrs_of(longest) if len(powers) else None)}
+        if not all(map(len, numbers.values())):
+            return given | {"power": Double(())}
+        powers = np.atleast_1d(power(*recycle_together(*numbers.values())))
+        return given | {"power": Double(powers, attrs_of(longest))}
     if any(
         len(value) != 1 for name, value in [*numbers.items(), ("power", target)] if name != unknown
     ):
