@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from bisect import bisect_left, bisect_right
 
 import numpy as np
@@ -65,7 +67,8 @@ def _nearest_by_products(train: Array, test: Array, count: int) -> tuple[Array, 
     errors = 5e-7 * (width + 2) * (lengths.max() + (unknown * unknown).sum(axis=1))
     step = max(1, min(max(16, _ONE_THREAD_WORK // (groups * width)), 2_000_000 // len(train)))
     distances, rows = np.empty((len(test), count)), np.empty((len(test), count), int)
-    for start in range(0, len(test), step):
+
+    def search(start: int) -> None:
         block = slice(start, start + step)
         ranks = left[block] @ layers
         # The nearest row of each group bounds the search, and leaves few groups to look into.
@@ -78,6 +81,16 @@ def _nearest_by_products(train: Array, test: Array, count: int) -> tuple[Array, 
         firsts = owners.searchsorted(np.arange(len(least)))
         chosen = np.lexsort((exact, owners))[firsts[:, None] + np.arange(count)]
         distances[block], rows[block] = exact[chosen], found[chosen]
+
+    starts = range(0, len(test), step)
+    if len(starts) < 50 or step * groups * width > _ONE_THREAD_WORK or sys.platform == "emscripten":
+        for start in starts:
+            search(start)
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            list(pool.map(search, starts))
     return distances, rows
 
 
