@@ -49,6 +49,11 @@ from .missing_rows import for_all_rows
 _SMALL_FIT = 20_000
 
 
+def _basis(qr: QR) -> Array:
+    """R's own steps give its last bits, which a tibble of a balanced design's leverages shows."""
+    return qr.qy(np.eye(len(qr.qr), qr.rank)) if qr.qr.size < _SMALL_FIT else qr.q()
+
+
 def _leverages(q: Array, tol: float = 10 * EPSILON) -> Array:
     hat = sum((column * column for column in q.T), np.zeros(len(q)))
     return np.where(hat >= 1 - tol, 1, hat)
@@ -85,8 +90,7 @@ def _diagnostics(model: Value, do_coef: bool) -> Fields:
     qr = qr_of(model) if as_int(field(model, "rank")) else decompose(np.empty((len(e), 0)))
     if len(qr.qr) != len(e):
         raise RError("non-NA residual length does not match cases used in fitting")
-    # R's own steps give its last bits, which a tibble of a balanced design's leverages shows.
-    q = qr.qy(np.eye(len(e), qr.rank)) if do_coef or qr.qr.size < _SMALL_FIT else qr.q()
+    q = _basis(qr)
     hat = _leverages(q)
 
     def padded(values: Value, filler: Value) -> Value:
@@ -131,18 +135,19 @@ def lm_influence(model: Value, do_coef: bool = True) -> Value:
 def qr_influence(qr: Value, res: Value, tol: float = 10 * EPSILON) -> Value:
     """Leverages and left-out residual spreads, from a decomposition and residuals."""
     decomposition = QR.of(qr)
-    hat, e = _leverages(decomposition.q(), tol), as_array(res).reshape(len(decomposition.qr), -1)
-    return {"hat": hat, "sigma": _left_out_sigmas(e, hat, decomposition.rank)}
+    hat, e = _leverages(_basis(decomposition), tol), as_array(res)
+    sigmas = _left_out_sigmas(e, hat, decomposition.rank)
+    return {"hat": hat, "sigma": sigmas.reshape(len(hat), -1)}
 
 
 @builtin("hat")
 def hat_of_matrix(x: Value, intercept: bool = True) -> Value:
     """The leverage of each row of a matrix of predictors."""
     if inherits(x, "qr"):
-        return _leverages(QR.of(x).q())
+        return _leverages(_basis(QR.of(x)))
     columns = as_array(call("as.matrix", x))
     return _leverages(
-        decompose(np.column_stack([np.ones((len(columns), +intercept)), columns])).q()
+        _basis(decompose(np.column_stack([np.ones((len(columns), +intercept)), columns])))
     )
 
 

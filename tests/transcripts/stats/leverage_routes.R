@@ -1,0 +1,6 @@
+fit <- lm(mpg ~ wt + hp + qsec, mtcars)
+whole <- lm.influence(fit)
+bare <- qr.influence(qr(fit), residuals(fit))
+identical(unname(whole$hat), unname(bare$hat))
+identical(unname(whole$sigma), as.vector(bare$sigma))
+identical(unname(hatvalues(fit)), hat(qr(fit)))
