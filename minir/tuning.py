@@ -12,11 +12,17 @@ from contextlib import contextmanager
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def starting_up() -> Iterator[None]:
     """Wrap the first imports in this."""
     # Idle BLAS threads otherwise spin, and take time from the one that works.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    # A virtual machine gives idle huge pages back to its host, and is slow to get them again.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     if not os.environ.get("MINIR_DEBUG"):
         # A library's advice to Python programmers means nothing to someone writing R.
         warnings.simplefilter("ignore")

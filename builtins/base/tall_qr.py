@@ -16,10 +16,13 @@ import numpy as np
 from minir.values import Array
 
 from .scipy_parts import blas
+from .threads import in_threads
 
 _FEWEST_ROWS = 8192
 _BLOCK_ROWS = 512
 """Few enough for a block to stay in the processor's cache."""
+_STRETCH = 1_000_000
+"""About how many numbers a thread takes at a time."""
 _ORTHOGONAL_ENOUGH = 30
 """The condition number of cross-products up to which their factor is as good as reflections'."""
 _FAR_FROM_SINGULAR = 1e11
@@ -44,11 +47,18 @@ def scaled_condition(products: Array) -> float:
 
 
 def _cross_products(a: Array) -> Array:
-    total = np.zeros((a.shape[1],) * 2, np.longdouble)
-    for first in range(0, len(a), _BLOCK_ROWS):
-        block = a[first : first + _BLOCK_ROWS]
-        total += block.T @ block
-    return total.astype(float)
+    p = a.shape[1]
+    step = _BLOCK_ROWS * max(1, _STRETCH // (_BLOCK_ROWS * p))
+
+    def of_stretch(first: int) -> Array:
+        rows = a[first : first + step]
+        whole = len(rows) - len(rows) % _BLOCK_ROWS
+        blocks, rest = rows[:whole].T.reshape(p, -1, _BLOCK_ROWS).swapaxes(0, 1), rows[whole:]
+        return (blocks @ blocks.swapaxes(1, 2)).sum(axis=0, dtype=np.longdouble) + rest.T @ rest
+
+    # BLAS shares the products of wider blocks among threads itself.
+    stretches = in_threads(of_stretch, range(0, len(a), step), a.size > 4 * _STRETCH and p < 32)
+    return np.asarray(sum(stretches), float)
 
 
 def divide_in_place(a: Array, triangle: Array) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from bisect import bisect_left, bisect_right
 
 import numpy as np
@@ -24,6 +22,7 @@ from minir.values import (
 )
 
 from ..base.random_stream import stream
+from ..base.threads import in_threads
 
 _NEAR_TIE = 1 + 1e-4
 """A squared distance within this factor of the kth counts as tied with it."""
@@ -83,14 +82,9 @@ def _nearest_by_products(train: Array, test: Array, count: int) -> tuple[Array, 
         distances[block], rows[block] = exact[chosen], found[chosen]
 
     starts = range(0, len(test), step)
-    if len(starts) < 50 or step * groups * width > _ONE_THREAD_WORK or sys.platform == "emscripten":
-        for start in starts:
-            search(start)
-    else:
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            list(pool.map(search, starts))
+    list(
+        in_threads(search, starts, len(starts) >= 50 and step * groups * width <= _ONE_THREAD_WORK)
+    )
     return distances, rows
 
 

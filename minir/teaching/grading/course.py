@@ -12,6 +12,7 @@ from pathlib import Path
 from minir.embedding.isolation.guard import Limits
 from minir.embedding.workspace import checked_folder
 from minir.syntax.parser import parse
+from minir.tuning import usable_cores
 from minir.values import RError
 
 from . import StrPath
@@ -87,10 +88,6 @@ def _complete(grades: list[Grade]) -> None:
             own.get(name) or Check(name, model.points, model.hidden, ["The check was not reached."])
             for name, model in known.items()
         ]
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def grade_course(

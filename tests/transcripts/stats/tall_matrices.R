@@ -23,3 +23,7 @@ decomposed <- qr(X - shift)
 head(qr.Q(decomposed), 4)
 qr.coef(decomposed, cbind(c(x, y), 1))
 prcomp(matrix(rnorm(4 * n), n) %*% matrix(runif(16), 4), scale. = TRUE)
+
+# Enough numbers for the cross-products to be shared among threads.
+many <- matrix(runif(4.2e6), ncol = 7)
+coef(lm(many[, 1] ~ many[, -1]))
