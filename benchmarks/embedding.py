@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from minir import Sandbox, Session
-from minir.teaching.grading.course import usable_cores
+from minir.tuning import usable_cores
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "grading"
 MODEL = "summary(lm(mpg ~ wt + hp, mtcars))"

@@ -31,6 +31,8 @@ _FAR_FROM_SINGULAR = 1e11
 class TallFactors(NamedTuple):
     r: Array
     """With the signs that reflections give."""
+    removed: Array
+    """The matrix as it was left, times this triangle, is the matrix as it was given."""
     top: Array
     """The reflections' vectors in the top square of the matrix, in LINPACK's scale."""
     divisor: Array
@@ -107,4 +109,6 @@ def tall_factors(a: Array) -> TallFactors | None:
         rest[at + 1 :, at + 1 :] -= np.outer(rest[at + 1 :, at], rest[at, at + 1 :])
     heads = np.abs(rest.diagonal())
     top = (np.tril(rest, -1) + np.eye(p)) * heads
-    return TallFactors(r @ removed * signs[:, None], top, np.triu(rest) @ r / heads[:, None])
+    return TallFactors(
+        r @ removed * signs[:, None], removed, top, np.triu(rest) @ r / heads[:, None]
+    )

@@ -52,8 +52,7 @@ _BLOCK = 4096
 
 def _triangle(data: Array) -> Array:
     """R of a tall matrix's QR decomposition, with the signs that LAPACK's SVD starts from."""
-    if (tall := tall_factors(np.array(data, order="F"))) is not None:
-        return tall.r
+
     columns = data.shape[1]
     if len(data) > 2 * _BLOCK and columns < _BLOCK // 8:
         # Reflections treat the rows below the diagonal alike, so blocks of those may be
@@ -97,9 +96,9 @@ def _components(
         data /= as_doubles(scale)
     if not np.isfinite(data.sum()):
         raise RError("infinite or missing values in 'x'")
-    _, singular, axes = stoppable(
-        np.linalg.svd, _triangle(data) if count >= 2 * width else data, full_matrices=False
-    )
+    tall = tall_factors(data := np.asfortranarray(data))
+    reduced = tall.r if tall else _triangle(data) if count >= 2 * width else data
+    _, singular, axes = stoppable(np.linalg.svd, reduced, full_matrices=False)
     sdev = singular / np.sqrt(max(1, count - 1))
     kept = len(sdev) if rank is None else min(len(sdev), int(as_doubles(rank)[0]))
     if tol is not None:
@@ -108,7 +107,8 @@ def _components(
     rotation = make_matrix(axes[:kept].T, columns, labels)
     result = {"sdev": sdev, "rotation": rotation, "center": center, "scale": scale}
     if retx:
-        result["x"] = make_matrix((axes[:kept] @ data.T).T, rows, labels)
+        weights = axes[:kept] @ tall.removed.T if tall else axes[:kept]
+        result["x"] = make_matrix((weights @ data.T).T, rows, labels)
     return make_list(result, "prcomp")
 
 

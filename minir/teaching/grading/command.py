@@ -10,8 +10,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from minir.tuning import usable_cores
+
 from . import grade
-from .course import usable_cores
 
 
 def main(arguments: list[str]) -> int:

@@ -22,7 +22,8 @@ tryCatch(lm(y ~ x + z), error = conditionMessage)
 decomposed <- qr(X - shift)
 head(qr.Q(decomposed), 4)
 qr.coef(decomposed, cbind(c(x, y), 1))
-prcomp(matrix(rnorm(4 * n), n) %*% matrix(runif(16), 4), scale. = TRUE)
+(components <- prcomp(matrix(rnorm(4 * n), n) %*% matrix(runif(16), 4), scale. = TRUE))
+head(components$x, 3)
 
 # Enough numbers for the cross-products to be shared among threads.
 many <- matrix(runif(4.2e6), ncol = 7)
