@@ -56,9 +56,13 @@ def like(values: Array, template: Value) -> Double:
     return Double(values.ravel("F"), attrs_of(template) or None)
 
 
+TEXTBOOK_ROWS = 4096
+"""Past this many, sums in long double would not be in R's order, and only cost time."""
+
+
 def sum_of_squares(values: Array) -> float:
     """With R's last bit, which decides how the round figures of a textbook's data are printed."""
-    return float(long_sum(values * values))
+    return float(long_sum(values * values) if len(values) <= TEXTBOOK_ROWS else values.dot(values))
 
 
 def weight_array(fit: Value, name: str = "weights") -> Array:
