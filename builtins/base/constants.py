@@ -9,28 +9,18 @@ import sys
 from minir.runtime import constant
 from minir.values import INT_MAX, Character, make_list
 
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 
 constant("pi", math.pi)
 constant("T", True)
 constant("F", False)
 constant("letters", Character(list(string.ascii_lowercase)))
 constant("LETTERS", Character(list(string.ascii_uppercase)))
-constant("month.name", Character(_MONTHS))
-constant("month.abb", Character([month[:3] for month in _MONTHS]))
+constant("month.name", Character(MONTHS))
+constant("month.abb", Character([month[:3] for month in MONTHS]))
 
 
 def _format(prefix: str, digits: int, exponent_bits: int) -> dict[str, float]:

@@ -35,28 +35,15 @@ from minir.values import (
     warn,
 )
 
+from ..base.constants import MONTHS
 from ..base.dates.clock import make_time
+from ..base.dates.writing import WEEKDAYS
 from ..base.paste import texts_of
 from .spans import period_part
 from .walltime import from_wall
 
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
-_DAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"]
 _MONTH_NUMBERS = {
-    name[:size].lower(): str(at) for at, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)
+    name[:size].lower(): str(at) for at, name in enumerate(MONTHS, 1) for size in (3, 4, 9)
 }
 _OFFSET = re.compile(r"(?<=:\d\d)(\.\d+)? ?(?:Z|([-+])(\d\d):?(\d\d)?)$")
 _PARTS = {
@@ -192,7 +179,7 @@ def date_part(ctx: Context, x: Value) -> Value:
     return call("+", _part(x, name), float(offset) if offset else 0)
 
 
-def _named(numbers: Value, names: list[str], label: bool, abbr: bool) -> Value:
+def _named(numbers: Value, names: tuple[str, ...], label: bool, abbr: bool) -> Value:
     return (
         make_factor(as_integers(numbers), [name[:3] if abbr else name for name in names], True)
         if label
@@ -205,14 +192,14 @@ def month(x: Value, label: bool = False, abbr: bool = True) -> Value:
     """The month of each date, as a number or a name."""
     if inherits(x, "Period"):
         return period_part(x, "month")
-    return _named(x if is_numeric(x) else call("+", _part(x, "mon"), 1.0), _MONTHS, label, abbr)
+    return _named(x if is_numeric(x) else call("+", _part(x, "mon"), 1.0), MONTHS, label, abbr)
 
 
 @builtin("wday", snake_case=True)
 def wday(x: Value, label: bool = False, abbr: bool = True, week_start: int = 7) -> Value:
     """The day of the week, as a number or a name; by default Sunday is 1."""
     numbers = x if is_numeric(x) else Double((as_doubles(_part(x, "wday")) - week_start) % 7 + 1)
-    return _named(numbers, _DAYS[week_start % 7 :] + _DAYS[: week_start % 7], label, abbr)
+    return _named(numbers, WEEKDAYS[week_start % 7 :] + WEEKDAYS[: week_start % 7], label, abbr)
 
 
 @builtin("quarter", snake_case=True)

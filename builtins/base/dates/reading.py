@@ -11,8 +11,9 @@ import numpy as np
 
 from minir.values import NA_INTEGER, NA_REAL, Array, RError, warn
 
+from ..constants import MONTHS
 from .clock import Clock, day_number, read_clock
-from .writing import MONTHS, WEEKDAYS, spelt_in_full
+from .writing import WEEKDAYS, spelt_in_full
 from .zones import DAY, instants_of, is_universal, zone_name
 
 _NUMBERS = {

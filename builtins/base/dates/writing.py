@@ -12,13 +12,10 @@ from minir.formatting.numbers import special_text
 from minir.runtime import option
 from minir.values import NA_INTEGER, Array, as_int
 
+from ..constants import MONTHS
 from .clock import Clock, read_clock
 from .zones import DAY
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
 WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 SHORTHANDS = {
     "F": "%Y-%m-%d",
