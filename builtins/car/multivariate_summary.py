@@ -8,7 +8,6 @@ from minir.runtime import builtin, call, write
 from minir.values import (
     MISSING,
     NO_DOTS,
-    Array,
     Dots,
     Missing,
     Value,
@@ -30,6 +29,7 @@ from minir.values import (
 from ..base.printing import shown_digits
 from ..stats.models.lm import Fields
 from ..stats.models.tables import f_tail
+from ..stats.sphericity import mauchly
 from .multivariate import chosen_statistics
 
 _UNIVARIATE = ("Sum Sq", "num Df", "Error SS", "den Df", "F value", "Pr(>F)")
@@ -56,7 +56,7 @@ def _univariate_tests(parts: Fields) -> Fields:
         huynh = ((error_df + 1) * p * greenhouse - 2) / (p * (error_df - p * greenhouse))
         tails = [f_tail(ratio, df1 * share, df2 * share) for share in (greenhouse, min(huynh, 1))]
         corrected[label] = [greenhouse, tails[0], huynh, tails[1]]
-        spherical[label] = _mauchly(scaled, error_df, len(contrasts))
+        spherical[label] = [*mauchly(scaled, error_df, len(contrasts))]
     if as_doubles(parts["singular"]).any():
         warn(
             "one or more error SSP matrix:\n"
@@ -69,17 +69,6 @@ def _univariate_tests(parts: Fields) -> Fields:
         "pval.adjustments": _matrix(corrected, _CORRECTED),
         "sphericity.tests": set_class(_matrix(spherical, ("Test statistic", "p-value")), "anova"),
     }
-
-
-def _mauchly(scaled: Array, df: float, responses: int) -> list[float]:
-    """Mauchly's statistic, with the p-value of Box's expansion."""
-    p = len(scaled)
-    statistic = np.linalg.det(scaled) / (scaled.trace() / p) ** p
-    rho = 1 - (2 * p * p + p + 2) / (6 * p * df)
-    weight = (p * p - 4) * (p - 1) * (2 * p**3 + 6 * p * p + 3 * responses + 2) / 288
-    z, count = -df * rho * np.log(statistic), p * (p + 1) / 2 - 1
-    near, far = (call("pchisq", z, count + more, lower_tail=False) for more in (0, 4))
-    return [statistic, near + weight / (df * p * rho) ** 2 * (far - near)]
 
 
 @builtin("summary.Anova.mlm")

@@ -40,6 +40,18 @@ def _projection(design: Value, idata: Value) -> Array:
     return columns @ np.linalg.pinv(columns)
 
 
+def mauchly(ratio: Array, n: float, responses: int) -> tuple[float, float]:
+    """Mauchly's W and its p-value, from contrasts' sums of products over their expected shape."""
+    k = len(ratio)
+    log_w = np.log(np.linalg.det(ratio)) - k * np.log(np.trace(ratio) / k)
+    # Anderson's (1958) expansion, to second order.
+    rho, df = 1 - (2 * k * k + k + 2) / (6 * k * n), k * (k + 1) / 2 - 1
+    weight = (k + 2) * (k - 1) * (k - 2) * (2 * k**3 + 6 * k * k + 3 * responses + 2)
+    weight /= 288 * (n * k * rho) ** 2
+    first, second = (pchisq(-n * rho * log_w, df + extra, False) for extra in (0, 4))
+    return np.exp(log_w), first + weight * (second - first)
+
+
 @builtin("mauchly.test.SSD")
 def mauchly_test_ssd(
     object: Value,
@@ -64,21 +76,11 @@ def mauchly_test_ssd(
     else:
         contrasts = as_array(T)
     expected = contrasts @ (np.eye(p) if Sigma is MISSING else as_array(Sigma)) @ contrasts.T
-    ratio, k = np.linalg.solve(expected, contrasts @ squares @ contrasts.T), len(contrasts)
-    log_w = np.log(np.linalg.det(ratio)) - k * np.log(np.trace(ratio) / k)
-    # Anderson's (1958) expansion, to second order.
-    rho, df = 1 - (2 * k * k + k + 2) / (6 * k * n), k * (k + 1) / 2 - 1
-    weight = (
-        (k + 2)
-        * (k - 1)
-        * (k - 2)
-        * (2 * k**3 + 6 * k * k + 3 * p + 2)
-        / (288 * (n * k * rho) ** 2)
-    )
-    first, second = (pchisq(-n * rho * log_w, df + extra, False) for extra in (0, 4))
+    ratio = np.linalg.solve(expected, contrasts @ squares @ contrasts.T)
+    statistic, p_value = mauchly(ratio, n, p)
     return htest(
-        statistic={"W": np.exp(log_w)},
-        p_value=first + weight * (second - first),
+        statistic={"W": statistic},
+        p_value=p_value,
         method=Character(method),
         data_name=Character(["SSD matrix from ", call("deparse1", field(object, "call"))]),
     )
