@@ -19,6 +19,7 @@ from minir.values import (
     make_matrix,
 )
 
+from ..base.grouping import Groups
 from ..stats.models.lm import Fields
 
 _DRAWS_AT_ONCE = 100_000
@@ -32,8 +33,8 @@ def current_seed() -> Value:
 
 
 def strata_rows(strata: Value) -> list[Array]:
-    codes = as_integers(call("as.factor", strata))
-    return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+    distinct, codes = np.unique(as_integers(call("as.factor", strata)), return_inverse=True)
+    return Groups(codes, len(distinct)).positions()
 
 
 def drawn(rows: Array, size: int, replace: bool, prob: Array | None = None) -> Array:

@@ -177,8 +177,10 @@ class Grouped(NamedTuple):
     name: str
 
     def samples(self) -> list[Array]:
-        ends = np.bincount(self.groups).cumsum()[:-1]
-        return np.split(self.values[self.groups.argsort(kind="stable")], ends)
+        from ..base.grouping import Groups  # Most tests need none of what it imports.
+
+        rows = Groups(self.groups, int(self.groups.max()) + 1).positions()
+        return [self.values[own] for own in rows]
 
 
 def grouped(ctx: Context, x: Value, g: Value) -> Grouped:

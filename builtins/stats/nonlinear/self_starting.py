@@ -34,6 +34,7 @@ from minir.values import (
 )
 
 from ...base.elementwise import from_libm
+from ...base.grouping import Groups
 from ...base.householder import decompose
 from ...base.summaries import long_mean
 from ..models.formula import formula_env
@@ -88,10 +89,10 @@ def sorted_xy_data(x: Value, y: Value, data: Value = None) -> Value:
         raise RError("arguments must have same length")
     known = ~np.isnan(xs + ys)
     places, groups = np.unique(xs[known], return_inverse=True)
-    parts = np.split(ys[known][groups.argsort(kind="stable")], np.bincount(groups).cumsum())
+    parts = map(ys[known].take, Groups(groups, len(places)).positions())
     # R's x values have passed through text.
     places = np.array([float(f"{place:.15g}") for place in places.tolist()])
-    means = np.array([long_mean(part) for part in parts[:-1]])
+    means = np.array([long_mean(part) for part in parts])
     return make_frame({"x": places, "y": means}, None, ("sortedXyData", "data.frame"))
 
 
