@@ -84,19 +84,13 @@ def _shared_extent(parts: list[Value], dims: list[tuple[int, ...]], axis: int, w
 
 def _plain_kind(values: list[Value]) -> type[Atomic] | None:
     """The type of bare vectors of one length, as a simulation's results are, that simply stack."""
-    kind, size = type(values[0]), length_of(values[0])
-    if not issubclass(kind, Atomic):
+    size = length_of(values[0])
+    if not all(isinstance(v, Atomic) and not v.attrs and len(v.data) == size for v in values):
         return None
-    for value in values:
-        if type(value) is not kind:
-            if not all(
-                type(v) is Double or (type(v) is Integer and not any_missing(v)) for v in values
-            ):
-                return None
-            return Double if all(not v.attrs and len(v.data) == size for v in values) else None
-        if value.attrs or len(value.data) != size:
-            return None
-    return kind
+    kinds = set(map(type, values))
+    if kinds == {Double, Integer}:
+        return None if any(type(v) is Integer and any_missing(v) for v in values) else Double
+    return kinds.pop() if len(kinds) == 1 else None
 
 
 def bind(dots: Dots, by_rows: bool, level: int = 1) -> Value:
