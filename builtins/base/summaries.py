@@ -42,7 +42,9 @@ from minir.values.storage import any_missing, largest, smallest
 
 from .combining import check_not_empty
 
-_ONES = np.ones(4096, np.longdouble)
+SUMMED_IN_ORDER = 4096
+"""Up to this many numbers are added in R's order, which gives R's last bit."""
+_ONES = np.ones(SUMMED_IN_ORDER, np.longdouble)
 _WHOLE = (Integer, Logical)
 _NUMBERS = (Double, Integer, Logical, Complex)
 

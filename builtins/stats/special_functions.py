@@ -31,14 +31,14 @@ MANY = 1000
 """On more numbers than this, speed counts for more than R's last bit."""
 
 
-_exp_by_libm = from_libm(np.exp)
+_exp_by_libm, _log_by_libm = from_libm(np.exp), from_libm(np.log)
 
 
 def libm_log(x: Numbers) -> Numbers:
     """The C library's, whose last bit decides how a probability such as 1/32 is rounded."""
     if type(x) is Traced:
         return x.from_libm("log")
-    return from_libm(np.log)(x) if type(x) is np.ndarray else math.log(x) if x > 0 else np.log(x)
+    return _log_by_libm(x) if type(x) is np.ndarray else math.log(x) if x > 0 else np.log(x)
 
 
 def libm_exp(x: Numbers) -> Numbers:

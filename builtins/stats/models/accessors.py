@@ -34,7 +34,7 @@ from minir.values import (
 )
 
 from ...base.householder import QR
-from ...base.summaries import long_sum
+from ...base.summaries import SUMMED_IN_ORDER, long_sum
 from .lm import by_row, labelled
 from .missing_rows import for_all_rows
 from .terms import term_labels
@@ -56,13 +56,11 @@ def like(values: Array, template: Value) -> Double:
     return Double(values.ravel("F"), attrs_of(template) or None)
 
 
-TEXTBOOK_ROWS = 4096
-"""Past this many, sums in long double would not be in R's order, and only cost time."""
-
-
 def sum_of_squares(values: Array) -> float:
     """With R's last bit, which decides how the round figures of a textbook's data are printed."""
-    return float(long_sum(values * values) if len(values) <= TEXTBOOK_ROWS else values.dot(values))
+    return float(
+        long_sum(values * values) if len(values) <= SUMMED_IN_ORDER else values.dot(values)
+    )
 
 
 def weight_array(fit: Value, name: str = "weights") -> Array:

@@ -45,8 +45,8 @@ from minir.values import (
 from ...base.householder import triangle_inverse
 from ...base.printing import shown_digits
 from ...base.source_text import call_text
-from ...base.summaries import long_sum
-from .accessors import TEXTBOOK_ROWS, like, qr_lm, sum_of_squares, weighted_residuals
+from ...base.summaries import SUMMED_IN_ORDER, long_sum
+from .accessors import like, qr_lm, sum_of_squares, weighted_residuals
 from .expansion import code_text
 from .lm import Fields, labelled, record
 from .missing_rows import write_left_out
@@ -123,7 +123,7 @@ def summary_lm(
         fitted = fitted - as_doubles(fit["offset"])
     if fit.get("weights") is None:
         summary["residuals"] = fit["residuals"]
-        centre = float((long_sum(fitted) if n <= TEXTBOOK_ROWS else fitted.sum()) / n)
+        centre = float((long_sum(fitted) if n <= SUMMED_IN_ORDER else fitted.sum()) / n)
         explained = fitted - centre if intercept else fitted
     else:
         weights = as_doubles(fit["weights"])
