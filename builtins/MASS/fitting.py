@@ -28,7 +28,6 @@ from minir.values import (
     row_count,
     set_attr,
     set_attrs,
-    unsupported,
 )
 
 from ..stats.models.design import Design
@@ -44,13 +43,6 @@ def in_frame_order(frame: Value) -> Fields:
 
 def without_nulls(parts: Fields, *classes: str) -> Value:
     return make_list({name: part for name, part in parts.items() if part is not None}, *classes)
-
-
-def refuse(dots: Dots, *names: str) -> None:
-    """Stop at an argument that would change the result in R, and has no effect here."""
-    for name in names:
-        if name in dots.names:
-            raise unsupported(f"the argument '{name}'")
 
 
 def matched_as(ctx: Context, *formals: str) -> Fields:

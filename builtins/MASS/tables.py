@@ -50,6 +50,7 @@ from minir.values import (
     unsupported,
 )
 
+from ..base.language.frames import refuse
 from ..graphics.forwarding import forward
 from ..stats.models.accessors import like
 from ..stats.models.expansion import code_text
@@ -57,7 +58,6 @@ from ..stats.models.formula import formula_env, make_formula, with_arguments
 from ..stats.models.frame import model_frame
 from ..stats.models.scope import term_sets
 from ..stats.models.tables import after_na, chisq_tail, print_call
-from .fitting import refuse
 
 
 def _counts(formula: Value, data: Value) -> Value:

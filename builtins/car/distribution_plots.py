@@ -38,8 +38,8 @@ from minir.values import (
     warn,
 )
 
+from ..base.language.frames import refuse
 from ..graphics.forwarding import formula_frame, forward, limits_or, only, with_defaults
-from ..MASS.fitting import refuse
 from ..stats.models.accessors import qr_of
 from ..stats.models.frame import model_frame, row_labels
 from ..stats.models.intervals import tail_probabilities

@@ -25,8 +25,8 @@ from minir.values import (
     unsupported,
 )
 
+from ..base.language.frames import refuse
 from ..graphics.forwarding import forward
-from ..MASS.fitting import refuse
 from ..stats.models.intervals import chosen_names
 from .drawing import draw_points, ellipse_points, gridded_plot, label_of
 from .hypotheses import estimates_of, supplied_covariance

@@ -28,7 +28,7 @@ from minir.values import (
     unsupported,
 )
 
-from ..MASS.fitting import refuse
+from ..base.language.frames import refuse
 from ..stats.models.expansion import code_text
 from ..stats.models.intervals import (
     chosen_names,

@@ -26,9 +26,10 @@ from minir.values import (
     unsupported,
 )
 
+from ..base.language.frames import refuse
 from ..graphics.areas import nth
 from ..graphics.forwarding import forward
-from ..MASS.fitting import numeric_function, refuse
+from ..MASS.fitting import numeric_function
 from ..stats.models.anova import response_text
 from ..stats.models.frame import model_frame, model_frame_of_fit
 from .drawing import PALETTE, draw_points, gridded_plot, key_above, label_points

@@ -43,9 +43,10 @@ from minir.values import (
     warn,
 )
 
+from ..base.language.frames import refuse
 from ..base.printing import shown_digits
 from ..base.shapes import frame_as_matrix
-from ..MASS.fitting import matched_as, numeric_function, refuse, without_intercept
+from ..MASS.fitting import matched_as, numeric_function, without_intercept
 from ..MASS.regression import power_profile
 from ..stats.models.accessors import like, qr_of
 from ..stats.models.design import Design, build_design, design_of

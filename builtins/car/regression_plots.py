@@ -33,9 +33,9 @@ from minir.values import (
     names_of,
 )
 
+from ..base.language.frames import refuse
 from ..graphics.areas import nth
 from ..graphics.forwarding import forward, with_defaults
-from ..MASS.fitting import refuse
 from ..stats.models.accessors import weight_array, weighted_residuals
 from ..stats.models.anova import response_text
 from ..stats.models.design import design_of

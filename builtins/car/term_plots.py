@@ -25,9 +25,9 @@ from minir.values import (
 )
 
 from ..base.householder import decompose
+from ..base.language.frames import refuse
 from ..graphics.areas import nth
 from ..graphics.forwarding import forward
-from ..MASS.fitting import refuse
 from ..stats.models.accessors import weight_array
 from ..stats.models.anova import response_text
 from ..stats.models.design import design_of

@@ -35,7 +35,8 @@ from minir.values import (
 )
 
 from ..base.householder import decompose
-from ..MASS.fitting import in_frame_order, numeric_function, refuse, without_nulls
+from ..base.language.frames import refuse
+from ..MASS.fitting import in_frame_order, numeric_function, without_nulls
 from ..stats.models.design import build_design, design_of
 from ..stats.models.frame import model_frame, model_offset
 from ..stats.models.predict import new_design

@@ -21,8 +21,8 @@ from minir.values import (
     unsupported,
 )
 
+from ..base.language.frames import refuse
 from ..lmtest.regression import row_order
-from ..MASS.fitting import refuse
 from .estimators import sandwich_of, score_matrix
 
 Kernel = Literal["Quadratic Spectral", "Truncated", "Bartlett", "Parzen", "Tukey-Hanning"]

@@ -259,6 +259,13 @@ def warn_of_extras(dots: Dots, origin: Value = None) -> None:
         warn(f"In {current().deparse_simply(origin)} :\n {text}", None)
 
 
+def refuse(dots: Dots, *names: str) -> None:
+    """Stop at an argument that would change the result in R, and has no effect here."""
+    for name in names:
+        if name in dots.names:
+            raise unsupported(f"the argument '{name}'")
+
+
 @builtin("chkDots", visible=False)
 def check_dots(
     ctx: Context, dots: LazyDots = NO_DOTS, which_call: int = -1, allowed: Value = None
